@@ -1,0 +1,102 @@
+// One run of a model, a step at a time, on whichever engine the caller brings. Use it from one thread, the same that
+// made the first Simulation of the process. It does no input or output, and looking at it never changes it.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+
+#include "interp/data/inputs.hpp"
+#include "interp/ir/engine.hpp"
+#include "lang/primitives/library.hpp"
+
+namespace muster::simulation {
+
+/// `Kind.attribute`, to be logged after every step. The kind may be a stereotype.
+struct Recording {
+  const model::Kind* kind = nullptr;
+  const model::Attribute* attribute = nullptr;
+};
+
+struct CompileOptions {
+  std::vector<Recording> recordings;
+  bool pictures = false;                    ///< Whether `Simulation::layers` will be asked for.
+  std::vector<std::string> disabledPasses;  ///< Optimisations to leave out, by name.
+};
+
+/// A model lowered to IR, with what a run needs to lay out its state. What it is made from must outlive it.
+class CompiledModel {
+ public:
+  CompiledModel(const model::Model& model, const data::Inputs& inputs, const primitives::Library* library,
+                const CompileOptions& options);
+  ~CompiledModel();
+  const ir::Program& program() const;
+
+ private:
+  friend class Simulation;
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+/// Ends a run. A crash in a primitive is reported in this way too, after which the process should end soon.
+struct RunError : std::runtime_error {
+  struct Frame {
+    std::string name;
+    SourceRange range;
+  };
+  using std::runtime_error::runtime_error;
+  std::vector<Frame> stack;  ///< Innermost first.
+  std::int64_t step = 0;
+  std::string agent;  ///< Such as `Sheep 17`; empty for the world.
+};
+
+/// The agents of one concrete kind, or the cells (row by row from the south-west), as they are now.
+struct Layer {
+  const model::Kind* kind = nullptr;
+  /// `id`, `position` and `shape` where they apply (cells have none of them), then every attribute and machine.
+  data::Table state;
+  /// A column for each tag of its last <<Show>> that has a value, with `range` as `range_low` and `range_high`.
+  data::Table show;
+};
+
+class Simulation {
+ public:
+  struct Options {
+    std::uint64_t seed = 1;
+    int threads = 1;
+    std::function<void(std::string_view)> log;
+  };
+  Simulation(const CompiledModel& compiled, Options options);
+  ~Simulation();
+
+  // Each of these may throw RunError.
+  void start(const ir::Engine& engine);
+  void advance(const ir::Engine& engine);
+  /// Runs the `stop` blocks, after the last probes.
+  void stop(const ir::Engine& engine);
+  /// The probes that are due, or with `last` all. First the world's, in one row, with a value that is not due missing
+  /// and no row when none is due. Then a table for each kind with probes or recordings, named after it: `id`, its key
+  /// if it has one, and those values. Recordings of placed agents add `position`.
+  std::vector<data::Table> observe(const ir::Engine& engine, bool last);
+  std::vector<Layer> layers(const ir::Engine& engine);
+
+  // These hold once it has started.
+  std::int64_t step() const;
+  /// The clock's `duration` has passed or its `until` holds.
+  bool finished() const;
+  /// The step at which `duration` ends it, if it has one.
+  std::optional<std::int64_t> lastStep() const;
+  /// The time of this step (the clock's start in step 0), if the clock has a start.
+  std::optional<std::int64_t> now() const;
+  /// One row, with a column for each param.
+  data::Table parameters() const;
+  /// On a grid, the cell at (0, 0) covers -0.5 to 0.5.
+  std::optional<data::Lattice> lattice() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace muster::simulation

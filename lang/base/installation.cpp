@@ -1,0 +1,36 @@
+#include "lang/base/installation.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <stdexcept>
+
+namespace muster {
+namespace fs = std::filesystem;
+
+fs::path installationRoot() {
+  static const fs::path root = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
+  return root;
+}
+
+fs::path cacheFolder(std::string_view name) {
+  const char* cache = std::getenv("XDG_CACHE_HOME");
+  const char* home = std::getenv("HOME");
+  if (!cache && !home) throw std::runtime_error("there is no folder for the cache: set HOME or XDG_CACHE_HOME");
+  const fs::path root = (cache ? fs::path(cache) : fs::path(home) / ".cache") / "muster";
+  fs::create_directories(root / name);
+  fs::permissions(root, fs::perms::owner_all);
+  return root / name;
+}
+
+void* loadModule(std::string_view module, const char* symbol) {
+  const fs::path path = installationRoot() / "lib" / "muster" / fmt::format("{}.so", module);
+  void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  void* address = library ? dlsym(library, symbol) : nullptr;
+  if (!address) throw std::runtime_error(fmt::format("a part of Muster cannot be loaded: {}", dlerror()));
+  return address;
+}
+
+}  // namespace muster

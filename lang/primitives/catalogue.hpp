@@ -1,0 +1,75 @@
+// What annotated C++ offers to a model, as plain data that needs no Clang.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace muster::primitives {
+
+/// Byte offsets in a C++ file.
+struct Place {
+  std::string file;
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+};
+
+struct Type {
+  enum class Kind : std::uint8_t { Void, Bool, Int, Real, Text, Vec, Enum, Object, Optional, List };
+  Kind kind = Kind::Void;
+  std::string name;           ///< The qualified name of an Enum, or of an Object's class.
+  std::vector<Type> element;  ///< One type, for Optional and List.
+  bool writable = false;      ///< A non-const span, which the call writes back.
+  std::string spelling;       ///< As C++ writes it.
+};
+
+struct Parameter {
+  std::string name;
+  Type type;
+};
+
+struct Member {
+  enum class Role : std::uint8_t { Attribute, Action, Test, Function };
+  Role role = Role::Action;
+  std::string name;
+  std::string owner;  ///< The class that declares it; empty for a free function.
+  std::string doc;
+  std::vector<Parameter> parameters;  ///< Without a `muster::Context&`.
+  Type type;                          ///< Of the result, or of the attribute.
+  bool takesContext = false;
+  bool readOnly = false;  ///< A const attribute.
+  Place place;            ///< Of its name.
+};
+
+struct Class {
+  std::string name;  ///< Qualified.
+  std::string doc;
+  std::vector<std::string> ancestors;  ///< Every public base, direct or not.
+  std::vector<Member> members;         ///< Inherited ones too.
+  std::string unbindable;              ///< Why no concrete agent can bind it; empty when one can.
+  Place place;
+};
+
+struct Enum {
+  std::string name;  ///< Qualified.
+  std::string doc;
+  std::vector<std::string> values;
+  Place place;
+};
+
+struct Fault {
+  std::string code;  ///< `cpp-error` or `invalid-primitive`.
+  std::string message;
+  Place place;
+};
+
+/// One catalogue covers all the C++ files that a model uses.
+struct Catalogue {
+  std::vector<Class> classes;
+  std::vector<Enum> enums;
+  std::vector<Member> functions;
+  std::vector<Fault> faults;
+  std::vector<std::string> dependencies;  ///< The user's files that were read, to know when to read again.
+};
+
+}  // namespace muster::primitives

@@ -1,0 +1,34 @@
+// A model's C++, compiled and loaded. Every function has the form that muster/abi.hpp describes.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lang/primitives/catalogue.hpp"
+#include "lang/primitives/include/muster/abi.hpp"
+
+namespace muster::primitives {
+
+struct ClassFunctions {
+  abi::Word index = 0;              ///< Passed after an object of this class, so that a thunk can find its bases.
+  abi::Function create = nullptr;   ///< () -> object
+  abi::Function copy = nullptr;     ///< (object) -> object
+  abi::Function destroy = nullptr;  ///< (object)
+};
+
+class Library {
+ public:
+  virtual ~Library() = default;
+  virtual ClassFunctions classFunctions(std::string_view className) const = 0;
+  /// Calls an operation or reads an attribute, on an object of exactly that class. No class means a free function.
+  virtual abi::Function call(std::string_view className, std::string_view member) const = 0;
+  /// (object, value): writes an attribute.
+  virtual abi::Function write(std::string_view className, std::string_view attribute) const = 0;
+};
+
+/// Compiles the files with their thunks, or takes them from the cache. Throws `std::runtime_error` if it cannot.
+std::unique_ptr<Library> loadLibrary(const std::vector<std::string>& files, const Catalogue& catalogue);
+
+}  // namespace muster::primitives
