@@ -1,0 +1,61 @@
+// Turns parsed sources into a checked model. It reads no file, keeps no state, and may run on several threads.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lang/base/diagnostic.hpp"
+#include "lang/semantics/index.hpp"
+#include "lang/semantics/model.hpp"
+#include "lang/syntax/tree.hpp"
+
+namespace muster::semantics {
+
+/// `--set name=value`. A text, or a data path (taken from the working folder), needs no quotes.
+struct Setting {
+  std::string name;
+  std::string value;
+};
+
+struct Overrides {
+  std::string scenario;
+  std::vector<Setting> settings;
+  std::optional<std::string> schedule;  ///< Replaces every schedule of the model.
+};
+
+struct Input {
+  /// Each file once, in the order of use: what a file uses comes before it, so the main file is last.
+  /// The FileId of `sources[i]` is i. The library, the C++ files and the overrides' texts follow in Model::files.
+  std::vector<std::shared_ptr<const syntax::Tree>> sources;
+  /// The C++ files that are used, which become Model::cppFiles, and any other that the catalogue has a place in.
+  std::vector<std::string> cppFiles;
+  std::vector<std::shared_ptr<const SourceFile>> cppSources;
+  std::shared_ptr<const primitives::Catalogue> catalogue;
+  Overrides overrides;
+  /// A used file is missing, or its C++ is not read yet, so a name that is not found may be there: none is reported.
+  bool incomplete = false;
+  bool wantsIndex = false;
+};
+
+struct Checked {
+  std::shared_ptr<const model::Model> model;  ///< Never null. It keeps the sources alive.
+  /// Syntax errors and the catalogue's faults too, in order of file and place.
+  std::vector<Diagnostic> diagnostics;
+  /// An override names nothing or has an unfit value. Its diagnostic lies in a file named after the option.
+  bool wrongOverride = false;
+  /// Parts of the model may be missing, so findings about the whole of it would mislead.
+  bool syntaxErrors = false;
+  std::shared_ptr<const Index> index;  ///< With Input::wantsIndex.
+};
+
+Checked check(const Input& input);
+
+/// A type as a model writes it.
+std::string nameOf(const model::Type* type);
+
+/// A declaration's head, such as `function reserve(days: int): real`.
+std::string signatureOf(const model::Symbol& symbol);
+
+}  // namespace muster::semantics

@@ -1,0 +1,66 @@
+// Memory for many small things that all end together.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace muster {
+
+class Arena {
+ public:
+  Arena() = default;
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
+  ~Arena() {
+    for (const Cleanup& cleanup : cleanups_) cleanup.destroy(cleanup.object);
+  }
+
+  template <class T>
+  T* make() {
+    T* object = new (allocate(sizeof(T))) T();
+    if constexpr (!std::is_trivially_destructible_v<T>)
+      cleanups_.push_back({object, [](void* dead) { static_cast<T*>(dead)->~T(); }});
+    return object;
+  }
+
+  template <class T>
+  std::span<const T> copy(const T* items, std::size_t count) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    T* kept = static_cast<T*>(allocate(count * sizeof(T)));
+    std::uninitialized_copy_n(items, count, kept);
+    return {kept, count};
+  }
+
+  std::string_view keep(std::string_view text) { return {copy(text.data(), text.size()).data(), text.size()}; }
+
+ private:
+  struct Cleanup {
+    void* object;
+    void (*destroy)(void*);
+  };
+  static constexpr std::size_t kAlignment = 8;
+  static constexpr std::size_t kBlockBytes = std::size_t(64) << 10U;
+
+  void* allocate(std::size_t bytes) {
+    bytes = (bytes + kAlignment - 1) & ~(kAlignment - 1);
+    if (bytes > left_) {
+      left_ = std::max(bytes, kBlockBytes);
+      next_ = blocks_.emplace_back(new std::byte[left_]).get();
+    }
+    left_ -= bytes;
+    next_ += bytes;
+    return next_ - bytes;
+  }
+
+  std::vector<std::unique_ptr<std::byte[]>> blocks_;
+  std::vector<Cleanup> cleanups_;
+  std::byte* next_ = nullptr;
+  std::size_t left_ = 0;
+};
+
+}  // namespace muster
