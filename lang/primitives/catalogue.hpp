@@ -33,6 +33,7 @@ struct Member {
   Role role = Role::Action;
   std::string name;
   std::string owner;  ///< The class that declares it; empty for a free function.
+  std::string qualifiedName;
   std::string doc;
   std::vector<Parameter> parameters;  ///< Without a `muster::Context&`.
   Type type;                          ///< Of the result, or of the attribute.
@@ -63,6 +64,21 @@ struct Fault {
   Place place;
 };
 
+/// One translation unit: a source file, or all the headers that no source includes.
+struct Unit {
+  std::vector<std::string> files;
+  std::vector<std::string> compileFlags;
+  std::vector<std::string> linkFlags;
+  std::vector<std::string> provides;  ///< The qualified names of the classes and functions whose thunks it holds.
+};
+
+/// A file that was read or looked for. A result is reused only while each of these is as it was.
+struct Input {
+  std::string path;
+  bool system = false;
+  std::string stamp;
+};
+
 /// One catalogue covers all the C++ files that a model uses.
 struct Catalogue {
   std::vector<Class> classes;
@@ -70,6 +86,8 @@ struct Catalogue {
   std::vector<Member> functions;
   std::vector<Fault> faults;
   std::vector<std::string> dependencies;  ///< The user's files that were read, to know when to read again.
+  std::vector<Unit> units;
+  std::vector<Input> inputs;
 };
 
 }  // namespace muster::primitives

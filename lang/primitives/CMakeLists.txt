@@ -1,0 +1,1 @@
+muster_library(muster_primitives muster_base)
