@@ -1,1 +1,2 @@
-muster_library(muster_base fmt::fmt ${CMAKE_DL_LIBS})
+pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET GLOBAL libutf8proc)
+muster_library(muster_base fmt::fmt PkgConfig::UTF8PROC ${CMAKE_DL_LIBS})
