@@ -8,6 +8,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # Fused multiply-add would make results depend on the processor.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror -ffp-contract=off)
+# Clang 19 reports a deprecation inside std::stable_sort of libstdc++ 12.
+add_compile_options(-Wno-deprecated-declarations)
 add_link_options(-fuse-ld=lld-19 -Wl,--as-needed)
 
 find_package(fmt REQUIRED)
