@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "interp/data/table.hpp"
+#include "lang/base/diagnostic.hpp"
 #include "lang/semantics/model.hpp"
 
 namespace muster::data {
@@ -29,7 +30,9 @@ struct Inputs {
   /// The box around the layers in `like`, and the size of the first raster's cells there, or 0 when there is none.
   std::optional<Box> extent;
   Point cellSize;
-  std::string crs;  ///< The space's system as WKT, or empty when it has none.
+  std::string crs;                   ///< The space's system as WKT, or empty when it has none.
+  std::vector<Diagnostic> warnings;  ///< For the user, such as that a layer declares no system.
+  std::vector<std::string> files;    ///< Every file that was named or that a `*` matched.
 };
 
 /// The message names the data file, the place in it and the cause. The range is the declaration in the model.
@@ -39,5 +42,8 @@ struct InputError : std::runtime_error {
 };
 
 Inputs loadInputs(const model::Model& model);
+
+/// The least and greatest value in a raster file. Throws std::runtime_error.
+std::pair<double, double> rasterRange(const std::string& path);
 
 }  // namespace muster::data

@@ -39,6 +39,7 @@
   X(NeverScheduled, "never-scheduled", Warning, "A kind has a turn that no schedule runs.") \
   X(UnknownColumn, "unknown-column", Error, "A data file has no column of the declared name.") \
   X(InvalidData, "invalid-data", Error, "A data file holds something that cannot be read as it is declared.") \
+  X(DoubtfulLayer, "doubtful-layer", Warning, "A layer declares no coordinate system, or has features with no place.") \
   X(CppError, "cpp-error", Error, "A C++ file does not compile.") \
   X(InvalidPrimitive, "invalid-primitive", Error, "An annotated C++ member cannot be used from a model.") \
   X(UnknownClass, "unknown-class", Error, "An agent binds a C++ class that no used file declares.") \

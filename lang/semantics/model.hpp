@@ -203,9 +203,19 @@ struct Field : Symbol {
   std::string_view heading;  ///< The quoted one, or the name.
 };
 
+/// What a declaration says of its file, where the file leaves doubt. Each is a text tag, and empty when not given.
+struct Reading {
+  std::string layer;     ///< The layer or sheet.
+  std::string crs;       ///< The system that its coordinates are in, or `none` for plain numbers.
+  std::string encoding;  ///< Such as `Shift_JIS`.
+  std::string dates;     ///< `day first` or `month first`.
+  std::string decimal;   ///< `.` or `,`.
+};
+
 struct Table : Symbol {
   std::string path;  ///< After every override, and usable from the working folder.
   SourceRange pathRange;
+  Reading reading;
   bool cyclic = false;
   std::vector<const Field*> fields;  ///< A vector layer's end with `shape` and `position`.
   const Field* time = nullptr;
@@ -214,6 +224,7 @@ struct Table : Symbol {
 struct Raster : Symbol {
   std::string path;
   SourceRange pathRange;
+  Reading reading;  ///< `crs`, and `layer`: the name or number of a band.
 };
 
 struct Clock {

@@ -1,0 +1,1 @@
+muster_library(muster_data muster_base csv PkgConfig::UTF8PROC)

@@ -1,0 +1,19 @@
+// Quick looks at data files, for checking and completion. A text table is read no further than its first rows.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lang/base/diagnostic.hpp"
+#include "lang/semantics/model.hpp"
+
+namespace muster::data {
+
+/// The column headings of a declaration's file, as written there. Empty when it cannot be read.
+std::vector<std::string> headingsOf(const model::Table& table);
+
+/// Holds each `data` and `raster` declaration against its file: `missing-file`, `unknown-column` and `invalid-data`.
+/// The model may have errors.
+std::vector<Diagnostic> checkDeclarations(const model::Model& model);
+
+}  // namespace muster::data
