@@ -1,0 +1,127 @@
+#include "interp/data/delimited.hpp"
+
+#include <csv.h>
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+namespace muster::data {
+namespace {
+
+/// Feeds libcsv a field at a time, which is how the line and the quoting of each become known.
+class Splitter {
+ public:
+  Splitter(std::string_view text, char separator) : text_(text), separator_(separator) {
+    csv_init(&parser_, 0);
+    csv_set_delim(&parser_, separator);
+    csv_set_blk_size(&parser_, 1 << 16);
+  }
+  Splitter(const Splitter&) = delete;
+  ~Splitter() { csv_free(&parser_); }
+
+  void run(const RowVisitor& visit) {
+    std::uint32_t line = 1, rowLine = 1;
+    for (std::size_t start = 0; start < text_.size(); start = end_) {
+      if (parser_.pstate == kBetweenRows) {
+        rowLine = line;
+        fieldStart_ = start;
+      }
+      for (end_ = start; end_ < text_.size() && !endsField(text_[end_++]);) {
+      }
+      csv_parse(&parser_, text_.data() + start, end_ - start, onField, onRow, this);
+      const char last = text_[end_ - 1];
+      line += last == '\n' || (last == '\r' && text_.substr(end_, 1) != "\n" && text_.substr(end_, 2) != "\r\n");
+      if (rowEnded_ && !deliver(visit, rowLine)) return;
+    }
+    csv_set_opts(&parser_, CSV_STRICT | CSV_STRICT_FINI);
+    if (csv_fini(&parser_, onField, onRow, this) != 0) {
+      throw std::runtime_error(fmt::format("a quotation mark that opens on line {} is never closed", rowLine));
+    }
+    if (rowEnded_) deliver(visit, rowLine);
+  }
+
+ private:
+  static constexpr int kBetweenRows = 0;
+
+  struct Field {
+    std::size_t start, size;
+    Cell::Form form;
+  };
+
+  bool endsField(char letter) const { return letter == separator_ || letter == '\n' || letter == '\r'; }
+
+  static void onField(void* bytes, std::size_t size, void* context) {
+    Splitter& self = *static_cast<Splitter*>(context);
+    const std::size_t first = self.text_.find_first_not_of(' ', self.fieldStart_);
+    const bool quoted = first < self.end_ && self.text_[first] == '"';
+    self.fields_.push_back({self.bytes_.size(), size, quoted ? Cell::Form::Quoted : Cell::Form::Bare});
+    self.bytes_.append(static_cast<const char*>(bytes), size);
+    self.fieldStart_ = self.end_;
+  }
+
+  static void onRow(int, void* context) { static_cast<Splitter*>(context)->rowEnded_ = true; }
+
+  bool deliver(const RowVisitor& visit, std::uint32_t line) {
+    cells_.clear();
+    for (const Field& field : fields_) cells_.push_back({{bytes_.data() + field.start, field.size}, field.form});
+    const bool more = visit(cells_, line);
+    fields_.clear();
+    bytes_.clear();
+    rowEnded_ = false;
+    return more;
+  }
+
+  std::string_view text_;
+  char separator_;
+  csv_parser parser_{};
+  std::size_t fieldStart_ = 0, end_ = 0;
+  bool rowEnded_ = false;
+  std::string bytes_;
+  std::vector<Field> fields_;
+  std::vector<Cell> cells_;
+};
+
+class DelimitedRows final : public RowSource {
+ public:
+  explicit DelimitedRows(std::string text) : text_(std::move(text)) {
+    if (text_.ends_with('\x1A')) text_.pop_back();  // The end-of-file mark of old DOS programs.
+  }
+
+  std::vector<std::string> parts() override { return {"", "\t", ";", ",", "|", "="}; }
+
+  void read(std::size_t part, const RowVisitor& visit) override {
+    const char separator = parts()[part][0];
+    if (separator == '=') return readSettings(visit);
+    Splitter(text_, separator).run(visit);
+  }
+
+ private:
+  /// Gives no rows unless every line is a setting, a comment or a `[section]`.
+  void readSettings(const RowVisitor& visit) {
+    std::vector<std::string> names, values;
+    bool settings = true;
+    std::uint32_t firstLine = 0;
+    Splitter(text_, '=').run([&](std::span<const Cell> cells, std::uint32_t line) {
+      if (cells[0].text.starts_with('#') || cells[0].text.starts_with('[')) return true;
+      settings = cells.size() == 2;
+      if (names.empty()) firstLine = line;
+      names.emplace_back(cells.front().text);
+      values.emplace_back(cells.back().text);
+      return settings;
+    });
+    if (!settings || names.empty()) return;
+    for (const std::vector<std::string>* row : {&names, &values}) {
+      std::vector<Cell> cells;
+      for (const std::string& text : *row) cells.push_back({text});
+      if (!visit(cells, firstLine)) return;
+    }
+  }
+
+  std::string text_;
+};
+
+}  // namespace
+
+std::unique_ptr<RowSource> delimitedRows(std::string text) { return std::make_unique<DelimitedRows>(std::move(text)); }
+
+}  // namespace muster::data

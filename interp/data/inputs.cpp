@@ -1,0 +1,177 @@
+#include "interp/data/inputs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "interp/data/columns.hpp"
+#include "interp/data/gis.hpp"
+#include "interp/data/header.hpp"
+#include "interp/data/inspection.hpp"
+#include "interp/data/spellings.hpp"
+#include "interp/data/time_series.hpp"
+#include "lang/base/data_formats.hpp"
+
+namespace muster::data {
+namespace {
+
+/// Reads one declaration, from one file or from several.
+class TableLoader {
+ public:
+  explicit TableLoader(const model::Table& declared) : declared_(declared), format_(dataFormatOf(declared.path)) {
+    table_.name = declared.name;
+  }
+
+  /// Gives the last file, which for a layer still holds the geometry.
+  std::unique_ptr<RowSource> load(Inputs& inputs) {
+    std::unique_ptr<RowSource> source;
+    std::string path = declared_.path;
+    try {
+      for (const std::string& match : filesMatching(declared_.path)) {
+        inputs.files.push_back(path = match);
+        source = openRows(path, declared_.reading, Portion::Whole);
+        append(*source, path);
+      }
+    } catch (const InputError&) {
+      throw;
+    } catch (const std::runtime_error& error) {
+      throw InputError(declared_.pathRange, cannotRead(path, error.what()));
+    }
+    checkTimes();
+    inputs.tables.push_back(std::move(table_));
+    return source;
+  }
+
+ private:
+  struct File {
+    std::string path;
+    Header header;
+    std::size_t firstRow;
+  };
+
+  void append(RowSource& source, const std::string& path) {
+    const Header& header = files_.emplace_back(File{path, findHeader(source, declared_), table_.rows}).header;
+    for (std::size_t field = 0; field < declared_.fields.size(); ++field) {
+      if (auto message = missingColumn(header, declared_, field, path)) {
+        throw InputError(declared_.fields[field]->range, *message);
+      }
+    }
+    const std::vector<TextColumn> cells = gather(source, files_.back());
+    const std::size_t firstRow = std::exchange(table_.rows, table_.lines.size());
+    // Semicolons are what spreadsheets use where the decimal mark is a comma.
+    const bool pointExpected = format_ != DataFormat::Delimited || header.partName != ";";
+    try {
+      convertColumns(declared_, cells, pointExpected, table_);
+    } catch (const CellError& error) {
+      failAt(error.field, firstRow + error.row, error.cause);
+    }
+  }
+
+  std::vector<TextColumn> gather(RowSource& source, const File& file) {
+    const Header& header = file.header;
+    const std::string_view fileName = std::string_view(file.path).substr(file.path.rfind('/') + 1);
+    std::vector<TextColumn> cells(declared_.fields.size());
+    std::size_t seen = 0;
+    source.read(header.part, [&](std::span<const Cell> row, std::uint32_t line) {
+      if (seen++ < header.rowsBeforeData) return true;
+      if (format_ != DataFormat::VectorLayer && (holdsNoData(row) || repeatsHeadings(row, header))) return true;
+      if (format_ == DataFormat::Delimited) checkWidth(row, line, file);
+      for (std::size_t field = 0; field < cells.size(); ++field) {
+        if (const auto place = header.places[field]) {
+          cells[field].add(*place < row.size() ? row[*place] : Cell{});
+        } else if (takesFileName(declared_, *declared_.fields[field])) {
+          cells[field].add({fileName, Cell::Form::Quoted});
+        }
+      }
+      table_.lines.push_back(line);
+      return true;
+    });
+    return cells;
+  }
+
+  /// As happens when files are joined end to end. In a single column, a value may well equal its heading.
+  static bool repeatsHeadings(std::span<const Cell> row, const Header& header) {
+    const auto same = [](const Cell& cell, const std::string& heading) { return unpadded(cell.text) == heading; };
+    return row.size() > 1 && std::equal(row.begin(), row.end(), header.headings.begin(), header.headings.end(), same) &&
+           std::any_of(row.begin(), row.end(), [](const Cell& cell) { return cell.text >= "A"; });
+  }
+
+  void checkWidth(std::span<const Cell> row, std::uint32_t line, const File& file) const {
+    std::size_t width = row.size();
+    while (width > file.header.headings.size() && unpadded(row[width - 1].text).empty()) --width;
+    if (width <= file.header.headings.size()) return;
+    throw InputError(
+        declared_.pathRange,
+        fmt::format("`{}`, line {}: the row has {} fields under {} headings; a value that holds `{}` needs "
+                    "quotation marks around it",
+                    file.path, line, width, file.header.headings.size(), file.header.partName));
+  }
+
+  void checkTimes() const {
+    const auto found = std::find(declared_.fields.begin(), declared_.fields.end(), declared_.time);
+    if (found == declared_.fields.end()) return;
+    const std::size_t field = found - declared_.fields.begin();
+    const Column& times = table_.columns[field];
+    if (const auto gap = std::find(times.missing.begin(), times.missing.end(), 1); gap != times.missing.end()) {
+      failAt(field, gap - times.missing.begin(), "the row has no time");
+    }
+    if (const auto fault = findIrregularity(times.integers)) {
+      failAt(field, fault->row,
+             fault->cause + "; if this is no regular series, give the field a name other than `time`");
+    }
+  }
+
+  [[noreturn]] void failAt(std::size_t field, std::size_t row, std::string_view cause) const {
+    const File& file = *std::find_if(files_.rbegin(), files_.rend(), [&](const File& f) { return f.firstRow <= row; });
+    const std::size_t column = file.header.places[field].value_or(0) + 1;
+    const std::uint32_t line = table_.lines[row];
+    const std::string place = format_ == DataFormat::Delimited ? fmt::format("line {}, column {}", line, column)
+                              : format_ == DataFormat::Workbook
+                                  ? fmt::format("sheet `{}`, row {}, column {}", file.header.partName, line, column)
+                                  : fmt::format("feature {}, column {}", line, column);
+    const model::Field& declared = *declared_.fields[field];
+    throw InputError(declared.range, fmt::format("`{}`, {} (`{}`): {}", file.path, place,
+                                                 declared.heading.empty() ? declared.name : declared.heading, cause));
+  }
+
+  const model::Table& declared_;
+  DataFormat format_;
+  std::vector<File> files_;
+  Table table_;
+};
+
+template <typename Declaration>
+MapLayer mapLayer(const Declaration& declared, const model::Model& model, RowSource* vectors, std::size_t index) {
+  MapLayer layer{declared.path, declared.pathRange, declared.reading, std::nullopt, vectors, index};
+  if (!model.space) return layer;
+  const auto& like = model.space->like;
+  if (const auto found = std::find(like.begin(), like.end(), &declared); found != like.end()) {
+    layer.placeInLike = found - like.begin();
+  }
+  return layer;
+}
+
+}  // namespace
+
+Inputs loadInputs(const model::Model& model) {
+  Inputs inputs;
+  std::vector<MapLayer> layers;
+  std::vector<std::unique_ptr<RowSource>> vectors;
+  for (const model::Table* table : model.tables) {
+    if (const auto fault = faultInReading(table->reading)) throw InputError(table->range, *fault);
+    std::unique_ptr<RowSource> source = TableLoader(*table).load(inputs);
+    if (dataFormatOf(table->path) != DataFormat::VectorLayer) continue;
+    layers.push_back(mapLayer(*table, model, source.get(), inputs.tables.size() - 1));
+    vectors.push_back(std::move(source));
+  }
+  for (const model::Raster* raster : model.rasters) {
+    layers.push_back(mapLayer(*raster, model, nullptr, inputs.rasters.size()));
+    inputs.rasters.emplace_back();
+    inputs.files.push_back(raster->path);
+  }
+  const model::Space* space = model.space ? &*model.space : nullptr;
+  if (!layers.empty() || (space && !space->crs.empty())) gis().align(layers, space, inputs);
+  return inputs;
+}
+
+}  // namespace muster::data

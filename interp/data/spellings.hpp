@@ -1,0 +1,38 @@
+// The ways in which people and their spreadsheets write one value. Where a spelling can be read in two ways, the
+// caller asks for each reading in turn, and the rest of the table decides.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace muster::data {
+
+/// Without spaces at either end, the non-breaking and zero-width ones included.
+std::string_view unpadded(std::string_view text);
+
+/// Equal for names that differ only in case, padding, Unicode form, or in spaces and hyphens for underscores.
+std::string folded(std::string_view name);
+
+/// With accents composed, as they are typed in a model, and `\n` for each line end.
+std::string normalisedText(std::string_view text);
+
+/// `NA`, `#N/A`, `null` and the like.
+bool marksMissing(std::string_view text);
+
+std::optional<bool> readBool(std::string_view text);
+
+/// Gives the number as a program would write it, without marks between the thousands, or nothing when the text is not
+/// a number under that decimal mark. `1.234,5` is one under `,` alone.
+std::optional<std::string> plainNumber(std::string_view text, char decimalMark);
+
+struct Moment {
+  std::int64_t date = 0;               ///< As written, whatever the offset.
+  std::optional<std::int64_t> offset;  ///< Seconds ahead of UTC, if it says.
+};
+
+/// `dayFirst` matters only where day and month are both numbers before the year, and not parted by points.
+std::optional<Moment> readDate(std::string_view text, bool dayFirst);
+
+}  // namespace muster::data
