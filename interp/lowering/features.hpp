@@ -1,0 +1,102 @@
+// The features that the lowering of code, agents and schedules hands over to files of their own.
+#pragma once
+
+#include "interp/lowering/values.hpp"
+
+namespace muster::lowering {
+
+// operators.cpp. Real arithmetic, comparisons of numbers, enums and vecs, and int to real must also work on lanes.
+/// Add to GreaterEqual. `type` is that of the result.
+Value binaryOperation(Frame& frame, model::Op op, const Value& left, const Value& right, const model::Type* type);
+Value negated(Frame& frame, const Value& value);
+Value convert(Frame& frame, const Value& value, const model::Type* type);
+
+// functions.cpp. `x`, `y`, `vec`, `length`, `dot`, `sqrt`, and `abs`, `min` and `max` of reals must also work on lanes.
+/// The built-in functions of numbers, chance, vecs, text, dates, shapes, lists, dictionaries and the clock.
+Value lowerFunction(Frame& frame, const model::Expr& call);
+
+// texts.cpp
+Value textConstant(Context& context, std::string_view text);
+Value lowerInterpolation(Frame& frame, const model::Expr& expression);
+/// Log and Expect.
+void lowerMessage(Frame& frame, const model::Statement& statement);
+
+// containers.cpp
+/// List, Dictionary, Index, In of a Range, dictionary or text, and the queries sorted, shuffled, sample, median and sd.
+Value lowerContainer(Frame& frame, const model::Expr& expression);
+/// A new empty list or dictionary, or the empty text.
+Value emptyValue(Context& context, const model::Type* type);
+Scalar sizeOf(Context& context, const Value& list);
+/// From 0, unchecked.
+Value elementAt(Context& context, const Value& list, Scalar index);
+/// Onto a list that nothing else holds.
+void append(Context& context, const Value& list, const Value& element);
+/// Notes that the value now has more than one holder, so that a change copies it first. Does nothing to most types.
+void share(Context& context, const Value& value);
+/// An assignment to an Index, or `+=` on a list, in place where the container has one holder.
+void assignContainer(Frame& frame, const model::Statement& statement);
+/// The list or dictionary (or optional one) without the agents that were removed in this phase.
+Value withoutRemoved(Context& context, const Value& container);
+
+// tables.cpp
+/// Field, Rows, CurrentRow and RasterAt.
+Value lowerData(Frame& frame, const model::Expr& expression);
+Scalar rowCount(Context& context, const model::Table& table);
+
+// clock.cpp keeps the globals Step, Now and StepLength.
+Value lowerDuration(Frame& frame, const model::Expr& expression);
+/// Gives the step at which `duration` ends the run, or -1.
+Scalar startClock(Frame& frame);
+void advanceClock(Frame& frame);
+/// For `every` in a schedule: step 1, then the first step at or after each further multiple. It may be asked several
+/// times in a step, or not at all.
+Scalar isPhaseDue(Frame& frame, const model::Expr& period);
+/// For a probe: step 0, then the first step that completes each further period. It changes nothing.
+Scalar isProbeDue(Frame& frame, const model::Expr& period);
+
+// activities.cpp
+/// The body of the frame's function.
+void lowerActivity(Frame& frame, const model::Activity& activity);
+
+// machines.cpp. The machine belongs to the frame's agent or stereotype.
+void startMachine(Frame& frame, const model::Machine& machine);
+void stepMachine(Frame& frame, const model::Machine& machine);
+Value lowerInState(Frame& frame, const model::Expr& expression);
+/// The place of the innermost current state in `Machine::states`, or -1.
+Scalar currentState(Frame& frame, const model::Machine& machine);
+
+// primitives.cpp
+/// For a primitive operation, or with ColumnPlaces and spans that are written back among its arguments.
+Value callPrimitive(Frame& frame, const Instance& receiver, const model::Operation& operation,
+                    const std::vector<Value>& arguments, std::span<const model::Expr* const> written);
+Value lowerColumnPlaces(Frame& frame, const model::Expr& expression);
+Value readPrimitive(Frame& frame, const Instance& agent, const model::Attribute& attribute);
+/// The value has been checked and clamped.
+void writePrimitive(Frame& frame, const Instance& agent, const model::Attribute& attribute, const Value& value);
+/// For a new agent of a kind that binds a class.
+void createObject(Frame& frame, const Instance& agent);
+/// Before a compaction: destroys the objects of removed agents.
+void releaseObjects(Frame& frame);
+
+// keys.cpp
+/// For a new agent, just after the key is stored.
+void registerKey(Frame& frame, const Instance& agent, const model::Attribute& key);
+Value lowerFind(Frame& frame, const model::Expr& call);
+/// After a compaction.
+void renumberKeys(Frame& frame);
+
+// links.cpp
+/// For a new link, once `source` and `target` are stored.
+void attachLink(Frame& frame, const Instance& link);
+/// For an agent that is being removed: calls `visit`, which removes it, for each of its links that is still there.
+void forEachAttachedLink(Frame& frame, const Instance& agent, const Visit& visit);
+/// `outgoing`, `incoming`, `successors` and `predecessors`.
+void forEachLinked(Frame& frame, const model::Expr& call, const Visit& visit);
+Value lowerPath(Frame& frame, const model::Expr& call);
+/// Visits the agents of these populations that exist now, in the order of a Down or Up phase. `visit` may do anything.
+void forEachInFlowOrder(Frame& frame, const model::Phase& phase, const std::vector<const Population*>& populations,
+                        const std::function<void(const Instance&)>& visit);
+/// After a compaction.
+void renumberLinks(Frame& frame);
+
+}  // namespace muster::lowering

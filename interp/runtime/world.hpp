@@ -1,0 +1,58 @@
+// All the state of one run. Generated code works on it through the globals, and host functions through this class.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "interp/ir/engine.hpp"
+#include "interp/runtime/layout.hpp"
+#include "interp/runtime/thread.hpp"
+
+namespace muster::runtime {
+
+/// The most agents of one kind, and the most cells.
+inline constexpr Word kMaximumAgents = 500'000'000;
+
+class World {
+ public:
+  explicit World(const Layout& layout);
+  ~World();
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
+
+  const Layout& layout;
+  Word* const globals;
+  const ir::Engine* engine = nullptr;  ///< The one that is running.
+  int threads = 1;
+  std::function<void(std::string_view)> log;
+
+  template <class T>
+  T* array(int global) const {
+    return std::bit_cast<T*>(globals[global]);
+  }
+  Word count(Word population) const { return globals[layout.populations[population].count]; }
+  Life life(Word handle) const;
+  /// Such as `Sheep 17`.
+  std::string describe(Word handle) const;
+
+  /// Makes room for that many more agents. Columns may move.
+  void reserve(Word population, Word more);
+  /// Closes the gaps that removed agents left, and brings every stored reference up to date.
+  void compact();
+
+  /// The run's one object of a class that keeps state beside the columns, made from the World when first asked for.
+  /// The first call must not come from a parallel phase.
+  template <class Part>
+  Part& part() {
+    static const std::size_t number = newPartNumber();
+    if (!parts_[number]) parts_[number] = std::make_shared<Part>(*this);
+    return *static_cast<Part*>(parts_[number].get());
+  }
+
+ private:
+  static std::size_t newPartNumber();
+  std::vector<std::shared_ptr<void>> parts_;
+};
+
+}  // namespace muster::runtime
