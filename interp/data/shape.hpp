@@ -28,6 +28,8 @@ class Shape {
   /// The point itself when the shape contains it.
   virtual Point nearestTo(Point point) const = 0;
   virtual std::vector<Point> points() const = 0;
+  /// The same points, with each ring, line or lone point by itself.
+  virtual std::vector<std::vector<Point>> parts() const = 0;
   /// The point that far along its line or border, stopping at either end.
   virtual Point along(double distance) const = 0;
 };
