@@ -72,9 +72,9 @@ enum class NodeKind : std::uint8_t {
   Clock,           ///< Values.
   Grid,            ///< Values.
   Plane,           ///< Values.
-  Data,            ///< Name; path Text, Members? (Field). Flag Cyclic.
+  Data,            ///< Name; path Text, Members? (Field and Value). Flag Cyclic.
   Field,           ///< Name; Type, heading Text?.
-  Raster,          ///< Name; path Text.
+  Raster,          ///< Name; path Text, Members? (Value).
   Probe,           ///< Name; value, `every` value?.
   Chart,           ///< Title Text, Names with its `{ }`.
   Experiment,      ///< Name; Members (Vary, Goal and Value).

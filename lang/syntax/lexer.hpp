@@ -1,0 +1,30 @@
+// Cuts text into tokens. What cannot be read still becomes a token, with a fault beside it.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "lang/syntax/tree.hpp"
+
+namespace muster::syntax {
+
+struct LexicalFault {
+  Span span;
+  std::string message;
+  std::optional<std::string> replacement;
+};
+
+struct Lexed {
+  std::vector<Token> tokens;
+  std::vector<LexicalFault> faults;      ///< In order.
+  std::optional<LexicalFault> encoding;  ///< The first bytes that are not UTF-8.
+  std::int64_t unclosedBraces = 0;       ///< Negative when more close than open.
+  bool ascii = true;
+};
+
+Lexed lex(std::string_view text);
+
+/// The name in Unicode's composed form, so that an accent matches however it was typed.
+std::string composed(std::string_view name);
+
+}  // namespace muster::syntax

@@ -1,0 +1,384 @@
+#include "lang/syntax/parser.hpp"
+
+#include <fmt/core.h>
+
+#include "lang/base/codes.hpp"
+#include "lang/base/text.hpp"
+
+namespace muster::syntax {
+
+using enum TokenKind;
+
+namespace {
+
+constexpr std::size_t kMaxErrors = 100;
+constexpr std::uint32_t kLookAhead = 400;  // Tokens searched for a closing bracket.
+
+bool opens(TokenKind kind) { return kind == OpenParen || kind == OpenBracket || kind == OpenGuard || kind == TextHead; }
+bool closes(TokenKind kind) {
+  return kind == CloseParen || kind == CloseBracket || kind == CloseGuard || kind == TextTail;
+}
+
+bool carriesOn(TokenKind kind, std::string_view text) {
+  return kind == Comma || kind == OpenParen || kind == OpenBracket || kind == Bar || kind == QuestionQuestion ||
+         (kind >= Plus && kind != Greater) || text == "and" || text == "or";
+}
+
+}  // namespace
+
+Parser::Nested::Nested(Parser& parser, Mode mode) : parser_(parser), outer_(parser.mode_) {
+  parser.mode_ = mode;
+  if (++parser.depth_ > kMaxHeight) parser.abandon();
+}
+
+Parser::Nested::~Nested() {
+  parser_.mode_ = outer_;
+  --parser_.depth_;
+}
+
+Parser::Parser(Tree& tree) : tree_(tree), text_(tree.source.text), tokens_(tree.tokens) {
+  if (text_.size() > kMaxFileBytes) {
+    report({}, fmt::format("this file is larger than {} MiB; keep data in data files", kMaxFileBytes >> 20U), {}, Code::LimitExceeded);
+    text_ = {};
+  }
+  lexed_ = lex(text_);
+  tokens_ = std::move(lexed_.tokens);
+  unclosedBraces_ = lexed_.unclosedBraces;
+  if (lexed_.encoding) {
+    report(lexed_.encoding->span, lexed_.encoding->message, {}, Code::InvalidEncoding);
+    abandoned_ = true;
+  }
+  settle();
+  lineBreak_ = false;
+}
+
+void Parser::parseFile() {
+  Node* root = open(NodeKind::File);
+  items(&Parser::topLevel, End, false);
+  finish(root, 0);
+}
+
+void Parser::parsePhases() {
+  Node* root = open(NodeKind::File);
+  Node* phases = open(NodeKind::Phases);
+  items(&Parser::phase, End, false);
+  pending_.push_back(closeList(phases, 0));
+  finish(root, 0);
+}
+
+void Parser::parseExpression() {
+  Node* root = open(NodeKind::File);
+  const Node* value = expressionIn({.bracketed = true});
+  pending_.push_back(value);
+  if (!at(End)) expected("the end of the value");
+  finish(root, 0);
+}
+
+void Parser::finish(Node* root, std::size_t mark) {
+  reportLexicalFaults(UINT32_MAX);
+  tree_.root = closeList(root, mark);
+  root->begin = 0;
+  root->end = text_.size();
+  if (abandoned_ || (lexed_.unclosedBraces != 0 && !tree_.diagnostics.empty())) tree_.damaged = {{0, root->end}};
+}
+
+bool Parser::startsDeclaration(std::uint32_t place) const {
+  if (tokens_[place].kind != Word || tokens_[place + 1].kind != Word) return false;
+  const std::string_view first = textAt(place), second = textAt(place + 1);
+  if (isReserved(second) || isTimeUnit(second) || second == "of") return false;
+  return formOf(first) || first == "let" || first == "var" || first == "for" || first == "abstract" || first == "state";
+}
+
+void Parser::advance() {
+  if (token().kind == End) return;
+  previousEnd_ = token().end;
+  if (nextFault_ < lexed_.faults.size()) reportLexicalFaults(previousEnd_);
+  ++at_;
+  settle();
+}
+
+void Parser::settle() {
+  lineBreak_ = false;
+  for (; token().kind >= Newline && token().kind <= DocComment; ++at_) lineBreak_ |= token().kind == Newline;
+}
+
+void Parser::continueLine() { lineBreak_ = lineBreak_ && (token().kind == End || startsDeclaration(at_)); }
+
+bool Parser::accept(TokenKind wanted) {
+  if (!at(wanted)) return false;
+  advance();
+  return true;
+}
+
+bool Parser::accept(std::string_view wanted) {
+  if (!at(wanted)) return false;
+  advance();
+  return true;
+}
+
+bool Parser::acceptElse() {
+  if (token().kind != Word || textAt(at_) != "else") return false;
+  advance();
+  continueLine();
+  return true;
+}
+
+Node* Parser::open(NodeKind kind) {
+  Node* node = tree_.arena.make<Node>();
+  node->kind = kind;
+  node->firstToken = at_;
+  node->begin = node->textBegin = node->textEnd = token().begin;
+  return node;
+}
+
+Node* Parser::openAround(NodeKind kind, const Node* first) {
+  Node* node = open(kind);
+  node->firstToken = first->firstToken;
+  node->begin = first->begin;
+  return node;
+}
+
+Node* Parser::close(Node* node, Children children) {
+  const std::size_t mark = pending_.size();
+  for (const Node* child : children) pending_.push_back(child);
+  return closeList(node, mark);
+}
+
+Node* Parser::closeList(Node* node, std::size_t mark) {
+  node->children = tree_.arena.copy(pending_.data() + mark, pending_.size() - mark);
+  pending_.resize(mark);
+  node->end = previousEnd_;
+  if (node->begin > node->end) node->begin = node->textBegin = node->textEnd = node->end;
+  for (const Node* child : node->children)
+    if (child && child->height >= node->height) node->height = child->height + 1;
+  if (node->height > kMaxHeight) {
+    abandon();
+    node->children = {};
+    node->height = 1;
+    if (node->kind != NodeKind::File) node->kind = NodeKind::Error;
+  }
+  return node;
+}
+
+void Parser::takeText(Node* node) {
+  node->text = textAt(at_);
+  node->textBegin = token().begin;
+  node->textEnd = token().end;
+  if (!lexed_.ascii && std::any_of(node->text.begin(), node->text.end(), [](char c) { return (c & 0x80) != 0; }))
+    node->text = tree_.arena.keep(composed(node->text));
+  advance();
+}
+
+void Parser::takeName(Node* node, std::string_view what) {
+  if (atName()) return takeText(node);
+  node->textBegin = node->textEnd = std::max(previousEnd_, node->begin);
+  if (!at(Word)) return expected(what);
+  fail(fmt::format("expected {}, but `{}` is a word of the language and cannot be a name", what, word()));
+}
+
+Node* Parser::name(std::string_view what) {
+  Node* node = open(NodeKind::Name);
+  takeName(node, what);
+  return node->text.empty() ? nullptr : close(node);
+}
+
+void Parser::report(Span span, std::string message, std::optional<std::string> replacement, Code code) {
+  const bool silent = failed_ || abandoned_ || tree_.diagnostics.size() >= (lexed_.unclosedBraces ? 1 : kMaxErrors);
+  failed_ = true;
+  if (silent) return;
+  const SourceRange range{FileId{}, span.begin, span.end};
+  Diagnostic diagnostic{.code = code, .range = range, .message = std::move(message)};
+  if (replacement) {
+    std::string title = replacement->empty() ? "Delete it" : fmt::format("Write `{}`", *replacement);
+    diagnostic.fixes.push_back({std::move(title), {{range, *replacement}}});
+  }
+  tree_.diagnostics.push_back(std::move(diagnostic));
+}
+
+void Parser::reportLexicalFaults(std::uint32_t upTo) {
+  for (; nextFault_ < lexed_.faults.size() && lexed_.faults[nextFault_].span.begin < upTo; ++nextFault_) {
+    const LexicalFault& fault = lexed_.faults[nextFault_];
+    report(fault.span, fault.message, fault.replacement);
+  }
+}
+
+void Parser::fail(std::string message, std::optional<std::string> replacement) {
+  if (lineBreak_ || at(End)) {
+    // A text that was cut short is the cause of whatever seems to be missing after it.
+    reportLexicalFaults(previousEnd_ + 1);
+    if (at(Newline) || at(End)) return report({previousEnd_, previousEnd_}, std::move(message), std::move(replacement));
+  }
+  reportLexicalFaults(token().end);
+  report({token().begin, token().end}, std::move(message), std::move(replacement));
+}
+
+void Parser::expected(std::string_view what) {
+  if (failed_) return;
+  if (at(Newline) || at(End)) return fail(fmt::format("expected {}, but the line ends here", what));
+  if (at(Text) || at(TextHead)) return fail(fmt::format("expected {}, but found a text in quotes", what));
+  fail(fmt::format("expected {}, but found `{}`", what, at(TextTail) || at(TextMiddle) ? "}" : textAt(at_)));
+}
+
+void Parser::unknownWord(std::string_view what, std::span<const std::string_view> words) {
+  const auto nearest = nearestName(word(), words);
+  if (!at(Word) || nearest.empty()) return expected(what);
+  fail(fmt::format("expected {}, but found `{}`; did you mean `{}`?", what, word(), nearest), std::string(nearest));
+}
+
+bool Parser::expect(TokenKind wanted, std::string_view what) {
+  if (accept(wanted)) return true;
+  expected(what);
+  return false;
+}
+
+bool Parser::expect(std::string_view wanted) {
+  if (accept(wanted)) return true;
+  unknownWord(fmt::format("`{}`", wanted), {&wanted, 1});
+  return false;
+}
+
+void Parser::closeBracket(TokenKind closer, std::string_view spelling) {
+  if (accept(closer)) return;
+  std::uint32_t place = at_;
+  for (int depth = 0; depth >= 0 && place - at_ < kLookAhead; ++place) {
+    const TokenKind found = tokens_[place].kind;
+    if (found == End || startsDeclaration(place)) break;
+    if (depth == 0 && found == closer) {
+      expected(closer == CloseParen || closer == CloseBracket ? fmt::format("`,` or `{}`", spelling)
+                                                              : fmt::format("`{}`", spelling));
+      while (at_ <= place) advance();
+      return;
+    }
+    depth += int(opens(found) || found == OpenBrace) - int(closes(found) || found == CloseBrace);
+  }
+  if (!lineBreak_ && !at(End)) return expected(fmt::format("`{}`", spelling));
+  reportLexicalFaults(previousEnd_ + 1);
+  report({previousEnd_, previousEnd_}, fmt::format("a closing `{}` is missing here", spelling), std::string(spelling));
+}
+
+void Parser::abandon() {
+  report({token().begin, token().end}, fmt::format("this is nested or chained more than {} deep; split it into parts with names", kMaxHeight), {}, Code::LimitExceeded);
+  abandoned_ = true;
+  while (token().kind != End) advance();
+}
+
+Node* Parser::error() { return close(open(NodeKind::Error)); }
+
+void Parser::skipLine(TokenKind closer) {
+  int braces = 0, brackets = 0;
+  bool carried = false;
+  for (; token().kind != End; advance()) {
+    const TokenKind found = token().kind;
+    if (braces == 0) {
+      carried = carried || found == OpenBrace || closes(found) || textAt(at_) == "else";
+      if (lineBreak_ && (!carried || startsDeclaration(at_))) return;
+      if (found == CloseBrace && closer != End) return;
+      if (brackets <= 0 && found == closer) return;
+    }
+    braces = std::max(0, braces + int(found == OpenBrace) - int(found == CloseBrace));
+    brackets += int(opens(found)) - int(closes(found));
+    carried = carriesOn(found, textAt(at_));
+  }
+}
+
+/// The blank bytes that open the line, or as many as precede the offset.
+std::uint32_t Parser::indentAt(std::uint32_t offset) const { return indentationAt(text_, offset).size(); }
+
+bool Parser::openBrace() {
+  if (token().kind == OpenBrace && at(Newline)) {
+    report({previousEnd_, token().end}, "a `{` goes at the end of the line before it", " {");
+    lineBreak_ = false;
+  }
+  if (accept(OpenBrace)) return true;
+  expected("`{`");
+  std::uint32_t place = at_;
+  const auto stops = [](TokenKind kind) { return kind <= DocComment || kind == OpenBrace || kind == CloseBrace; };
+  while (!lineBreak_ && !stops(tokens_[place].kind) && place - at_ < kLookAhead) ++place;
+  if (!lineBreak_ && tokens_[place].kind == OpenBrace) {
+    while (at_ <= place) advance();
+    return true;
+  }
+  if (unclosedBraces_ >= 0) return false;
+  ++unclosedBraces_;  // Its `}` is there, so read on as if it were too.
+  return true;
+}
+
+/// When the file lacks a `}`, indentation says which one: the block ends at a line that is no longer inside it.
+bool Parser::leavesUnclosed(std::uint32_t opener, std::uint32_t indent) {
+  if (unclosedBraces_ <= 0 || !(lineBreak_ || token().kind == End)) return false;
+  if (token().kind != End) {
+    const std::uint32_t here = indentAt(token().begin);
+    if (here > indent || (here == indent && token().kind == CloseBrace)) return false;
+  }
+  --unclosedBraces_;
+  reportLexicalFaults(previousEnd_ + 1);
+  report({opener - 1, opener}, "this `{` has no `}` to close it");
+  return true;
+}
+
+void Parser::items(Item item, TokenKind closer, bool commas) {
+  const Nested nested(*this, {});
+  const std::uint32_t opener = previousEnd_;
+  const std::uint32_t indent = unclosedBraces_ > 0 && closer == CloseBrace ? indentAt(opener) : 0;
+  const bool failedOutside = failed_;
+  while (true) {
+    failed_ = false;
+    while (token().kind == Semicolon) advance();
+    if (closer == CloseBrace && leavesUnclosed(opener, indent)) break;
+    if (token().kind == closer || token().kind == End || (token().kind == CloseBrace && closer != End)) {
+      lineBreak_ = false;
+      failed_ = failedOutside;
+      if (closer != End) expect(closer, closer == CloseBrace ? "`}`" : "`)`");
+      return;
+    }
+    readItem(item, closer, commas);
+  }
+  failed_ = true;
+}
+
+void Parser::readItem(Item item, TokenKind closer, bool commas) {
+  lineBreak_ = false;
+  const std::uint32_t first = at_;
+  Node* node = (this->*item)();
+  const bool ended = at(Newline) || at(Semicolon) || at(closer) || at(End) || (commas && accept(Comma));
+  if (!ended && at(CloseBrace) && closer == End) fail("this `}` has no `{` before it", "");
+  if (!ended) expected(commas ? "`,` or the end of the line" : "the end of the line");
+  if (failed_) {
+    if (at_ == first && token().kind != OpenBrace) advance();
+    if (!ended || at(Newline)) skipLine(closer);
+    if (!node) node = tree_.arena.make<Node>();
+    node->firstToken = first;
+    node->begin = tokens_[first].begin;
+    node->end = previousEnd_;
+    mark(node, Flag::Damaged);
+    tree_.damaged.push_back({node->begin, node->end});
+  }
+  pending_.push_back(node);
+}
+
+Node* Parser::braces(NodeKind kind, Item item, bool commas) {
+  Node* node = open(kind);
+  const std::size_t mark = pending_.size();
+  if (!openBrace()) return nullptr;
+  node->begin = std::min(node->begin, previousEnd_);
+  items(item, CloseBrace, commas);
+  return closeList(node, mark);
+}
+
+Node* Parser::optionalBraces(NodeKind kind, Item item, bool commas) {
+  const bool absent = at(Newline) || at(End) || at(Semicolon) || at(CloseBrace);
+  return absent && token().kind != OpenBrace ? nullptr : braces(kind, item, commas);
+}
+
+void Parser::separated(Item item, TokenKind closer, std::string_view spelling) {
+  const Nested nested(*this, {.bracketed = true});
+  advance();
+  while (!at(closer) && !at(Newline) && !at(End)) {
+    const Node* node = (this->*item)();
+    if (node) pending_.push_back(node);
+    if (!accept(Comma)) break;
+  }
+  closeBracket(closer, spelling);
+}
+
+}  // namespace muster::syntax
