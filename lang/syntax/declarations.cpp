@@ -156,7 +156,8 @@ void Parser::readValue(Node* node) {
     if (at("clamp")) mark(bounds, Flag::Clamp);
     advance();
     const Node* range = expressionIn({.inDeclaration = true});
-    if (range->kind != NodeKind::Range) report({range->begin, range->end}, "expected a range, such as `0..10` or `1..`");
+    if (range->kind != NodeKind::Range)
+      report({range->begin, range->end}, "expected a range, such as `0..10` or `1..`");
     close(bounds, {range->kind == NodeKind::Range ? range : nullptr});
   }
   readNext();
@@ -216,7 +217,8 @@ void Parser::readOperation(Node* node) {
     separated(&Parser::parameter, CloseParen, ")");
     closeList(parameters, mark);
   }
-  if (node->kind == NodeKind::Function ? expect(Colon, "`:` and the type of the result") : accept(Colon)) result = type();
+  if (node->kind == NodeKind::Function ? expect(Colon, "`:` and the type of the result") : accept(Colon))
+    result = type();
   if (node->has(Flag::Abstract)) {
     if (at(Assign) || at(OpenBrace)) fail("an abstract operation has no body: its subkinds give one");
   } else if (accept(Assign)) {

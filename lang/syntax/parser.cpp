@@ -38,7 +38,8 @@ Parser::Nested::~Nested() {
 
 Parser::Parser(Tree& tree) : tree_(tree), text_(tree.source.text), tokens_(tree.tokens) {
   if (text_.size() > kMaxFileBytes) {
-    report({}, fmt::format("this file is larger than {} MiB; keep data in data files", kMaxFileBytes >> 20U), {}, Code::LimitExceeded);
+    report({}, fmt::format("this file is larger than {} MiB; keep data in data files", kMaxFileBytes >> 20U), {},
+           Code::LimitExceeded);
     text_ = {};
   }
   lexed_ = lex(text_);
@@ -257,7 +258,9 @@ void Parser::closeBracket(TokenKind closer, std::string_view spelling) {
 }
 
 void Parser::abandon() {
-  report({token().begin, token().end}, fmt::format("this is nested or chained more than {} deep; split it into parts with names", kMaxHeight), {}, Code::LimitExceeded);
+  report({token().begin, token().end},
+         fmt::format("this is nested or chained more than {} deep; split it into parts with names", kMaxHeight), {},
+         Code::LimitExceeded);
   abandoned_ = true;
   while (token().kind != End) advance();
 }

@@ -79,7 +79,8 @@ class Parser {
   static void mark(Node* node, Flag flag) { node->flags |= std::uint16_t(flag); }
 
   // Mistakes and recovery (parser.cpp).
-  void report(Span span, std::string message, std::optional<std::string> replacement = {}, Code code = Code::SyntaxError);
+  void report(Span span, std::string message, std::optional<std::string> replacement = {},
+              Code code = Code::SyntaxError);
   void reportLexicalFaults(std::uint32_t upTo);
   void fail(std::string message, std::optional<std::string> replacement = {});
   void expected(std::string_view what);
@@ -144,6 +145,7 @@ class Parser {
   Node* blockOrStatement();
   Node* statement();
   Node* keywordStatement();
+  NodeKind statementKind() const;
   Node* ifStatement();
   Node* header();
   Node* phase();

@@ -33,51 +33,59 @@ Node* Parser::statement() {
 
 Node* Parser::keywordStatement() {
   const std::string_view keyword = word();
-  const auto start = [&](NodeKind kind) {
-    Node* node = open(kind);
-    advance();
-    return node;
-  };
   if (keyword == "if") return ifStatement();
-  if (keyword == "let" || keyword == "var") {
-    Node* node = start(NodeKind::Let);
-    if (keyword == "var") mark(node, Flag::Variable);
-    takeName(node, "a name");
-    const Node* declared = accept(Colon) ? type() : nullptr;
-    if (!expect(Assign, "`=` and a value")) return close(node, {declared});
-    continueLine();
-    return close(node, {declared, expression()});
+  const NodeKind kind = statementKind();
+  if (kind == NodeKind::Error) return nullptr;
+  Node* node = open(kind);
+  advance();
+  switch (kind) {
+    case NodeKind::Let: {
+      if (keyword == "var") mark(node, Flag::Variable);
+      takeName(node, "a name");
+      const Node* declared = accept(Colon) ? type() : nullptr;
+      if (!expect(Assign, "`=` and a value")) return close(node, {declared});
+      continueLine();
+      return close(node, {declared, expression()});
+    }
+    case NodeKind::For:
+      takeName(node, "a name for each element, as in `for sheep in Sheep`");
+      return close(node, {expect("in") ? header() : nullptr, block()});
+    case NodeKind::While: return close(node, {header(), block()});
+    case NodeKind::Break:
+    case NodeKind::Continue: return close(node);
+    case NodeKind::Return: return close(node, {startsExpression() ? expression() : nullptr});
+    case NodeKind::Set: return close(node, {braces(NodeKind::Values, &Parser::value, true)});
+    case NodeKind::Expect: {
+      const Node* test = expression();
+      const bool explained = accept(Comma);
+      if (explained) continueLine();
+      return close(node, {test, explained ? expression() : nullptr});
+    }
+    case NodeKind::Apply: return close(node, {application(), expect("to") ? expression() : nullptr});
+    case NodeKind::Retract: return close(node, {application(), expect("from") ? expression() : nullptr});
+    default: return close(node, {expression()});
   }
-  if (keyword == "for") {
-    Node* node = start(NodeKind::For);
-    takeName(node, "a name for each element, as in `for sheep in Sheep`");
-    return close(node, {expect("in") ? header() : nullptr, block()});
-  }
-  if (keyword == "while") return close(start(NodeKind::While), {header(), block()});
-  if (keyword == "break") return close(start(NodeKind::Break));
-  if (keyword == "continue") return close(start(NodeKind::Continue));
-  if (keyword == "return") return close(start(NodeKind::Return), {startsExpression() ? expression() : nullptr});
-  if (keyword == "set" && following() == OpenBrace)
-    return close(start(NodeKind::Set), {braces(NodeKind::Values, &Parser::value, true)});
+}
 
-  // These words may also name an action, which then stands alone.
-  if (following() <= DocComment || following() == CloseBrace || following() == Semicolon) return nullptr;
-  if (keyword == "remove") return close(start(NodeKind::Remove), {expression()});
-  if (keyword == "log") return close(start(NodeKind::Log), {expression()});
-  if (keyword == "run" && (following() != OpenParen || inVerify_)) return close(start(NodeKind::Run), {expression()});
-  if (keyword == "expect") {
-    Node* node = start(NodeKind::Expect);
-    const Node* test = expression();
-    const bool explained = accept(Comma);
-    if (explained) continueLine();
-    return close(node, {test, explained ? expression() : nullptr});
-  }
-  if ((keyword == "apply" || keyword == "retract") && following() != OpenParen) {
-    const bool applies = keyword == "apply";
-    return close(start(applies ? NodeKind::Apply : NodeKind::Retract),
-                 {application(), expect(applies ? "to" : "from") ? expression() : nullptr});
-  }
-  return nullptr;
+/// Error when the current word starts no statement.
+NodeKind Parser::statementKind() const {
+  const std::string_view keyword = word();
+  if (keyword == "let" || keyword == "var") return NodeKind::Let;
+  if (keyword == "for") return NodeKind::For;
+  if (keyword == "while") return NodeKind::While;
+  if (keyword == "break") return NodeKind::Break;
+  if (keyword == "continue") return NodeKind::Continue;
+  if (keyword == "return") return NodeKind::Return;
+
+  // The rest may also name an action, which then stands alone.
+  if (following() <= DocComment || following() == CloseBrace || following() == Semicolon) return NodeKind::Error;
+  if (keyword == "remove") return NodeKind::Remove;
+  if (keyword == "log") return NodeKind::Log;
+  if (keyword == "expect") return NodeKind::Expect;
+  if (keyword == "set" && following() == OpenBrace) return NodeKind::Set;
+  if (keyword == "run" && (following() != OpenParen || inVerify_)) return NodeKind::Run;
+  if (following() == OpenParen) return NodeKind::Error;
+  return keyword == "apply" ? NodeKind::Apply : keyword == "retract" ? NodeKind::Retract : NodeKind::Error;
 }
 
 Node* Parser::ifStatement() {

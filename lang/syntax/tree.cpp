@@ -17,7 +17,9 @@ std::shared_ptr<const Tree> parseWith(SourceFile source, void (Parser::*rule)())
 
 std::shared_ptr<const Tree> parse(SourceFile source) { return parseWith(std::move(source), &Parser::parseFile); }
 
-std::shared_ptr<const Tree> parsePhases(SourceFile source) { return parseWith(std::move(source), &Parser::parsePhases); }
+std::shared_ptr<const Tree> parsePhases(SourceFile source) {
+  return parseWith(std::move(source), &Parser::parsePhases);
+}
 
 std::shared_ptr<const Tree> parseExpression(SourceFile source) {
   return parseWith(std::move(source), &Parser::parseExpression);
