@@ -7,6 +7,9 @@
 
 namespace muster::ir {
 
+std::string_view nameOf(Op op);
+std::string_view nameOf(Width width);
+
 std::string print(const Program& program);
 std::string print(const Program& program, const Function& function);
 std::string print(const Program& program, const Function& function, const Instruction& instruction);

@@ -1,0 +1,241 @@
+#include "interp/vm/steps.hpp"
+
+#include <alloca.h>
+
+#include <array>
+#include <cstring>
+#include <tuple>
+#include <utility>
+
+#include "interp/ir/evaluate.hpp"
+#include "interp/ir/inspect.hpp"
+
+// A tail call keeps the three arguments in machine registers, and gives each handler a jump of its own to predict.
+#define GO_TO(next) [[clang::musttail]] return (next)->run(next, frame, io)
+
+namespace muster::vm {
+namespace {
+
+using ir::Op;
+using ir::Width;
+using Lanes = std::array<Word, ir::kLanes>;
+
+template <class Value = Word>
+Value& at(std::byte* frame, std::int32_t offset) {
+  return *reinterpret_cast<Value*>(frame + offset);
+}
+
+ir::ThreadHeader* threadOf(std::byte* frame) { return at<ir::ThreadHeader*>(frame, ir::kThread * sizeof(Word)); }
+
+const Step* stepAt(const Step* step, std::int32_t bytes) {
+  return reinterpret_cast<const Step*>(reinterpret_cast<const std::byte*>(step) + bytes);
+}
+
+template <Constant kWhich, Constant kConstant>
+Word operand(const Step* step, std::byte* frame) {
+  if (kWhich == kConstant) return step->constant;
+  return at(frame, kWhich == Constant::A ? step->a : kWhich == Constant::B ? step->b : step->c);
+}
+
+template <Op kOp, bool kReal>
+[[gnu::always_inline]] inline std::optional<Word> evaluate(Word a, Word b, Word c) {
+  if constexpr (kOp == Op::Copy) return a;
+  if constexpr (kOp == Op::Select) return __builtin_unpredictable(a) ? b : c;
+  return kReal ? ir::evaluateReals(kOp, a, b) : ir::evaluateInts(kOp, a, b);
+}
+
+[[gnu::cold, gnu::noinline]] bool unwind(const Step* step, std::byte* frame, Word*) {
+  if (step->c) threadOf(frame)->addToTrace(threadOf(frame), step->c);
+  return false;
+}
+
+template <Op kOp, bool kReal, Constant kConstant>
+bool scalar(const Step* step, std::byte* frame, Word* io) {
+  const Word a = operand<Constant::A, kConstant>(step, frame), b = operand<Constant::B, kConstant>(step, frame);
+  const auto value = evaluate<kOp, kReal>(a, b, kOp == Op::Select ? operand<Constant::C, kConstant>(step, frame) : 0);
+  if (ir::isChecked(kOp) && !value) [[unlikely]] {
+    threadOf(frame)->failureValues[0] = a;
+    threadOf(frame)->failureValues[1] = b;
+    [[clang::musttail]] return unwind(step, frame, io);
+  }
+  at(frame, step->result) = value.value_or(0);
+  GO_TO(step + 1);
+}
+
+template <Op kOp, bool kReal>
+bool lanes(const Step* step, std::byte* frame, Word* io) {
+  const Lanes &a = at<Lanes>(frame, step->a), &b = at<Lanes>(frame, step->b), &c = at<Lanes>(frame, step->c);
+  if constexpr (kOp == Op::SumLanes) {
+    const auto add = [](Word x, Word y) { return *evaluate<Op::Add, kReal>(x, y, 0); };
+    at(frame, step->result) = add(add(add(a[0], a[4]), add(a[2], a[6])), add(add(a[1], a[5]), add(a[3], a[7])));
+  } else {
+    Lanes result;
+#pragma unroll
+    for (int lane = 0; lane < ir::kLanes; ++lane) {
+      if constexpr (kOp == Op::LaneNumbers) result[lane] = lane;
+      else result[lane] = evaluate<kOp, kReal>(a[lane], b[lane], c[lane]).value_or(0);
+    }
+    at<Lanes>(frame, step->result) = result;
+  }
+  GO_TO(step + 1);
+}
+
+template <Constant kConstant>
+bool broadcast(const Step* step, std::byte* frame, Word* io) {
+  at<Lanes>(frame, step->result).fill(Word(operand<Constant::A, kConstant>(step, frame)));
+  GO_TO(step + 1);
+}
+
+template <Op kOp, bool kReal, Constant kConstant>
+bool test(const Step* step, std::byte* frame, Word* io) {
+  const Word a = operand<Constant::A, kConstant>(step, frame), b = operand<Constant::B, kConstant>(step, frame);
+  if (evaluate<kOp, kReal>(a, b, 0).value_or(0)) {
+    asm volatile("");  // Keeps a branch here: a conditional move would make the next step wait for the comparison.
+    GO_TO(stepAt(step, step->result));
+  }
+  GO_TO(stepAt(step, step->c));
+}
+
+template <Width kWidth>
+using Element = std::tuple_element_t<std::size_t(kWidth), std::tuple<std::uint8_t, std::int16_t, std::int32_t, Word, float, Word>>;
+
+template <bool kIndexed>
+std::byte* addressOf(const Step* step, std::byte* frame) {
+  const std::uint64_t index = kIndexed ? at(frame, step->b) : 0;
+  return reinterpret_cast<std::byte*>(at(frame, step->a) + index * (step->constant >> 32) + std::int32_t(step->constant));
+}
+
+template <Width kWidth, bool kIndexed, int kCount>
+bool load(const Step* step, std::byte* frame, Word* io) {
+  std::array<Element<kWidth>, kCount> elements;
+  std::memcpy(&elements, addressOf<kIndexed>(step, frame), sizeof elements);
+  Word* result = &at(frame, step->result);
+  for (int lane = 0; lane < kCount; ++lane)
+    result[lane] = kWidth == Width::Real32 ? std::bit_cast<Word>(double(elements[lane])) : Word(elements[lane]);
+  GO_TO(step + 1);
+}
+
+template <Width kWidth, bool kIndexed, Stored kStored>
+bool store(const Step* step, std::byte* frame, Word* io) {
+  std::array<Element<kWidth>, kStored == Stored::Lanes ? ir::kLanes : 1> elements;
+  for (std::size_t lane = 0; lane < elements.size(); ++lane) {
+    const Word value = kStored == Stored::SmallConstant ? step->c : (&at(frame, step->c))[lane];
+    if constexpr (kWidth == Width::Real32) elements[lane] = float(std::bit_cast<double>(value));
+    else elements[lane] = Element<kWidth>(value);
+  }
+  std::memcpy(addressOf<kIndexed>(step, frame), &elements, sizeof elements);
+  GO_TO(step + 1);
+}
+
+bool prefetch(const Step* step, std::byte* frame, Word* io) {
+  __builtin_prefetch(addressOf<true>(step, frame));
+  GO_TO(step + 1);
+}
+
+bool jump(const Step* step, std::byte* frame, Word* io) { GO_TO(stepAt(step, step->result)); }
+
+bool choose(const Step* step, std::byte* frame, Word* io) {
+  const Step* entry = step + 1 + at(frame, step->a);
+  GO_TO(stepAt(entry, entry->result));
+}
+
+bool call(const Step* step, std::byte* frame, Word* io) {
+  if (run(*std::bit_cast<const Routine*>(step->constant), at<Word*>(frame, 0), threadOf(frame), &at(frame, step->b)))
+    GO_TO(step + 1);
+  [[clang::musttail]] return unwind(step, frame, io);
+}
+
+bool callHost(const Step* step, std::byte* frame, Word* io) {
+  if (at<abi::Function>(frame, step->a)(threadOf(frame), &at(frame, step->b))) GO_TO(step + 1);
+  [[clang::musttail]] return unwind(step, frame, io);
+}
+
+bool takeArgument(const Step* step, std::byte* frame, Word* io) {
+  at(frame, step->result) = io[step->b];
+  GO_TO(step + 1);
+}
+
+bool giveResult(const Step* step, std::byte* frame, Word* io) {
+  io[step->b] = at(frame, step->a);
+  GO_TO(step + 1);
+}
+
+bool leave(const Step*, std::byte*, Word*) { return true; }
+
+bool fail(const Step* step, std::byte* frame, Word* io) {
+  std::copy_n(&at(frame, step->b), step->a, threadOf(frame)->failureValues);
+  return unwind(step, frame, io);
+}
+
+/// Calls `choose` with the compile-time form of a value from `kFirst` to `kLast`.
+template <auto kFirst, auto kLast, class Choose>
+Handler specialise(decltype(kFirst) value, Choose choose) {
+  using Enum = decltype(kFirst);
+  return [&]<int... kIndex>(std::integer_sequence<int, kIndex...>) {
+    const Handler handlers[] = {choose(std::integral_constant<Enum, Enum(int(kFirst) + kIndex)>())...};
+    return handlers[int(value) - int(kFirst)];
+  }(std::make_integer_sequence<int, int(kLast) - int(kFirst) + 1>());
+}
+
+/// Spares the compiler the handlers that no valid program needs.
+constexpr bool actsOnReals(Op op) {
+  return (op >= Op::Add && op <= Op::Divide) || (op >= Op::Minimum && op <= Op::Floor) ||
+         (op >= Op::Equal && op <= Op::LessEqual) || op == Op::ToInt || op == Op::SumLanes;
+}
+
+}  // namespace
+
+[[gnu::noinline]] bool run(const Routine& routine, Word* globals, ir::ThreadHeader* thread, Word* io) {
+  auto* frame = static_cast<std::byte*>(alloca(routine.frameBytes));
+  at<Word*>(frame, ir::kGlobals * sizeof(Word)) = globals;
+  at<ir::ThreadHeader*>(frame, ir::kThread * sizeof(Word)) = thread;
+  return routine.steps.front().run(routine.steps.data(), frame, io);
+}
+
+Handler scalarHandler(Op op, bool real, Constant constant) {
+  if (constant == Constant::C) return scalar<Op::Select, false, Constant::C>;
+  return specialise<Op::Copy, Op::Reinterpret>(op, [&](auto kOp) {
+    return specialise<Constant::None, Constant::B>(constant, [&](auto kConstant) -> Handler {
+      return real ? scalar<kOp, actsOnReals(kOp), kConstant> : scalar<kOp, false, kConstant>;
+    });
+  });
+}
+
+Handler lanesHandler(Op op, bool real) {
+  return specialise<Op::Copy, Op::SumLanes>(
+      op, [&](auto kOp) -> Handler { return real ? lanes<kOp, actsOnReals(kOp)> : lanes<kOp, false>; });
+}
+
+Handler broadcastHandler(Constant constant) {
+  return constant == Constant::A ? broadcast<Constant::A> : broadcast<Constant::None>;
+}
+
+Handler testHandler(Op comparison, bool real, Constant constant) {
+  return specialise<Op::Equal, Op::LessUnsigned>(comparison, [&](auto kOp) {
+    return specialise<Constant::None, Constant::B>(constant, [&](auto kConstant) -> Handler {
+      return real ? test<kOp, actsOnReals(kOp), kConstant> : test<kOp, false, kConstant>;
+    });
+  });
+}
+
+Handler loadHandler(Width width, bool indexed, bool lanes) {
+  return specialise<Width::Unsigned8, Width::Real64>(width, [&](auto kWidth) -> Handler {
+    if (lanes) return indexed ? load<kWidth, true, ir::kLanes> : load<kWidth, false, ir::kLanes>;
+    return indexed ? load<kWidth, true, 1> : load<kWidth, false, 1>;
+  });
+}
+
+Handler storeHandler(Width width, bool indexed, Stored stored) {
+  return specialise<Width::Unsigned8, Width::Real64>(width, [&](auto kWidth) {
+    return specialise<Stored::Scalar, Stored::SmallConstant>(stored, [&](auto kStored) -> Handler {
+      return indexed ? store<kWidth, true, kStored> : store<kWidth, false, kStored>;
+    });
+  });
+}
+
+Handler controlHandler(Control control) {
+  constexpr Handler kHandlers[] = {jump, choose, call, callHost, takeArgument, giveResult, leave, fail, prefetch};
+  return kHandlers[int(control)];
+}
+
+}  // namespace muster::vm
