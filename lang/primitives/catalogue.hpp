@@ -62,6 +62,7 @@ struct Fault {
   std::string code;  ///< `cpp-error` or `invalid-primitive`.
   std::string message;
   Place place;
+  std::string omitted;  ///< The name of a member that this fault kept out of the catalogue, if any.
 };
 
 /// One translation unit: a source file, or all the headers that no source includes.

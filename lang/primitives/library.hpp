@@ -2,9 +2,7 @@
 #pragma once
 
 #include <memory>
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include "lang/primitives/catalogue.hpp"
 #include "lang/primitives/include/muster/abi.hpp"
@@ -28,7 +26,8 @@ class Library {
   virtual abi::Function write(std::string_view className, std::string_view attribute) const = 0;
 };
 
-/// Compiles the files with their thunks, or takes them from the cache. Throws `std::runtime_error` if it cannot.
-std::unique_ptr<Library> loadLibrary(const std::vector<std::string>& files, const Catalogue& catalogue);
+/// Compiles the catalogue's files with their thunks, or takes them from the cache. Throws `std::runtime_error` if it
+/// cannot. The code stays loaded until the process ends, so objects may outlive the library that made them.
+std::unique_ptr<Library> loadLibrary(const Catalogue& catalogue);
 
 }  // namespace muster::primitives

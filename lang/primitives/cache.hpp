@@ -1,0 +1,56 @@
+// What the caches of catalogues and of compiled C++ share. Entries appear whole, by renaming, so that any number of
+// processes can use one cache without locks.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lang/base/source.hpp"
+#include "lang/primitives/catalogue.hpp"
+
+namespace muster::primitives {
+
+/// 128 bits, in hexadecimal.
+std::string digestOf(std::string_view bytes);
+
+/// Nothing unless it is an ordinary file that can be read.
+std::optional<std::string> contentOf(const std::string& path);
+
+std::string absolutePath(const std::string& path);
+
+/// The stamp that an input has now: the digest of a user's file, the size and time of a system file, `folder`, or
+/// nothing when it is absent.
+std::string stampOf(const Input& input, const std::vector<SourceFile>& overlays = {});
+
+/// The program that reads C++ with Clang.
+std::string helperProgram();
+
+/// A folder of its own in a cache, for work in progress. It is removed with this object.
+class Scratch {
+ public:
+  explicit Scratch(std::string_view cache);
+  Scratch(const Scratch&) = delete;
+  ~Scratch();
+  std::string file(std::string_view name) const;
+
+ private:
+  std::string folder_;
+};
+
+/// One result in a named cache.
+class CacheEntry {
+ public:
+  CacheEntry(std::string_view cache, std::string_view key);
+  const std::string& path() const { return path_; }
+  /// Whether it exists. Asking keeps it from being cleared away.
+  bool use() const;
+  /// Also clears away what has not been used for a month.
+  void fill(std::string_view content) const;
+
+ private:
+  std::string path_;
+};
+
+}  // namespace muster::primitives

@@ -1,0 +1,39 @@
+// The files as Clang sees them: unsaved texts first, then the disk, with a record of all that was asked for.
+#pragma once
+
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lang/base/source.hpp"
+#include "lang/primitives/catalogue.hpp"
+
+namespace muster::primitives {
+
+class RecordedFiles : public llvm::vfs::ProxyFileSystem {
+ public:
+  explicit RecordedFiles(const std::vector<SourceFile>& overlays);
+
+  llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine& path) override;
+  /// Refuses devices and pipes, which may never end.
+  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine& path) override;
+
+  /// The text of a file that Muster itself needs, recorded as an input whether or not it is there.
+  std::optional<std::string> read(const std::string& path);
+
+  /// Off while Clang's driver looks around for its own installation.
+  bool recording = false;
+
+  std::vector<Input> inputs() const;
+
+ private:
+  void record(const std::string& path);
+
+  const std::vector<SourceFile>& overlays_;
+  std::map<std::string, Input> inputs_;
+};
+
+}  // namespace muster::primitives

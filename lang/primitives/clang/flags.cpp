@@ -1,0 +1,103 @@
+#include "lang/primitives/clang/flags.hpp"
+
+#include <clang/Driver/Options.h>
+#include <clang/Tooling/JSONCompilationDatabase.h>
+#include <llvm/Option/ArgList.h>
+
+#include "lang/base/installation.hpp"
+
+namespace muster::primitives {
+namespace {
+namespace fs = std::filesystem;
+namespace tooling = clang::tooling;
+
+/// Muster's header needs C++20, so an older standard is raised to it.
+std::string standardFor(llvm::StringRef asked) {
+  const std::string dialect = asked.starts_with("gnu") ? "-std=gnu++" : "-std=c++";
+  const llvm::StringRef year = asked.take_back(2);
+  return dialect + (year == "23" || year == "2b" ? "23" : year == "26" || year == "2c" ? "26" : "20");
+}
+
+// Each flag is written afresh, with its value joined to it, so that no value can be taken for a flag or an @file.
+void addAllowed(Unit& unit, const llvm::opt::Arg& flag, const fs::path& folder) {
+  using namespace clang::driver::options;
+  const std::string name = flag.getOption().getPrefixedName().str();
+  const std::string value = flag.getNumValues() ? flag.getValue() : "";
+  const std::string path = (folder / value).lexically_normal();
+  switch (flag.getOption().getID()) {
+    case OPT_I:
+    case OPT_isystem:
+    case OPT_iquote:
+    case OPT_idirafter: unit.compileFlags.push_back(name + path); break;
+    case OPT_D:
+    case OPT_U:
+      if (!value.empty() && !value.starts_with('@')) unit.compileFlags.push_back(name + value);
+      break;
+    case OPT_std_EQ: unit.compileFlags.push_back(standardFor(value)); break;
+    case OPT_fsigned_char:
+    case OPT_funsigned_char:
+    case OPT_fwrapv:
+    case OPT_fno_strict_aliasing: unit.compileFlags.push_back(name); break;
+    case OPT_include:
+      // Past the driver, which would load a precompiled header of that name if it found one.
+      unit.compileFlags.insert(unit.compileFlags.end(), {"-Xclang", "-include" + (fs::exists(path) ? path : value)});
+      break;
+    case OPT_L: unit.linkFlags.insert(unit.linkFlags.end(), {name + path, "-Xlinker", "--rpath=" + path}); break;
+    case OPT_l:
+      if (!value.empty()) unit.linkFlags.push_back(name + value);
+      break;
+    default: break;
+  }
+}
+
+void addCommand(Unit& unit, const tooling::CompileCommand& command) {
+  std::vector<const char*> words;
+  for (const std::string& word : command.CommandLine) words.push_back(word.c_str());
+  unsigned missingIndex = 0;
+  unsigned missingCount = 0;
+  const llvm::opt::InputArgList flags = clang::driver::getDriverOptTable().ParseArgs(
+      words, missingIndex, missingCount, llvm::opt::Visibility(clang::driver::options::ClangOption));
+  for (const llvm::opt::Arg* flag : flags) addAllowed(unit, *flag, command.Directory);
+}
+
+std::unique_ptr<tooling::CompilationDatabase> parseDatabase(const fs::path& path, const std::string& text,
+                                                            std::string& error) {
+  llvm::StringRef content = text;
+  content.consume_front("\xEF\xBB\xBF");
+  if (path.extension() == ".txt") {
+    return tooling::FixedCompilationDatabase::loadFromBuffer(path.parent_path().string(), content, error);
+  }
+  auto listed = tooling::JSONCompilationDatabase::loadFromBuffer(content, error, tooling::JSONCommandLineSyntax::Gnu);
+  // Headers are never listed, so they borrow the flags of the most similar source.
+  return listed ? tooling::inferMissingCompileCommands(std::move(listed)) : nullptr;
+}
+
+}  // namespace
+
+Unit plainUnit(const std::string& file) {
+  // This program is in lib/muster, a folder deeper than the one that `installationRoot` expects.
+  const fs::path headers = installationRoot().parent_path() / "include";
+  return {.files = {file}, .compileFlags = {"-xc++", "-std=c++20", "-w", "-isystem" + headers.string()}};
+}
+
+void addProjectFlags(Unit& unit, RecordedFiles& files, Catalogue& catalogue) {
+  for (fs::path folder = unit.files.front(); folder.has_relative_path();) {
+    folder = folder.parent_path();
+    for (const char* name : {"compile_commands.json", "build/compile_commands.json", "compile_flags.txt"}) {
+      const std::string path = folder / name;
+      const std::optional<std::string> text = files.read(path);
+      if (!text) continue;
+      catalogue.dependencies.push_back(path);
+      std::string error;
+      const auto database = parseDatabase(path, *text, error);
+      if (!database) {
+        catalogue.faults.push_back({"cpp-error", "these compiler flags cannot be read: " + error, {path}});
+      } else if (const auto commands = database->getCompileCommands(unit.files.front()); !commands.empty()) {
+        addCommand(unit, commands.front());
+      }
+      return;
+    }
+  }
+}
+
+}  // namespace muster::primitives

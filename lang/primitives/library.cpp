@@ -1,0 +1,166 @@
+#include "lang/primitives/library.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <sstream>
+#include <stdexcept>
+#include <thread>
+
+#include "lang/base/files.hpp"
+#include "lang/base/installation.hpp"
+#include "lang/base/line_map.hpp"
+#include "lang/primitives/cache.hpp"
+#include "lang/primitives/encoding.hpp"
+#include "lang/primitives/process.hpp"
+#include "lang/primitives/thunks.hpp"
+
+namespace muster::primitives {
+namespace {
+
+constexpr std::string_view kCache = "libraries";
+constexpr std::chrono::seconds kCompileLimit(300);
+constexpr std::chrono::seconds kLoadLimit(30);
+
+class LoadedLibrary final : public Library {
+ public:
+  LoadedLibrary(void* handle, const Catalogue& catalogue) : handle_(handle) {
+    for (const Class& bound : catalogue.classes) classNames_.push_back(bound.name);
+  }
+
+  ClassFunctions classFunctions(std::string_view className) const override {
+    return {std::find(classNames_.begin(), classNames_.end(), className) - classNames_.begin(),
+            find("create", className), find("copy", className), find("destroy", className)};
+  }
+  abi::Function call(std::string_view className, std::string_view member) const override {
+    return find("call", className, member);
+  }
+  abi::Function write(std::string_view className, std::string_view attribute) const override {
+    return find("write", className, attribute);
+  }
+
+ private:
+  abi::Function find(std::string_view job, std::string_view className, std::string_view member = "") const {
+    return reinterpret_cast<abi::Function>(dlsym(handle_, thunkSymbol(job, className, member).c_str()));
+  }
+
+  void* handle_;
+  std::vector<std::string> classNames_;
+};
+
+std::string lineAndColumnOf(const Place& place) {
+  const std::string text = contentOf(place.file).value_or("");
+  const auto [line, column] = LineMap(text).position(place.begin);
+  return fmt::format("{}:{}:{}: ", place.file, line + 1, column + 1);
+}
+
+/// `file:line:column: ` of the primitive that a linker's symbol names, or nothing.
+std::string whereDeclared(const std::string& symbol, const Catalogue& catalogue) {
+  std::vector<Member> members = catalogue.functions;
+  for (const Class& bound : catalogue.classes)
+    members.insert(members.end(), bound.members.begin(), bound.members.end());
+  for (const Member& member : members) {
+    if (symbol.substr(0, symbol.find_first_of("([")) == member.qualifiedName) return lineAndColumnOf(member.place);
+  }
+  return "";
+}
+
+/// The linker's own text names generated files, which would mean nothing to the user.
+std::string explainLinkFailure(const std::string& errors, const Catalogue& catalogue) {
+  constexpr std::string_view kMark = " symbol: ";
+  std::string message;
+  std::istringstream lines(errors);
+  for (std::string line; std::getline(lines, line);) {
+    const std::size_t mark = line.find(kMark);
+    if (mark == std::string::npos) continue;
+    const std::string symbol = line.substr(mark + kMark.size());
+    const bool twice = line.find("duplicate symbol") != std::string::npos;
+    message += fmt::format("{}{}`{}` {}", message.empty() ? "" : "\n", whereDeclared(symbol, catalogue), symbol,
+                           twice ? "is defined in more than one C++ file; if it is in a header, mark it `inline`"
+                                 : "is declared but never defined; write its body, or `use` the C++ file that has it");
+  }
+  return message.empty() ? "the C++ cannot be linked:\n" + errors : message;
+}
+
+void compileUnit(const Catalogue& catalogue, const Unit& unit, const std::string& object) {
+  writeFileAtomically(object + ".cpp", thunkSource(catalogue, unit));
+  std::vector<std::string> command = {MUSTER_COMPILER};
+  command.insert(command.end(), unit.compileFlags.begin(), unit.compileFlags.end());
+  command.insert(command.end(), {"-O2", "-ffp-contract=off", "-fPIC", "-fvisibility=hidden", "-fstack-clash-protection",
+                                 "-fno-crash-diagnostics", "-c", object + ".cpp", "-o", object});
+  const Outcome outcome = runProgram(command, "", kCompileLimit);
+  if (outcome.end == Outcome::End::Stopped) {
+    throw std::runtime_error(
+        fmt::format("compiling {} was stopped after {} seconds", unit.files.front(), kCompileLimit.count()));
+  }
+  if (outcome.end != Outcome::End::Succeeded) {
+    throw std::runtime_error(fmt::format("{} cannot be compiled:\n{}", unit.files.front(), outcome.errors));
+  }
+}
+
+std::vector<std::string> compileUnits(const Catalogue& catalogue, const Scratch& scratch) {
+  std::vector<std::string> objects;
+  for (std::size_t i = 0; i < catalogue.units.size(); ++i) objects.push_back(scratch.file(fmt::format("{}.o", i)));
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::future<void>> workers(std::max(1U, std::thread::hardware_concurrency()));
+  for (std::future<void>& worker : workers) {
+    worker = std::async(std::launch::async, [&] {
+      for (std::size_t i = next++; i < objects.size(); i = next++)
+        compileUnit(catalogue, catalogue.units[i], objects[i]);
+    });
+  }
+  for (std::future<void>& worker : workers) worker.get();
+  return objects;
+}
+
+void link(const Catalogue& catalogue, const std::vector<std::string>& objects, const std::string& library) {
+  std::vector<std::string> command = {MUSTER_COMPILER, "-fuse-ld=lld", "-shared", "-Wl,-z,defs", "-o", library};
+  command.insert(command.end(), objects.begin(), objects.end());
+  for (const Unit& unit : catalogue.units) command.insert(command.end(), unit.linkFlags.begin(), unit.linkFlags.end());
+  const Outcome outcome = runProgram(command, "", kCompileLimit);
+  if (outcome.end != Outcome::End::Succeeded) throw std::runtime_error(explainLinkFailure(outcome.errors, catalogue));
+}
+
+/// Loading runs the constructors of global variables, which nothing could catch. So another process tries first.
+void tryLoading(const std::string& library) {
+  const Outcome outcome = runProgram({helperProgram(), "load", library}, "", kLoadLimit);
+  if (outcome.end == Outcome::End::Succeeded) return;
+  const char* how = outcome.end == Outcome::End::Stopped ? "did not finish" : "failed";
+  throw std::runtime_error(fmt::format("the C++ {} while setting up its global variables{}{}", how,
+                                       outcome.errors.empty() ? "" : ":\n", outcome.errors));
+}
+
+/// Describes the files as they are on disk now, which is what the compiler will see.
+std::string keyOf(Catalogue catalogue) {
+  catalogue.inputs.push_back({.path = installationRoot() / "include" / "muster" / "thunks.hpp"});
+  catalogue.inputs.push_back({.path = MUSTER_COMPILER, .system = true});
+  for (Input& input : catalogue.inputs) input.stamp = stampOf(input);
+  return encode(catalogue);
+}
+
+}  // namespace
+
+std::unique_ptr<Library> loadLibrary(const Catalogue& catalogue) {
+  if (!catalogue.faults.empty()) {
+    throw std::runtime_error(lineAndColumnOf(catalogue.faults[0].place) + catalogue.faults[0].message);
+  }
+  const std::string key = keyOf(catalogue);
+  const CacheEntry entry(kCache, key);
+  void* handle = entry.use() ? dlopen(entry.path().c_str(), RTLD_NOW | RTLD_LOCAL) : nullptr;
+  if (!handle) {
+    const Scratch scratch(kCache);
+    const std::string library = scratch.file("primitives.so");
+    link(catalogue, compileUnits(catalogue, scratch), library);
+    tryLoading(library);
+    if (keyOf(catalogue) != key) throw std::runtime_error("a C++ file changed while it was compiled; run again");
+    entry.fill(readFile(library));
+    handle = dlopen(entry.path().c_str(), RTLD_NOW | RTLD_LOCAL);
+  }
+  if (!handle) throw std::runtime_error(fmt::format("the compiled C++ cannot be loaded: {}", dlerror()));
+  return std::make_unique<LoadedLibrary>(handle, catalogue);
+}
+
+}  // namespace muster::primitives

@@ -1,0 +1,1 @@
+muster_test(primitives_test muster_primitives)
