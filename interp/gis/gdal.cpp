@@ -1,0 +1,128 @@
+#include "interp/gis/gdal.hpp"
+
+#include <cpl_conv.h>
+#include <cpl_http.h>
+#include <cpl_string.h>
+#include <cpl_vsi.h>
+#include <fmt/core.h>
+#include <gdal_frmts.h>
+#include <unistd.h>
+
+#include <stdexcept>
+
+// Declared in ogrsf_frmts.h, which brings all of OGR's classes with it.
+extern "C" {
+void RegisterOGRDXF();
+void RegisterOGRESRIJSON();
+void RegisterOGRFlatGeobuf();
+void RegisterOGRGML();
+void RegisterOGRGPX();
+void RegisterOGRGeoJSON();
+void RegisterOGRGeoJSONSeq();
+void RegisterOGRGeoPackage();
+void RegisterOGRKML();
+void RegisterOGRODS();
+void RegisterOGROpenFileGDB();
+void RegisterOGRShape();
+void RegisterOGRTAB();
+void RegisterOGRTopoJSON();
+void RegisterOGRXLS();
+void RegisterOGRXLSX();
+}
+
+namespace muster::gis {
+namespace {
+
+/// Only formats that hold their own data: none of the virtual datasets, web services and databases.
+void registerDrivers() {
+  for (const auto add : {GDALRegister_GTiff,    GDALRegister_AAIGrid,   GDALRegister_GRASSASCIIGrid,
+                         GDALRegister_HFA,      GDALRegister_EHdr,      RegisterOGRShape,
+                         RegisterOGRGeoPackage, RegisterOGRGeoJSON,     RegisterOGRGeoJSONSeq,
+                         RegisterOGRESRIJSON,   RegisterOGRTopoJSON,    RegisterOGRFlatGeobuf,
+                         RegisterOGRKML,        RegisterOGRGPX,         RegisterOGRGML,
+                         RegisterOGRTAB,        RegisterOGROpenFileGDB, RegisterOGRDXF,
+                         RegisterOGRXLSX,       RegisterOGRODS,         RegisterOGRXLS}) {
+    add();
+  }
+}
+
+CPLHTTPResult* refuseFetch(const char*, CSLConstList, GDALProgressFunc, void*, CPLHTTPFetchWriteFunc, void*, void*) {
+  auto* result = static_cast<CPLHTTPResult*>(CPLCalloc(1, sizeof(CPLHTTPResult)));
+  result->nStatus = 1;
+  result->pszErrBuf = CPLStrdup("only local files are read");
+  return result;
+}
+
+/// A file may name another, or a schema or a coordinate system, by its address. GDAL has three ways to follow one.
+void closeNetwork() {
+  CPLHTTPSetFetchCallback(refuseFetch, nullptr);
+  OSRSetPROJEnableNetwork(false);
+  VSIFilesystemPluginCallbacksStruct* nothingThere = VSIAllocFilesystemPluginCallbacksStruct();
+  nothingThere->open = [](void*, const char*, const char*) -> void* { return nullptr; };
+  nothingThere->stat = [](void*, const char*, VSIStatBufL*, int) { return -1; };
+  // Never freed, because GDAL keeps the pointers.
+  static char** const prefixes = CSLAddString(VSIGetFileSystemsPrefixes(), "/vsicurl?");
+  for (char** prefix = prefixes; *prefix; ++prefix) {
+    const std::string_view name = *prefix;
+    if (name != "/vsimem/" && name != "/vsizip/" && name != "/vsisubfile/") {
+      VSIInstallPluginHandler(*prefix, nothingThere);
+    }
+  }
+  VSIFreeFilesystemPluginCallbacksStruct(nothingThere);
+}
+
+}  // namespace
+
+void startGdal() {
+  CPLSetErrorHandler(CPLQuietErrorHandler);
+  closeNetwork();
+  registerDrivers();
+  GDALSetCacheMax64(8 << 20);  // Rasters keep their own tiles.
+  for (const auto& [name, value] : std::initializer_list<std::pair<const char*, const char*>>{
+           {"AAIGRID_DATATYPE", "Float64"},
+           {"GRASSASCIIGRID_DATATYPE", "Float64"},
+           {"OGR_XLSX_HEADERS", "DISABLE"},
+           {"OGR_ODS_HEADERS", "DISABLE"},
+           {"OGR_XLS_HEADERS", "DISABLE"},
+           {"OGR_GEOJSON_DATE_AS_STRING", "YES"},
+           {"OGR_GEOJSON_MAX_OBJ_SIZE", "1024"},
+           {"GML_PARSER", "EXPAT"},
+           {"GML_SKIP_RESOLVE_ELEMS", "ALL"},
+       }) {
+    CPLSetConfigOption(name, value);
+  }
+}
+
+Dataset openDataset(const std::string& path, unsigned kind, const char* option) {
+  // Once it starts with `/` or `./`, a name cannot be taken for an address, a driver's prefix or inline data.
+  std::string name = path.starts_with('/') ? "/." + path : "./" + path;
+  if (EQUAL(CPLGetExtension(path.c_str()), "zip")) name = "/vsizip/" + name;
+  if (EQUAL(CPLGetExtension(path.c_str()), "gml")) option = "WRITE_GFS=NO";
+  const char* options[] = {option, nullptr};
+  CPLErrorReset();
+  Dataset dataset(GDALOpenEx(name.c_str(), kind | GDAL_OF_READONLY, nullptr, options, nullptr));
+  if (dataset) return dataset;
+  if (gdalFailed()) failWithGdal("it is damaged or cut short");
+  throw std::runtime_error(
+      kind == GDAL_OF_RASTER ? "it is damaged, or is not a raster in GeoTIFF, ASCII grid, GeoPackage, IMG or BIL format"
+                             : "it is damaged or cut short, or is not in the format that its name says");
+}
+
+void failWithGdal(std::string_view cause) {
+  const std::string_view detail = CPLGetLastErrorMsg();
+  throw std::runtime_error(detail.empty() ? std::string(cause) : fmt::format("{} ({})", cause, detail.substr(0, 300)));
+}
+
+bool gdalFailed() { return CPLGetLastErrorType() >= CE_Failure; }
+
+std::string sidecar(const std::string& path, std::string_view extension) {
+  std::string upper(extension);
+  for (char& letter : upper) letter = static_cast<char>(std::toupper(letter));
+  for (const std::string& ending : {std::string(extension), upper}) {
+    std::string candidate = CPLResetExtension(path.c_str(), ending.c_str());
+    if (access(candidate.c_str(), F_OK) == 0) return candidate;
+  }
+  return {};
+}
+
+}  // namespace muster::gis

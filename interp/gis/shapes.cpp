@@ -1,0 +1,211 @@
+#include "interp/gis/shapes.hpp"
+
+#define GEOS_USE_ONLY_R_API
+#include <geos_c.h>
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+#include <stdexcept>
+
+namespace muster::gis {
+namespace {
+
+using data::Box;
+using data::Point;
+
+/// Never finished, because shapes may be destroyed after the thread's own variables are.
+GEOSContextHandle_t geos() {
+  thread_local const GEOSContextHandle_t context = GEOS_init_r();
+  return context;
+}
+
+void destroyGeometry(GEOSGeometry* geometry) { GEOSGeom_destroy_r(geos(), geometry); }
+void destroyPrepared(const GEOSPreparedGeometry* prepared) { GEOSPreparedGeom_destroy_r(geos(), prepared); }
+void destroySequence(GEOSCoordSequence* sequence) { GEOSCoordSeq_destroy_r(geos(), sequence); }
+
+using GeosGeometry = Owned<GEOSGeometry*, destroyGeometry>;
+using Prepared = Owned<const GEOSPreparedGeometry*, destroyPrepared>;
+
+template <typename Result>
+Result* checked(Result* result) {
+  if (!result) throw std::runtime_error("its geometry is malformed, such as a line of one point");
+  return result;
+}
+
+bool holds(char answer) {
+  if (answer == 2) throw std::runtime_error("two shapes cannot be compared, because one is malformed");
+  return answer == 1;
+}
+
+GeosGeometry pointGeometry(Point point) {
+  return GeosGeometry(checked(GEOSGeom_createPointFromXY_r(geos(), point.x, point.y)));
+}
+
+Point pointOf(const GeosGeometry& geometry) {
+  Point point;
+  GEOSGeomGetX_r(geos(), geometry.get(), &point.x);
+  GEOSGeomGetY_r(geos(), geometry.get(), &point.y);
+  return point;
+}
+
+void collectParts(const GEOSGeometry* geometry, std::vector<std::vector<Point>>& parts) {
+  if (GEOSisEmpty_r(geos(), geometry)) return;
+  const int type = GEOSGeomTypeId_r(geos(), geometry);
+  if (type == GEOS_POLYGON) {
+    collectParts(GEOSGetExteriorRing_r(geos(), geometry), parts);
+    for (int ring = 0; ring < GEOSGetNumInteriorRings_r(geos(), geometry); ++ring) {
+      collectParts(GEOSGetInteriorRingN_r(geos(), geometry, ring), parts);
+    }
+  } else if (type >= GEOS_MULTIPOINT) {
+    for (int part = 0; part < GEOSGetNumGeometries_r(geos(), geometry); ++part) {
+      collectParts(GEOSGetGeometryN_r(geos(), geometry, part), parts);
+    }
+  } else {
+    const GEOSCoordSequence* sequence = GEOSGeom_getCoordSeq_r(geos(), geometry);
+    unsigned size = 0;
+    GEOSCoordSeq_getSize_r(geos(), sequence, &size);
+    static_assert(sizeof(Point) == 2 * sizeof(double));
+    GEOSCoordSeq_copyToBuffer_r(geos(), sequence, reinterpret_cast<double*>(parts.emplace_back(size).data()), 0, 0);
+  }
+}
+
+bool overlap(const Box& a, const Box& b) {
+  return a.west <= b.east && b.west <= a.east && a.south <= b.north && b.south <= a.north;
+}
+
+/// GEOS builds its indexes and envelopes on first use, so each use of a geometry holds that shape's lock.
+class GeosShape final : public data::Shape {
+ public:
+  explicit GeosShape(GeosGeometry geometry) : geometry_(std::move(geometry)) {
+    GEOSGeom_getExtent_r(geos(), geometry_.get(), &bounds_.west, &bounds_.south, &bounds_.east, &bounds_.north);
+    GEOSArea_r(geos(), geometry_.get(), &area_);
+    GEOSLength_r(geos(), geometry_.get(), &length_);
+    centre_ = isPoint() ? Point{bounds_.west, bounds_.south}
+                        : pointOf(GeosGeometry(checked(GEOSGetCentroid_r(geos(), geometry_.get()))));
+  }
+
+  Box bounds() const override { return bounds_; }
+  double area() const override { return area_; }
+  double length() const override { return length_; }
+  Point centre() const override { return centre_; }
+
+  bool contains(Point point) const override {
+    if (!overlap(bounds_, {point.x, point.y, point.x, point.y})) return false;
+    if (isPoint()) return true;
+    const GeosGeometry probe = pointGeometry(point);
+    const std::scoped_lock lock(mutex_);
+    return holds(GEOSPreparedIntersects_r(geos(), prepared(), probe.get()));
+  }
+
+  bool contains(const Shape& other) const override { return relates(other, GEOSPreparedCovers_r); }
+  bool intersects(const Shape& other) const override { return relates(other, GEOSPreparedIntersects_r); }
+
+  double distance(const Shape& other) const override {
+    if (intersects(other)) return 0;
+    const auto& that = static_cast<const GeosShape&>(other);
+    const std::scoped_lock lock(mutex_, that.mutex_);
+    double distance = 0;
+    GEOSPreparedDistance_r(geos(), prepared(), that.geometry_.get(), &distance);
+    return distance;
+  }
+
+  Point nearestTo(Point point) const override {
+    if (isPoint()) return centre_;
+    if (contains(point)) return point;
+    const GeosGeometry probe = pointGeometry(point);
+    const std::scoped_lock lock(mutex_);
+    const Owned<GEOSCoordSequence*, destroySequence> pair(
+        checked(GEOSPreparedNearestPoints_r(geos(), preparedOutline(), probe.get())));
+    GEOSCoordSeq_getXY_r(geos(), pair.get(), 0, &point.x, &point.y);
+    return point;
+  }
+
+  std::vector<Point> points() const override {
+    std::vector<Point> all;
+    for (const std::vector<Point>& part : parts()) all.insert(all.end(), part.begin(), part.end());
+    return all;
+  }
+
+  std::vector<std::vector<Point>> parts() const override {
+    std::vector<std::vector<Point>> parts;
+    const std::scoped_lock lock(mutex_);
+    collectParts(geometry_.get(), parts);
+    return parts;
+  }
+
+  Point along(double distance) const override {
+    if (length_ == 0) return points().front();
+    const std::scoped_lock lock(mutex_);
+    return pointOf(GeosGeometry(checked(GEOSInterpolate_r(geos(), outline(), std::clamp(distance, 0.0, length_)))));
+  }
+
+  Geometry toOgr() const {
+    const std::scoped_lock lock(mutex_);
+    std::size_t size = 0;
+    unsigned char* bytes = checked(GEOSGeomToWKB_buf_r(geos(), geometry_.get(), &size));
+    OGRGeometryH geometry = nullptr;
+    OGR_G_CreateFromWkbEx(bytes, nullptr, &geometry, size);
+    GEOSFree_r(geos(), bytes);
+    return Geometry(geometry);
+  }
+
+ private:
+  bool isPoint() const { return bounds_.west == bounds_.east && bounds_.south == bounds_.north; }
+
+  bool relates(const Shape& other, decltype(GEOSPreparedCovers_r) test) const {
+    const auto& that = static_cast<const GeosShape&>(other);
+    if (&that == this) return true;
+    if (!overlap(bounds_, that.bounds_)) return false;
+    const std::scoped_lock lock(mutex_, that.mutex_);
+    return holds(test(geos(), prepared(), that.geometry_.get()));
+  }
+
+  const GEOSPreparedGeometry* prepared() const {
+    if (!prepared_) prepared_.reset(checked(GEOSPrepare_r(geos(), geometry_.get())));
+    return prepared_.get();
+  }
+
+  const GEOSGeometry* outline() const {
+    if (area_ == 0 || GEOSGeomTypeId_r(geos(), geometry_.get()) == GEOS_GEOMETRYCOLLECTION) return geometry_.get();
+    if (!outline_) outline_.reset(checked(GEOSBoundary_r(geos(), geometry_.get())));
+    return outline_.get();
+  }
+
+  /// GEOS indexes the segments of a line for nearest points, but not those of a polygon.
+  const GEOSPreparedGeometry* preparedOutline() const {
+    if (area_ == 0) return prepared();
+    if (!preparedOutline_) preparedOutline_.reset(checked(GEOSPrepare_r(geos(), outline())));
+    return preparedOutline_.get();
+  }
+
+  GeosGeometry geometry_;
+  Box bounds_;
+  double area_ = 0, length_ = 0;
+  Point centre_;
+  mutable std::mutex mutex_;
+  mutable GeosGeometry outline_;
+  mutable Prepared prepared_, preparedOutline_;
+};
+
+}  // namespace
+
+std::shared_ptr<const data::Shape> shapeFrom(OGRGeometryH source) {
+  std::vector<unsigned char> bytes(OGR_G_WkbSizeEx(source));
+  OGR_G_ExportToWkb(source, wkbNDR, bytes.data());
+  GeosGeometry geometry(checked(GEOSGeomFromWKB_buf_r(geos(), bytes.data(), bytes.size())));
+  if (OGR_G_GetDimension(source) == 2 && GEOSisValid_r(geos(), geometry.get()) != 1) {
+    const auto parameters = GEOSMakeValidParams_create_r(geos());
+    GEOSMakeValidParams_setMethod_r(geos(), parameters, GEOS_MAKE_VALID_STRUCTURE);
+    GeosGeometry mended(GEOSMakeValidWithParams_r(geos(), geometry.get(), parameters));
+    GEOSMakeValidParams_destroy_r(geos(), parameters);
+    if (mended && !GEOSisEmpty_r(geos(), mended.get())) geometry = std::move(mended);
+  }
+  auto shape = std::make_shared<GeosShape>(std::move(geometry));
+  if (!std::isfinite(shape->centre().x + shape->centre().y)) throw std::runtime_error("a coordinate is not a number");
+  return shape;
+}
+
+Geometry geometryOf(const data::Shape& shape) { return static_cast<const GeosShape&>(shape).toOgr(); }
+
+}  // namespace muster::gis
