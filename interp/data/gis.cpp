@@ -53,10 +53,10 @@ bool writeGeoTiff(const std::string& path, const Table& cells, const Lattice& la
 
 void toLongitudeLatitude(std::span<Point> points, const std::string& crs) { gis().toLongitudeLatitude(points, crs); }
 
-std::pair<double, double> rasterRange(const std::string& path) {
+RasterSummary summariseRaster(const std::string& path) {
   try {
     requireLocalFile(path);
-    return gis().rasterRange(path);
+    return gis().summariseRaster(path);
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(cannotRead(path, error.what()));
   }

@@ -21,7 +21,7 @@ class Gis {
  public:
   virtual std::unique_ptr<RowSource> openWorkbook(const std::string& path) const = 0;
   virtual std::unique_ptr<RowSource> openVectors(const std::string& path, const model::Reading& reading) const = 0;
-  virtual std::pair<double, double> rasterRange(const std::string& path) const = 0;
+  virtual RasterSummary summariseRaster(const std::string& path) const = 0;
   /// Chooses the space's system and brings every layer into it. That fills in the shapes, positions, rasters, extent
   /// and system of the inputs. Throws InputError.
   virtual void align(std::span<const MapLayer> layers, const model::Space* space, Inputs& inputs) const = 0;

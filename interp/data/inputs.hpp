@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "interp/data/table.hpp"
+#include "lang/base/data_formats.hpp"
 #include "lang/base/diagnostic.hpp"
 #include "lang/semantics/model.hpp"
 
@@ -43,7 +44,7 @@ struct InputError : std::runtime_error {
 
 Inputs loadInputs(const model::Model& model);
 
-/// The least and greatest value in a raster file. Throws std::runtime_error.
-std::pair<double, double> rasterRange(const std::string& path);
+/// Throws std::runtime_error.
+RasterSummary summariseRaster(const std::string& path);
 
 }  // namespace muster::data

@@ -56,7 +56,10 @@ bool looksLikeDegrees(const Layer& layer) {
   return !(round(west) && round(south) && round(east) && round(north));
 }
 
-void open(Layer& layer, bool plainSpace, data::Inputs& inputs) {
+/// With `crs = "unchanged"` nothing is reprojected, and distances are in the layers' own units.
+bool keepsCoordinates(const model::Space* space) { return space && space->crs == "unchanged"; }
+
+void open(Layer& layer, const model::Space* space, data::Inputs& inputs) {
   const data::MapLayer& declared = *layer.declared;
   if (declared.vectors) {
     layer.vectors = static_cast<const VectorRows*>(declared.vectors);
@@ -71,11 +74,12 @@ void open(Layer& layer, bool plainSpace, data::Inputs& inputs) {
     inputs.rasters[declared.index] = std::move(raster);
   }
   const std::string& stated = declared.reading.crs;
-  layer.plain = plainSpace || stated == "none";
-  if (layer.plain) return;
+  layer.plain = keepsCoordinates(space) || stated == "none";
+  if (stated == "none") return;
   layer.system = !stated.empty() ? systemNamed(stated)
                  : layer.raster  ? layer.raster->system()
                                  : layer.vectors->system();
+  if (layer.plain) return;
   if (layer.system && OSRIsGeographic(layer.system.get()) && !layer.isEmpty() && !fitsDegrees(layer.bounds)) {
     throw std::runtime_error(fmt::format(
         R"(it should be in {}, but its coordinates are not longitude and latitude; {}, or `crs = "none"` for plain numbers)",
@@ -114,7 +118,11 @@ struct Choice {
 
 /// The layers are those of `like` in its order, then the others by path.
 Choice chooseSystem(std::span<const Layer> layers, const model::Space* space) {
-  if (space && !space->crs.empty() && space->crs != "none") {
+  if (keepsCoordinates(space)) {
+    const auto first = std::find_if(layers.begin(), layers.end(), [](const Layer& layer) { return !!layer.system; });
+    return {first == layers.end() ? nullptr : systemNamed(wktOf(first->system))};
+  }
+  if (space && !space->crs.empty()) {
     try {
       const System stated = systemNamed(space->crs);
       if (OSRIsProjected(stated.get())) return {inMetres(stated)};
@@ -169,7 +177,14 @@ void placeRaster(Layer& layer, const Transform& toSpace, const Choice& choice) {
 }
 
 void place(Layer& layer, const Choice& choice, data::Inputs& inputs) {
-  const Transform toSpace = layer.system && choice.system ? Transform(layer.system, choice.system) : Transform();
+  Transform toSpace = layer.system && choice.system ? Transform(layer.system, choice.system) : Transform();
+  if (layer.plain && !toSpace.isIdentity()) {
+    inputs.warnings.push_back(
+        {Code::DoubtfulLayer, layer.declared->range,
+         fmt::format(R"(`{}` is in {} and another layer in {}; remove `crs = "unchanged"` to line them up)",
+                     layer.declared->path, nameOf(layer.system), nameOf(choice.system))});
+    toSpace = {};
+  }
   if (layer.raster) return placeRaster(layer, toSpace, choice);
   placeVectors(layer, toSpace, choice, inputs.tables[layer.declared->index]);
   const auto placeless = layer.vectors->placeless();
@@ -204,7 +219,7 @@ void align(std::span<const data::MapLayer> declarations, const model::Space* spa
   std::vector<Layer> layers;
   for (const data::MapLayer& declared : declarations) {
     Layer& layer = layers.emplace_back(Layer{&declared});
-    blaming(layer, [&] { open(layer, space && space->crs == "none", inputs); });
+    blaming(layer, [&] { open(layer, space, inputs); });
   }
   std::sort(layers.begin(), layers.end(), [](const Layer& a, const Layer& b) {
     return std::pair(a.declared->placeInLike.value_or(SIZE_MAX), a.declared->path) <

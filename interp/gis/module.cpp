@@ -21,7 +21,7 @@ class Module final : public data::Gis {
     return std::make_unique<VectorRows>(path, reading);
   }
 
-  std::pair<double, double> rasterRange(const std::string& path) const override { return RasterFile(path, "").range(); }
+  RasterSummary summariseRaster(const std::string& path) const override { return RasterFile(path, "").summary(); }
 
   void align(std::span<const data::MapLayer> layers, const model::Space* space, data::Inputs& inputs) const override {
     gis::align(layers, space, inputs);

@@ -89,7 +89,7 @@ data::Point RasterFile::cellSize() const {
   return {std::hypot(placement_[1], placement_[4]), std::hypot(placement_[2], placement_[5])};
 }
 
-std::pair<double, double> RasterFile::range() const {
+RasterSummary RasterFile::summary() const {
   double least = NAN, greatest = NAN;
   for (std::int64_t top = 0; top < rows_; top += tileRows_) {
     for (std::int64_t left = 0; left < columns_; left += tileColumns_) {
@@ -101,7 +101,7 @@ std::pair<double, double> RasterFile::range() const {
     }
   }
   if (std::isnan(least)) throw std::runtime_error("every cell is without data");
-  return {least, greatest};
+  return {columns_, rows_, least, greatest};
 }
 
 double RasterFile::at(data::Point point) const {

@@ -21,7 +21,7 @@ class RasterFile final : public data::Raster {
   /// In the file's own system.
   data::Box bounds() const;
   data::Point cellSize() const;
-  std::pair<double, double> range() const;
+  RasterSummary summary() const;
 
   /// Call before `at`, with the way from the space's system to the file's.
   void place(Transform fromSpace) { fromSpace_ = std::move(fromSpace); }

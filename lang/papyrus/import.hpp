@@ -3,8 +3,9 @@
 
 #include <functional>
 #include <string>
-#include <utility>
 #include <vector>
+
+#include "lang/base/data_formats.hpp"
 
 namespace muster::papyrus {
 
@@ -14,11 +15,11 @@ struct Import {
   std::vector<std::string> warnings;
 };
 
-/// Gives the least and greatest value of a raster file, or throws std::runtime_error.
-using RasterRange = std::function<std::pair<double, double>(const std::string& path)>;
+/// Reads a raster file, or throws std::runtime_error.
+using SummariseRaster = std::function<RasterSummary(const std::string& path)>;
 
 /// Layer paths are written so that they work from `outputPath`, which is not touched.
 /// Throws std::runtime_error, naming the file and the cause, when it is not a DSL3S model.
-Import importModel(const std::string& umlPath, const std::string& outputPath, const RasterRange& rasterRange);
+Import importModel(const std::string& umlPath, const std::string& outputPath, const SummariseRaster& summarise);
 
 }  // namespace muster::papyrus
