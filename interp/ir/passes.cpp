@@ -19,7 +19,7 @@ constexpr Pass kDeadFunctions{"dead-functions", removeDeadFunctions}, kInline{"i
 // Functions are tidied before inlining, so that their sizes are true.
 constexpr Pass kPipeline[] = {kDeadFunctions, kValues, kJumps,    kDeadCode, kDeadFunctions, kInline,
                               kDeadFunctions, kValues, kDeadCode, kCoalesce, kJumps,         kHoist,
-                              kValues,        kJumps,  kDeadCode, kCoalesce, kDeadFunctions};
+                              kValues,        kJumps,  kDeadCode, kCoalesce, kJumps,         kDeadFunctions};
 
 }  // namespace
 

@@ -72,8 +72,10 @@ bool lanes(const Step* step, std::byte* frame, Word* io) {
     Lanes result;
 #pragma unroll
     for (int lane = 0; lane < ir::kLanes; ++lane) {
-      if constexpr (kOp == Op::LaneNumbers) result[lane] = lane;
-      else result[lane] = evaluate<kOp, kReal>(a[lane], b[lane], c[lane]).value_or(0);
+      if constexpr (kOp == Op::LaneNumbers)
+        result[lane] = lane;
+      else
+        result[lane] = evaluate<kOp, kReal>(a[lane], b[lane], c[lane]).value_or(0);
     }
     at<Lanes>(frame, step->result) = result;
   }
@@ -97,12 +99,14 @@ bool test(const Step* step, std::byte* frame, Word* io) {
 }
 
 template <Width kWidth>
-using Element = std::tuple_element_t<std::size_t(kWidth), std::tuple<std::uint8_t, std::int16_t, std::int32_t, Word, float, Word>>;
+using Element =
+    std::tuple_element_t<std::size_t(kWidth), std::tuple<std::uint8_t, std::int16_t, std::int32_t, Word, float, Word>>;
 
 template <bool kIndexed>
 std::byte* addressOf(const Step* step, std::byte* frame) {
   const std::uint64_t index = kIndexed ? at(frame, step->b) : 0;
-  return reinterpret_cast<std::byte*>(at(frame, step->a) + index * (step->constant >> 32) + std::int32_t(step->constant));
+  return reinterpret_cast<std::byte*>(at(frame, step->a) + index * (step->constant >> 32) +
+                                      std::int32_t(step->constant));
 }
 
 template <Width kWidth, bool kIndexed, int kCount>
@@ -120,8 +124,10 @@ bool store(const Step* step, std::byte* frame, Word* io) {
   std::array<Element<kWidth>, kStored == Stored::Lanes ? ir::kLanes : 1> elements;
   for (std::size_t lane = 0; lane < elements.size(); ++lane) {
     const Word value = kStored == Stored::SmallConstant ? step->c : (&at(frame, step->c))[lane];
-    if constexpr (kWidth == Width::Real32) elements[lane] = float(std::bit_cast<double>(value));
-    else elements[lane] = Element<kWidth>(value);
+    if constexpr (kWidth == Width::Real32)
+      elements[lane] = float(std::bit_cast<double>(value));
+    else
+      elements[lane] = Element<kWidth>(value);
   }
   std::memcpy(addressOf<kIndexed>(step, frame), &elements, sizeof elements);
   GO_TO(step + 1);

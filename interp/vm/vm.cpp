@@ -116,7 +116,8 @@ class Assembler {
       case Op::Call:
         return emitCall(Control::Call, {.constant = std::bit_cast<Word>(&routines_[instruction.target])}, operands,
                         instruction);
-      default: return emitCall(Control::CallHost, {.a = place(operands[0])}, std::span(operands).subspan(1), instruction);
+      default:
+        return emitCall(Control::CallHost, {.a = place(operands[0])}, std::span(operands).subspan(1), instruction);
     }
   }
 
@@ -144,7 +145,11 @@ class Assembler {
     const Operand& value = operands[2];
     const bool small = value.constant && std::int32_t(value.bits) == value.bits, lanes = ir::isLanes(value.type);
     step.c = small ? std::int32_t(value.bits) : place(value, lanes);
-    emit(storeHandler(access.width, indexed, small ? Stored::SmallConstant : lanes ? Stored::Lanes : Stored::Scalar), step);
+    emit(storeHandler(access.width, indexed,
+                      small   ? Stored::SmallConstant
+                      : lanes ? Stored::Lanes
+                              : Stored::Scalar),
+         step);
   }
 
   void emitJump(ir::Label label) {
@@ -169,7 +174,8 @@ class Assembler {
     for (std::size_t index = 0; index < arguments.size(); ++index) emitCopy(wordAt(index), arguments[index]);
     emit(control, step);
     for (std::size_t index = 0; index < call.results.size(); ++index)
-      emit(scalarHandler(Op::Copy, false, Constant::None), {.result = layout_.offsets[call.results[index]], .a = wordAt(index)});
+      emit(scalarHandler(Op::Copy, false, Constant::None),
+           {.result = layout_.offsets[call.results[index]], .a = wordAt(index)});
   }
 
   void link() {

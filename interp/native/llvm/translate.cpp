@@ -1,0 +1,471 @@
+#include "interp/native/llvm/translate.hpp"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/ModRef.h>
+
+#include "interp/ir/flow.hpp"
+
+namespace muster::native {
+namespace {
+
+using ir::Instruction;
+using ir::Op;
+using ir::Operand;
+using llvm::Attribute;
+using llvm::BasicBlock;
+using llvm::Value;
+namespace Intrinsic = llvm::Intrinsic;
+
+/// What the functions of a module share. Each takes the globals, the thread and its parameters, and returns whether
+/// it succeeded and its results.
+struct Unit {
+  Unit(const ir::Program& program, Level level, llvm::Module& module) : program(program), level(level), module(module) {
+    llvm::MDNode* root = metadata.createTBAARoot("regions");
+    for (std::size_t region = 0; region < program.regions.size(); ++region) {
+      llvm::MDNode* type = metadata.createTBAAScalarTypeNode(std::to_string(region), root);
+      regionTags.push_back(metadata.createTBAAStructTagNode(type, type, 0));
+    }
+    for (const ir::Function& function : program.functions) {
+      functions.push_back(function.code.empty() ? nullptr : declare(function));
+      for (const Instruction& load : function.code) {
+        if (load.op != Op::Load || load.operands[0].constant || load.operands[0].bits >= ir::kFirstParameter) continue;
+        if (load.operands[1] != Operand{}) continue;
+        std::int64_t& bytes = readableBytes[load.operands[0].bits];
+        bytes = std::max<std::int64_t>(bytes, load.offset + ir::bytesOf(load.width));
+      }
+    }
+  }
+
+  llvm::Type* inLanes(llvm::Type* type, bool lanes) const {
+    return lanes ? llvm::FixedVectorType::get(type, ir::kLanes) : type;
+  }
+  llvm::Type* typeOf(ir::Type type) {
+    return inLanes(ir::isReal(type) ? builder.getDoubleTy() : word, ir::isLanes(type));
+  }
+  Value* byteAt(Value* base, std::int64_t offset) { return builder.CreatePtrAdd(base, builder.getInt64(offset)); }
+
+  llvm::Function* create(const std::string& name, llvm::Type* result, llvm::ArrayRef<llvm::Type*> parameters) {
+    auto* function = llvm::Function::Create(llvm::FunctionType::get(result, parameters, false),
+                                            llvm::Function::InternalLinkage, name, module);
+    function->addFnAttr(Attribute::NoUnwind);
+    function->addFnAttr("no-builtins");  // The image can call nothing outside itself.
+    function->addFnAttr("probe-stack", "inline-asm");
+    function->addFnAttr("prefer-vector-width", "512");
+    function->addFnAttr("min-legal-vector-width", "512");
+    return function;
+  }
+
+  llvm::Function* declare(const ir::Function& source) {
+    std::vector<llvm::Type*> parameters{pointer, pointer}, results{builder.getInt1Ty()};
+    for (ir::Register index = 0; index < source.parameterCount; ++index)
+      parameters.push_back(typeOf(source.registers[ir::kFirstParameter + index]));
+    for (const ir::Type result : source.results) results.push_back(typeOf(result));
+    llvm::Function* function = create("muster." + source.name, llvm::StructType::get(context, results), parameters);
+    function->setCallingConv(llvm::CallingConv::Fast);
+    function->addParamAttr(ir::kThread, Attribute::NoAlias);
+    return function;
+  }
+
+  /// `(thread, site, values...)` records a failure. It is out of line, to keep the code around a check short.
+  llvm::Function* recorder(std::size_t valueCount) {
+    llvm::Function*& function = recorders[valueCount];
+    if (function) return function;
+    std::vector<llvm::Type*> parameters(2 + valueCount, word);
+    parameters[0] = pointer;
+    function = create("record_failure", builder.getVoidTy(), parameters);
+    function->addFnAttr(Attribute::Cold);
+    const llvm::IRBuilderBase::InsertPointGuard guard(builder);
+    builder.SetInsertPoint(BasicBlock::Create(context, "", function));
+    constexpr std::int64_t kAddToTrace = sizeof(abi::Host), kValues = kAddToTrace + sizeof(void*);
+    Value* thread = function->getArg(0);
+    for (std::size_t index = 0; index < valueCount; ++index)
+      builder.CreateStore(function->getArg(2 + index), byteAt(thread, kValues + index * sizeof(ir::Word)));
+    BasicBlock *trace = BasicBlock::Create(context, "", function), *done = BasicBlock::Create(context, "", function);
+    builder.CreateCondBr(builder.CreateIsNotNull(function->getArg(1)), trace, done);
+    builder.SetInsertPoint(trace);
+    builder.CreateCall(llvm::FunctionType::get(builder.getVoidTy(), {pointer, word}, false),
+                       builder.CreateLoad(pointer, byteAt(thread, kAddToTrace)), {thread, function->getArg(1)});
+    builder.CreateBr(done);
+    builder.SetInsertPoint(done);
+    builder.CreateRetVoid();
+    return function;
+  }
+
+  llvm::CallInst* call(ir::FunctionId id, llvm::ArrayRef<Value*> arguments) {
+    llvm::CallInst* call = builder.CreateCall(functions[id], arguments);
+    call->setCallingConv(llvm::CallingConv::Fast);
+    return call;
+  }
+
+  void addEntry(ir::FunctionId id) {
+    llvm::Function* entry = create(entryName(id), builder.getInt8Ty(), {pointer, pointer, pointer});
+    entry->setLinkage(llvm::Function::ExternalLinkage);
+    entry->setDSOLocal(true);
+    builder.SetInsertPoint(BasicBlock::Create(context, "", entry));
+    const auto ioAt = [&](std::size_t index) { return byteAt(entry->getArg(2), index * sizeof(ir::Word)); };
+    std::vector<Value*> arguments{entry->getArg(0), entry->getArg(1)};
+    for (std::size_t index = 0; index < program.functions[id].parameterCount; ++index)
+      arguments.push_back(builder.CreateLoad(functions[id]->getArg(arguments.size())->getType(), ioAt(index)));
+    Value* results = call(id, arguments);
+    for (unsigned index = 0; index < program.functions[id].results.size(); ++index)
+      builder.CreateStore(builder.CreateExtractValue(results, index + 1), ioAt(index));
+    builder.CreateRet(builder.CreateZExt(builder.CreateExtractValue(results, 0), builder.getInt8Ty()));
+  }
+
+  const ir::Program& program;
+  const Level level;
+  llvm::Module& module;
+  llvm::LLVMContext& context = module.getContext();
+  llvm::IRBuilder<> builder{context};
+  llvm::MDBuilder metadata{context};
+  llvm::Type *word = builder.getInt64Ty(), *pointer = builder.getPtrTy();
+  std::vector<llvm::MDNode*> regionTags;
+  std::vector<llvm::Function*> functions;
+  llvm::Function* recorders[4] = {};
+  std::int64_t readableBytes[ir::kFirstParameter] = {};  ///< Of the globals and of the thread.
+};
+
+/// Operations that only compute. Their operands have been widened to lanes if their result is.
+class Arithmetic {
+ public:
+  explicit Arithmetic(Unit& unit) : unit_(unit), builder_(unit.builder) {}
+
+  Value* compute(Op op, llvm::Type* type, Value* a, Value* b, Value* c) {
+    switch (op) {
+      case Op::Copy: return a;
+      case Op::Select: return builder_.CreateSelect(builder_.CreateIsNotNull(a), b, c);
+      case Op::Minimum: return builder_.CreateSelect(compare(Op::Less, a, b), a, b);
+      case Op::Maximum: return builder_.CreateSelect(compare(Op::Less, b, a), a, b);
+      case Op::ToReal: return builder_.CreateSIToFP(a, type);
+      case Op::ToInt: return toInt(a);
+      case Op::Reinterpret: return builder_.CreateBitCast(a, type);
+      case Op::LaneNumbers: return builder_.CreateStepVector(type);
+      case Op::SumLanes: return sumLanes(a);
+      default: break;
+    }
+    if (ir::isComparison(op)) return builder_.CreateZExt(compare(op, a, b), type);
+    return isReal(a) ? computeReal(op, a, b) : computeInt(op, a, b);
+  }
+
+ private:
+  static bool isReal(Value* value) { return value->getType()->isFPOrFPVectorTy(); }
+
+  Value* compare(Op op, Value* a, Value* b) {
+    using Cmp = llvm::CmpInst;
+    constexpr Cmp::Predicate kInts[] = {Cmp::ICMP_EQ, Cmp::ICMP_NE, Cmp::ICMP_SLT, Cmp::ICMP_SLE, Cmp::ICMP_ULT};
+    constexpr Cmp::Predicate kReals[] = {Cmp::FCMP_OEQ, Cmp::FCMP_UNE, Cmp::FCMP_OLT, Cmp::FCMP_OLE};
+    return builder_.CreateCmp((isReal(a) ? kReals : kInts)[int(op) - int(Op::Equal)], a, b);
+  }
+
+  /// It may be computed ahead of the test that the value fits, so the result must not be poison.
+  Value* toInt(Value* a) {
+    return builder_.CreateFreeze(builder_.CreateFPToSI(a, a->getType()->getWithNewType(unit_.word)));
+  }
+
+  Value* sumLanes(Value* lanes) {
+    for (int half = ir::kLanes / 2; half > 0; half /= 2) {
+      llvm::SmallVector<int, ir::kLanes> lower, upper;
+      for (int lane = 0; lane < half; ++lane) {
+        lower.push_back(lane);
+        upper.push_back(half + lane);
+      }
+      Value *a = builder_.CreateShuffleVector(lanes, lower), *b = builder_.CreateShuffleVector(lanes, upper);
+      lanes = isReal(a) ? builder_.CreateFAdd(a, b) : builder_.CreateAdd(a, b);
+    }
+    return builder_.CreateExtractElement(lanes, std::uint64_t(0));
+  }
+
+  /// SSE2 has no instruction for it, and LLVM would call the C library.
+  Value* floorByTruncating(Value* a) {
+    const auto constant = [&](double value) { return llvm::ConstantFP::get(a->getType(), value); };
+    Value* whole = builder_.CreateSIToFP(toInt(a), a->getType());
+    whole = builder_.CreateSelect(compare(Op::Less, a, whole), builder_.CreateFSub(whole, constant(1)), whole);
+    Value* mayHaveFraction = compare(Op::Less, builder_.CreateUnaryIntrinsic(Intrinsic::fabs, a), constant(0x1p52));
+    return builder_.CreateSelect(mayHaveFraction, builder_.CreateBinaryIntrinsic(Intrinsic::copysign, whole, a), a);
+  }
+
+  Value* computeReal(Op op, Value* a, Value* b) {
+    switch (op) {
+      case Op::Add: return builder_.CreateFAdd(a, b);
+      case Op::Subtract: return builder_.CreateFSub(a, b);
+      case Op::Multiply: return builder_.CreateFMul(a, b);
+      case Op::Divide: return builder_.CreateFDiv(a, b);
+      case Op::Negate: return builder_.CreateFNeg(a);
+      case Op::Absolute: return builder_.CreateUnaryIntrinsic(Intrinsic::fabs, a);
+      case Op::SquareRoot: return builder_.CreateUnaryIntrinsic(Intrinsic::sqrt, a);
+      default:
+        return unit_.level == Level::Sse2 ? floorByTruncating(a) : builder_.CreateUnaryIntrinsic(Intrinsic::floor, a);
+    }
+  }
+
+  Value* mix(Value* bits) {
+    const auto fold = [&](Value* value, int shift) {
+      return builder_.CreateXor(value, builder_.CreateLShr(value, shift));
+    };
+    bits = builder_.CreateMul(fold(bits, 30), llvm::ConstantInt::get(bits->getType(), 0xbf58476d1ce4e5b9));
+    bits = builder_.CreateMul(fold(bits, 27), llvm::ConstantInt::get(bits->getType(), 0x94d049bb133111eb));
+    return fold(bits, 31);
+  }
+
+  Value* multiplyHigh(Value* a, Value* b) {
+    llvm::Type* wide = a->getType()->getWithNewBitWidth(128);
+    Value* product = builder_.CreateNUWMul(builder_.CreateZExt(a, wide), builder_.CreateZExt(b, wide));
+    return builder_.CreateTrunc(builder_.CreateLShr(product, 64), a->getType());
+  }
+
+  Value* computeInt(Op op, Value* a, Value* b) {
+    switch (op) {
+      case Op::Add: return builder_.CreateAdd(a, b);
+      case Op::Subtract: return builder_.CreateSub(a, b);
+      case Op::Multiply: return builder_.CreateMul(a, b);
+      case Op::Divide: return builder_.CreateSDiv(a, b);
+      case Op::Remainder: return builder_.CreateSRem(a, b);
+      case Op::MultiplyHigh: return multiplyHigh(a, b);
+      case Op::Negate: return builder_.CreateNeg(a);
+      case Op::Absolute: return builder_.CreateBinaryIntrinsic(Intrinsic::abs, a, builder_.getFalse());
+      case Op::And: return builder_.CreateAnd(a, b);
+      case Op::Or: return builder_.CreateOr(a, b);
+      case Op::Xor: return builder_.CreateXor(a, b);
+      case Op::ShiftLeft: return builder_.CreateShl(a, b);
+      case Op::ShiftRight: return builder_.CreateAShr(a, b);
+      case Op::ShiftRightUnsigned: return builder_.CreateLShr(a, b);
+      default: return mix(a);
+    }
+  }
+
+  Unit& unit_;
+  llvm::IRBuilder<>& builder_;
+};
+
+class FunctionTranslator {
+ public:
+  FunctionTranslator(Unit& unit, ir::FunctionId id)
+      : unit_(unit), builder_(unit.builder), source_(unit.program.functions[id]), function_(unit.functions[id]) {}
+
+  void run() {
+    for (ir::BlockId id = 0; id < flow_.blocks.size(); ++id)
+      blocks_.push_back(flow_.blocks[id].rank == ir::kNone ? nullptr : newBlock());
+    builder_.SetInsertPoint(blocks_[0]);
+    addStorage();
+    for (const ir::BlockId id : flow_.order) {
+      builder_.SetInsertPoint(blocks_[id]);
+      block_ = id;
+      for (std::uint32_t position = flow_.blocks[id].begin; position < flow_.blocks[id].end; ++position)
+        translate(source_.code[position]);
+      if (!builder_.GetInsertBlock()->getTerminator()) builder_.CreateBr(blocks_[id + 1]);
+    }
+  }
+
+ private:
+  BasicBlock* newBlock() { return BasicBlock::Create(unit_.context, "", function_); }
+  BasicBlock* blockOf(ir::Label label) const { return blocks_[flow_.blockOfLabel[label]]; }
+
+  /// Only registers that are not already in SSA form need a variable.
+  void addStorage() {
+    for (ir::Register reg = 0; reg < values_.size(); ++reg)
+      if (!singleValued_[reg]) values_[reg] = builder_.CreateAlloca(unit_.typeOf(source_.registers[reg]));
+    std::size_t ioWords = 0;
+    for (const Instruction& call : source_.code)
+      if (call.op == Op::CallHost) ioWords = std::max({ioWords, call.operands.size(), call.results.size()});
+    io_ = builder_.CreateAlloca(llvm::ArrayType::get(unit_.word, ioWords));
+    for (llvm::Argument& argument : function_->args()) {
+      const ir::Register reg = argument.getArgNo();
+      if (reg < ir::kFirstParameter && unit_.readableBytes[reg] > 0)
+        function_->addDereferenceableParamAttr(reg, unit_.readableBytes[reg]);
+      write(reg, reg < ir::kFirstParameter ? builder_.CreatePtrToInt(&argument, unit_.word) : &argument);
+    }
+  }
+
+  Value* read(const Operand& operand) {
+    if (operand.constant) return builder_.CreateBitCast(builder_.getInt64(operand.bits), unit_.typeOf(operand.type));
+    Value* value = values_[operand.bits];
+    return singleValued_[operand.bits] ? value : builder_.CreateLoad(unit_.typeOf(operand.type), value);
+  }
+
+  void write(ir::Register reg, Value* value) {
+    if (singleValued_[reg])
+      values_[reg] = value;
+    else
+      builder_.CreateStore(value, values_[reg]);
+  }
+
+  void translate(const Instruction& instruction) {
+    if (ir::isChecked(instruction.op)) return translateChecked(instruction);
+    if (ir::isArithmetic(instruction.op)) return translateArithmetic(instruction);
+    switch (instruction.op) {
+      case Op::Load:
+      case Op::Store: return translateAccess(instruction);
+      case Op::Prefetch:
+        builder_.CreateIntrinsic(
+            Intrinsic::prefetch, {unit_.pointer},
+            {addressOf(instruction), builder_.getInt32(0), builder_.getInt32(3), builder_.getInt32(1)});
+        return;
+      case Op::Label: return;
+      case Op::Jump: builder_.CreateBr(blockOf(instruction.target)); return;
+      case Op::JumpIf:
+      case Op::JumpUnless: return translateBranch(instruction);
+      case Op::Switch: return translateSwitch(instruction);
+      case Op::Call: return translateCall(instruction);
+      case Op::CallHost: return translateHostCall(instruction);
+      case Op::Return: return leave(true, readAll(instruction));
+      default: return fail(instruction.site, readAll(instruction));
+    }
+  }
+
+  std::vector<Value*> readAll(const Instruction& instruction) {
+    std::vector<Value*> values;
+    values.reserve(instruction.operands.size());
+    for (const Operand& operand : instruction.operands) values.push_back(read(operand));
+    return values;
+  }
+
+  void translateArithmetic(const Instruction& instruction) {
+    const ir::Type type = source_.registers[instruction.results[0]];
+    std::vector<Value*> operands = readAll(instruction);
+    for (Value*& operand : operands)
+      if (ir::isLanes(type) && !operand->getType()->isVectorTy())
+        operand = builder_.CreateVectorSplat(ir::kLanes, operand);
+    operands.resize(3);
+    write(instruction.results[0],
+          Arithmetic(unit_).compute(instruction.op, unit_.typeOf(type), operands[0], operands[1], operands[2]));
+  }
+
+  void translateChecked(const Instruction& instruction) {
+    constexpr Intrinsic::ID kIntrinsics[] = {Intrinsic::sadd_with_overflow, Intrinsic::ssub_with_overflow,
+                                             Intrinsic::smul_with_overflow};
+    const std::vector<Value*> operands = readAll(instruction);
+    Value* outcome = builder_.CreateBinaryIntrinsic(kIntrinsics[int(instruction.op) - int(Op::AddChecked)], operands[0],
+                                                    operands[1]);
+    failIf(builder_.CreateExtractValue(outcome, 1), instruction.site, operands);
+    write(instruction.results[0], builder_.CreateExtractValue(outcome, 0));
+  }
+
+  Value* addressOf(const Instruction& access) {
+    const Operand& base = access.operands[0];
+    Value* address = !base.constant && base.bits < ir::kFirstParameter
+                         ? function_->getArg(base.bits)
+                         : builder_.CreateIntToPtr(read(base), unit_.pointer);
+    Value* index = read(access.operands[1]);
+    // An element type lets LLVM fold the scaling into the address.
+    address = access.stride > 0
+                  ? builder_.CreateGEP(llvm::ArrayType::get(builder_.getInt8Ty(), access.stride), address, index)
+                  : builder_.CreatePtrAdd(address, builder_.CreateMul(index, builder_.getInt64(access.stride)));
+    return unit_.byteAt(address, access.offset);
+  }
+
+  void translateAccess(const Instruction& access) {
+    const ir::Type type = access.op == Op::Load ? source_.registers[access.results[0]] : access.operands[2].type;
+    llvm::Type* element = access.width == ir::Width::Real32   ? builder_.getFloatTy()
+                          : access.width == ir::Width::Real64 ? builder_.getDoubleTy()
+                                                              : builder_.getIntNTy(8 * ir::bytesOf(access.width));
+    llvm::Type* stored = unit_.inLanes(element, ir::isLanes(type));
+    const auto convert = [&](Value* value, llvm::Type* to) {
+      return ir::isReal(type) ? builder_.CreateFPCast(value, to)
+                              : builder_.CreateIntCast(value, to, access.width != ir::Width::Unsigned8);
+    };
+    llvm::Instruction* made = nullptr;
+    if (access.op == Op::Load) {
+      made = builder_.CreateAlignedLoad(stored, addressOf(access), llvm::Align(1));
+      write(access.results[0], convert(made, unit_.typeOf(type)));
+    } else {
+      made = builder_.CreateAlignedStore(convert(read(access.operands[2]), stored), addressOf(access), llvm::Align(1));
+    }
+    made->setMetadata(llvm::LLVMContext::MD_tbaa, unit_.regionTags[access.region]);
+    if (unit_.program.regions[access.region].invariant)
+      made->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(unit_.context, {}));
+  }
+
+  void translateBranch(const Instruction& branch) {
+    Value* value = read(branch.operands[0]);
+    builder_.CreateCondBr(branch.op == Op::JumpIf ? builder_.CreateIsNotNull(value) : builder_.CreateIsNull(value),
+                          blockOf(branch.target), blocks_[block_ + 1],
+                          branch.rare ? unit_.metadata.createUnlikelyBranchWeights() : nullptr);
+  }
+
+  void translateSwitch(const Instruction& instruction) {
+    BasicBlock* outOfRange = newBlock();
+    llvm::SwitchInst* choice = builder_.CreateSwitch(read(instruction.operands[0]), outOfRange);
+    for (std::size_t index = 0; index < instruction.labels.size(); ++index)
+      choice->addCase(builder_.getInt64(index), blockOf(instruction.labels[index]));
+    builder_.SetInsertPoint(outOfRange);
+    builder_.CreateUnreachable();
+  }
+
+  void translateCall(const Instruction& instruction) {
+    std::vector<Value*> arguments = readAll(instruction);
+    arguments.insert(arguments.begin(), {function_->getArg(ir::kGlobals), function_->getArg(ir::kThread)});
+    llvm::CallInst* call = unit_.call(instruction.target, arguments);
+    if (instruction.rare) call->addFnAttr(Attribute::Cold);
+    failIf(builder_.CreateNot(builder_.CreateExtractValue(call, 0)), instruction.site, {});
+    for (unsigned index = 0; index < instruction.results.size(); ++index)
+      write(instruction.results[index], builder_.CreateExtractValue(call, index + 1));
+  }
+
+  void translateHostCall(const Instruction& instruction) {
+    const auto ioAt = [&](std::size_t index) { return unit_.byteAt(io_, index * sizeof(ir::Word)); };
+    const std::vector<Value*> operands = readAll(instruction);
+    for (std::size_t index = 1; index < operands.size(); ++index)
+      builder_.CreateStore(operands[index], ioAt(index - 1));
+    llvm::CallInst* call =
+        builder_.CreateCall(llvm::FunctionType::get(builder_.getInt8Ty(), {unit_.pointer, unit_.pointer}, false),
+                            builder_.CreateIntToPtr(operands[0], unit_.pointer), {function_->getArg(ir::kThread), io_});
+    for (const unsigned argument : {0, 1}) call->addParamAttr(argument, Attribute::NoCapture);
+    call->setDoesNotThrow();
+    if (instruction.readOnly)
+      call->setMemoryEffects(llvm::MemoryEffects::readOnly() | llvm::MemoryEffects::inaccessibleOrArgMemOnly());
+    if (instruction.rare) call->addFnAttr(Attribute::Cold);
+    failIf(builder_.CreateIsNull(call), instruction.site, {});
+    for (std::size_t index = 0; index < instruction.results.size(); ++index) {
+      const ir::Register result = instruction.results[index];
+      write(result, builder_.CreateLoad(unit_.typeOf(source_.registers[result]), ioAt(index)));
+    }
+  }
+
+  void leave(bool succeeded, const std::vector<Value*>& results) {
+    Value* outcome = llvm::UndefValue::get(function_->getReturnType());
+    outcome = builder_.CreateInsertValue(outcome, builder_.getInt1(succeeded), 0);
+    for (unsigned index = 0; index < results.size(); ++index)
+      outcome = builder_.CreateInsertValue(outcome, results[index], index + 1);
+    builder_.CreateRet(outcome);
+  }
+
+  void fail(ir::SiteId site, const std::vector<Value*>& values) {
+    std::vector<Value*> arguments{function_->getArg(ir::kThread), builder_.getInt64(site)};
+    for (Value* value : values) arguments.push_back(builder_.CreateBitCast(value, unit_.word));
+    builder_.CreateCall(unit_.recorder(values.size()), arguments)->addParamAttr(0, Attribute::NoCapture);
+    leave(false, {});
+  }
+
+  void failIf(Value* condition, ir::SiteId site, const std::vector<Value*>& values) {
+    BasicBlock *failure = newBlock(), *rest = newBlock();
+    builder_.CreateCondBr(condition, failure, rest, unit_.metadata.createUnlikelyBranchWeights());
+    builder_.SetInsertPoint(failure);
+    fail(site, values);
+    builder_.SetInsertPoint(rest);
+  }
+
+  Unit& unit_;
+  llvm::IRBuilder<>& builder_;
+  const ir::Function& source_;
+  llvm::Function* function_;
+  const ir::Flow flow_{source_};
+  const std::vector<bool> singleValued_ = ir::findSingleValued(source_, flow_);
+  std::vector<Value*> values_ = std::vector<Value*>(source_.registers.size());  ///< Or the variables that hold them.
+  std::vector<BasicBlock*> blocks_;
+  ir::BlockId block_ = 0;
+  Value* io_ = nullptr;
+};
+
+}  // namespace
+
+void translate(const ir::Program& program, Level level, llvm::Module& module) {
+  Unit unit(program, level, module);
+  for (ir::FunctionId id = 0; id < program.functions.size(); ++id) {
+    if (unit.functions[id]) FunctionTranslator(unit, id).run();
+    if (program.functions[id].exported) unit.addEntry(id);
+  }
+}
+
+}  // namespace muster::native

@@ -1,0 +1,1 @@
+muster_test(test_engines muster_vm muster_native)
