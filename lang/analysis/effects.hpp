@@ -22,8 +22,10 @@ struct Effects {
   Kinds queries;  ///< Whose members are listed, found or followed through a stored reference.
   Kinds locates;  ///< Whose positions are read.
   Kinds moves, creates, removes;
+  bool addsToOthers = false;  ///< Some of `adds` are not through Self.
   bool movesOthers = false;
   bool removesOthers = false;
+  bool readsIds = false;
   bool draws = false;  ///< Takes random numbers.
   bool logs = false;
   bool callsFreeActions = false;

@@ -27,7 +27,7 @@
   X(DuplicateBranch, "duplicate-branch", Error, "A decision has two edges for one outcome, or a state two `else` rules.") \
   X(EndlessLoop, "endless-loop", Error, "A cycle of nodes or of instant states has no way out.") \
   X(UnreachableNode, "unreachable-node", Warning, "No path from the start reaches a node or a state.") \
-  X(HiddenRule, "hidden-rule", Warning, "A rule never fires, because one that is tested before it always does.") \
+  X(HiddenRule, "hidden-rule", Warning, "A rule of a state machine can never fire, as when an unguarded one comes before it.") \
   X(UnknownTag, "unknown-tag", Error, "A tagged value has a name that its stereotype or block does not declare.") \
   X(MissingTag, "missing-tag", Error, "A tag without a default is not given a value.") \
   X(MisappliedStereotype, "misapplied-stereotype", Error, "A stereotype is put on something that it does not fit.") \
