@@ -1,0 +1,301 @@
+#include "interp/runtime/containers.hpp"
+
+#define GC_THREADS
+#include <fmt/format.h>
+#include <gc/gc.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "interp/runtime/calendar.hpp"
+
+namespace muster::runtime {
+using model::Type;
+using model::TypeKind;
+namespace {
+
+/// A list of up to this many words is one allocation.
+constexpr Word kInlineWords = 16;
+
+template <class T>
+T* allocate(Word bytes, bool collected) {
+  void* memory = collected ? GC_malloc(bytes) : GC_malloc_atomic(bytes);
+  if (!memory) throw std::bad_alloc();
+  return static_cast<T*>(memory);
+}
+
+Word* allocateWords(Word count, bool collected) { return allocate<Word>(count * Word(sizeof(Word)), collected); }
+
+void checkSize(Word items) {
+  if (items > kMaximumItems)
+    throw Failure(fmt::format("a list or dictionary cannot hold more than {} items", kMaximumItems));
+}
+
+abi::Text* allocateText(Word size) {
+  if (size > kMaximumTextBytes) throw Failure(fmt::format("a text cannot be longer than {} bytes", kMaximumTextBytes));
+  auto* text = allocate<abi::Text>(Word(sizeof(abi::Text)) + size, false);
+  text->size = size;
+  return text;
+}
+
+char* bytesOf(abi::Text* text) { return reinterpret_cast<char*>(text + 1); }
+
+bool hasCollectedItems(const Type& type) { return isCollected(*type.element) || (type.key && isCollected(*type.key)); }
+
+void shareValue(const Type& type, const Word* words) {
+  if (type.kind == TypeKind::Optional && words[0]) shareValue(*type.element, words + 1);
+  if (type.kind != TypeKind::List && type.kind != TypeKind::Dictionary) return;
+  auto* container = std::bit_cast<List*>(words[0]);
+  if (!container->shared) container->shared = 1;
+}
+
+void shareItems(const Type& type, const Word* words, Word count) {
+  if (!hasCollectedItems(type)) return;
+  const int width = itemWords(type), keyWords = type.key ? storedWords(*type.key) : 0;
+  for (const Word* item = words; item != words + count * width; item += width) {
+    if (type.key) shareValue(*type.key, item);
+    shareValue(*type.element, item + keyWords);
+  }
+}
+
+std::pair<Word*, Word> widened(const Type& type, const List& list, Word needed) {
+  checkSize(needed);
+  const Word capacity = std::min(std::max({needed, 2 * list.capacity, Word(4)}), kMaximumItems);
+  const int width = itemWords(type);
+  Word* words = allocateWords(capacity * width, hasCollectedItems(type));
+  std::copy_n(list.words, list.size * width, words);
+  return {words, capacity};
+}
+
+/// Gives the first of the new items.
+Word* extend(const Type& type, List& list, Word more) {
+  if (list.size + more > list.capacity) std::tie(list.words, list.capacity) = widened(type, list, list.size + more);
+  return list.words + std::exchange(list.size, list.size + more) * itemWords(type);
+}
+
+double realAt(const Word* words) { return std::bit_cast<double>(*words); }
+const abi::Text* textAt(const Word* words) { return std::bit_cast<const abi::Text*>(*words); }
+const Dictionary* dictionaryAt(const Word* words) { return std::bit_cast<const Dictionary*>(*words); }
+const List& listAt(const Word* words) { return *std::bit_cast<const List*>(*words); }
+
+std::uint64_t hashOf(const Type& type, const Word* words) {
+  // Adding zero makes -0.0 into 0.0, which is equal to it.
+  const auto ofReal = [](const Word* word) { return ir::mix(std::bit_cast<std::uint64_t>(realAt(word) + 0.0)); };
+  switch (type.kind) {
+    case TypeKind::Real: return ofReal(words);
+    case TypeKind::Vec: return ir::mix(ofReal(words) + 3 * ofReal(words + 1));
+    case TypeKind::Text: return std::hash<std::string_view>()(viewOf(textAt(words)));
+    case TypeKind::Duration: return ir::mix(countOf(words[0]));
+    case TypeKind::Optional: return words[0] ? hashOf(*type.element, words + 1) : 0;
+    case TypeKind::Dictionary: return ir::mix(listAt(words).size);
+    case TypeKind::List: {
+      std::uint64_t hash = 0;
+      const List& list = listAt(words);
+      for (Word place = 0, width = itemWords(type); place < list.size; ++place)
+        hash = ir::mix(hash + kDrawIncrement + hashOf(*type.element, list.words + place * width));
+      return hash;
+    }
+    default: return ir::mix(words[0]);
+  }
+}
+
+void enterInBuckets(const Type& type, Dictionary& dictionary, Word place) {
+  const std::uint64_t mask = dictionary.bucketCount - 1;
+  std::uint64_t bucket = hashOf(*type.key, dictionary.words + place * itemWords(type)) & mask;
+  while (dictionary.buckets[bucket]) bucket = (bucket + 1) & mask;
+  dictionary.buckets[bucket] = std::uint32_t(place + 1);
+}
+
+void allocateBuckets(Dictionary& dictionary, Word count) {
+  dictionary.bucketCount = count;
+  dictionary.buckets = allocate<std::uint32_t>(count * Word(sizeof(std::uint32_t)), false);
+}
+
+/// Makes its last item one that can be found.
+void indexLastItem(const Type& type, Dictionary& dictionary) {
+  if (2 * dictionary.size > dictionary.bucketCount) {
+    allocateBuckets(dictionary, std::max(2 * dictionary.bucketCount, Word(8)));
+    std::fill_n(dictionary.buckets, dictionary.bucketCount, 0);
+    for (Word place = 0; place < dictionary.size - 1; ++place) enterInBuckets(type, dictionary, place);
+  }
+  enterInBuckets(type, dictionary, dictionary.size - 1);
+}
+
+Word* findItem(const Type& type, const Dictionary* dictionary, const Word* key) {
+  if (!dictionary || dictionary->size == 0) return nullptr;
+  const std::uint64_t mask = dictionary->bucketCount - 1;
+  const Word width = itemWords(type);
+  for (std::uint64_t bucket = hashOf(*type.key, key) & mask; dictionary->buckets[bucket];
+       bucket = (bucket + 1) & mask) {
+    Word* item = dictionary->words + (dictionary->buckets[bucket] - 1) * width;
+    if (equalValues(*type.key, item, key)) return item;
+  }
+  return nullptr;
+}
+
+List* columnOf(const Type& type, const Dictionary& dictionary, const Type& element, int offset) {
+  const Type listType{.kind = TypeKind::List, .element = &element};
+  List* list = newContainer(&listType, dictionary.size);
+  for (Word place = 0, width = itemWords(type); place < dictionary.size; ++place)
+    appendItem(listType, *list, dictionary.words + place * width + offset);
+  return list;
+}
+
+bool equalContainers(const Type& type, const Word* a, const Word* b) {
+  const List &first = listAt(a), &second = listAt(b);
+  if (first.size != second.size) return false;
+  const int width = itemWords(type), keyWords = type.key ? storedWords(*type.key) : 0;
+  for (Word place = 0; place < first.size; ++place) {
+    const Word* item = first.words + place * width;
+    const Word* other = type.key ? findItem(type, dictionaryAt(b), item) : second.words + place * width;
+    if (!other || !equalValues(*type.element, item + keyWords, other + keyWords)) return false;
+  }
+  return true;
+}
+
+template <class T>
+int order(T a, T b) {
+  return int(a > b) - int(a < b);
+}
+
+int orderReals(const Word* a, const Word* b) {
+  const int byNumber = order(realAt(a), realAt(b));
+  return byNumber ? byNumber : order(std::isnan(realAt(a)), std::isnan(realAt(b)));
+}
+
+int orderLists(const Type& type, const List& a, const List& b) {
+  for (Word place = 0, width = itemWords(type); place < std::min(a.size, b.size); ++place)
+    if (const int result = compareValues(*type.element, a.words + place * width, b.words + place * width))
+      return result;
+  return order(a.size, b.size);
+}
+
+}  // namespace
+
+const abi::Text* makeText(const char* bytes, Word size) {
+  abi::Text* text = allocateText(size);
+  std::copy_n(bytes, size, bytesOf(text));
+  return text;
+}
+
+const abi::Text* joinTexts(const abi::Text* first, const abi::Text* second) {
+  if (first->size == 0) return second;
+  abi::Text* text = allocateText(first->size + second->size);
+  std::copy_n(second->bytes(), second->size, std::copy_n(first->bytes(), first->size, bytesOf(text)));
+  return text;
+}
+
+int itemWords(const Type& type) { return storedWords(*type.element) + (type.key ? storedWords(*type.key) : 0); }
+
+List* allocateList(Word size, Word wordsPerItem, bool collected) {
+  checkSize(size);
+  const Word words = size * wordsPerItem;
+  const bool inlined = words <= kInlineWords;
+  auto* list = allocate<List>(Word(sizeof(List)) + (inlined ? words * Word(sizeof(Word)) : 0), true);
+  list->words = inlined ? reinterpret_cast<Word*>(list + 1) : allocateWords(words, collected);
+  list->size = list->capacity = size;
+  return list;
+}
+
+List* newContainer(const Type* type, Word capacity) {
+  if (type->kind == TypeKind::List) {
+    List* list = allocateList(capacity, itemWords(*type), hasCollectedItems(*type));
+    list->size = 0;
+    return list;
+  }
+  auto* dictionary = allocate<Dictionary>(sizeof(Dictionary), true);
+  if (capacity > 0) std::tie(dictionary->words, dictionary->capacity) = widened(*type, *dictionary, capacity);
+  return dictionary;
+}
+
+List* copyContainer(const Type* type, const List* container) {
+  List* copy = newContainer(type, std::min(container->size + 1, kMaximumItems));
+  appendList(type, copy, container);
+  if (type->kind == TypeKind::Dictionary && container->size > 0) {
+    const auto& original = static_cast<const Dictionary&>(*container);
+    auto& dictionary = static_cast<Dictionary&>(*copy);
+    allocateBuckets(dictionary, original.bucketCount);
+    std::copy_n(original.buckets, original.bucketCount, dictionary.buckets);
+  }
+  return copy;
+}
+
+std::pair<Word*, Word> grownWords(const Type* type, const List* list) { return widened(*type, *list, list->size + 1); }
+
+void appendItem(const Type& type, List& list, const Word* item) {
+  shareItems(type, item, 1);
+  std::copy_n(item, itemWords(type), extend(type, list, 1));
+  if (type.kind == TypeKind::Dictionary) indexLastItem(type, static_cast<Dictionary&>(list));
+}
+
+void appendList(const Type* type, List* list, const List* more) {
+  // The two may be one list.
+  const auto [count, words] = static_cast<const abi::List&>(*more);
+  shareItems(*type, words, count);
+  std::copy_n(words, count * itemWords(*type), extend(*type, *list, count));
+}
+
+List* joinLists(const Type* type, const List* first, const List* second) {
+  List* list = newContainer(type, first->size + second->size);
+  appendList(type, list, first);
+  appendList(type, list, second);
+  return list;
+}
+
+Word* findValue(const Type* type, const Dictionary* dictionary, Word key0, Word key1, Word key2) {
+  const Word key[] = {key0, key1, key2};
+  Word* item = findItem(*type, dictionary, key);
+  return item ? item + storedWords(*type->key) : nullptr;
+}
+
+Word* insertKey(const Type* type, Dictionary* dictionary, Word key0, Word key1, Word key2) {
+  const Word key[] = {key0, key1, key2};
+  if (!equalValues(*type->key, key, key)) throw Failure("a key must be a number, but this one is NaN");
+  shareValue(*type->key, key);
+  Word* value = std::copy_n(key, storedWords(*type->key), extend(*type, *dictionary, 1));
+  indexLastItem(*type, *dictionary);
+  return value;
+}
+
+List* withoutKey(const Type* type, const Dictionary* dictionary, Word key0, Word key1, Word key2) {
+  const Word key[] = {key0, key1, key2};
+  const Word* dropped = findItem(*type, dictionary, key);
+  List* rest = newContainer(type, dictionary->size);
+  for (Word place = 0, width = itemWords(*type); place < dictionary->size; ++place)
+    if (const Word* item = dictionary->words + place * width; item != dropped) appendItem(*type, *rest, item);
+  return rest;
+}
+
+List* keysOf(const Type* type, const Dictionary* dictionary) { return columnOf(*type, *dictionary, *type->key, 0); }
+
+List* valuesOf(const Type* type, const Dictionary* dictionary) {
+  return columnOf(*type, *dictionary, *type->element, storedWords(*type->key));
+}
+
+bool equalValues(const Type& type, const Word* a, const Word* b) {
+  switch (type.kind) {
+    case TypeKind::Real: return realAt(a) == realAt(b);
+    case TypeKind::Vec: return realAt(a) == realAt(b) && realAt(a + 1) == realAt(b + 1);
+    case TypeKind::Text: return viewOf(textAt(a)) == viewOf(textAt(b));
+    case TypeKind::Duration: return a[0] == b[0] || (countOf(a[0]) == 0 && countOf(b[0]) == 0);
+    case TypeKind::Optional: return a[0] == b[0] && (!a[0] || equalValues(*type.element, a + 1, b + 1));
+    case TypeKind::List:
+    case TypeKind::Dictionary: return equalContainers(type, a, b);
+    default: return a[0] == b[0];
+  }
+}
+
+int compareValues(const Type& type, const Word* a, const Word* b) {
+  switch (type.kind) {
+    case TypeKind::Real: return orderReals(a, b);
+    case TypeKind::Vec: return orderReals(a, b) ? orderReals(a, b) : orderReals(a + 1, b + 1);
+    case TypeKind::Text: return order(viewOf(textAt(a)).compare(viewOf(textAt(b))), 0);
+    case TypeKind::Duration: commonMeasure(a[0], b[0]); return order(countOf(a[0]), countOf(b[0]));
+    case TypeKind::Optional: return a[0] && b[0] ? compareValues(*type.element, a + 1, b + 1) : order(a[0], b[0]);
+    case TypeKind::List: return orderLists(type, listAt(a), listAt(b));
+    default: return order(a[0], b[0]);
+  }
+}
+
+}  // namespace muster::runtime

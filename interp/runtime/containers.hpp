@@ -1,0 +1,61 @@
+// Text, lists and dictionaries in collected memory, and equality and order for any stored value.
+// Several threads may read one container at once. Only its one holder changes it: a shared one is copied first.
+#pragma once
+
+#include <string_view>
+
+#include "interp/runtime/references.hpp"
+
+namespace muster::runtime {
+
+inline constexpr Word kMaximumItems = 200'000'000;
+inline constexpr Word kMaximumTextBytes = 1'000'000'000;
+/// Of the widest value, an optional vec. A host function takes a value of any type as this many words.
+inline constexpr int kValueWords = 3;
+
+struct List : abi::List {
+  Word capacity;
+  Word shared;  ///< It may have several holders. This is never undone.
+};
+
+/// A list of keys, each followed by its value, in order of insertion.
+struct Dictionary : List {
+  std::uint32_t* buckets;  ///< Places from 1, or 0.
+  Word bucketCount;        ///< A power of two, or 0.
+};
+
+const abi::Text* makeText(const char* bytes, Word size);
+inline const abi::Text* makeText(std::string_view text) { return makeText(text.data(), Word(text.size())); }
+inline std::string_view viewOf(const abi::Text* text) { return {text->bytes(), std::size_t(text->size)}; }
+const abi::Text* joinTexts(const abi::Text* first, const abi::Text* second);
+
+// Below, `type` is that of the container.
+
+int itemWords(const model::Type& type);
+List* allocateList(Word size, Word wordsPerItem, bool collected);
+/// An empty list or dictionary.
+List* newContainer(const model::Type* type, Word capacity);
+/// An unshared copy.
+List* copyContainer(const model::Type* type, const List* container);
+/// A copy of its words with room for at least one more item, and the capacity of that copy.
+std::pair<Word*, Word> grownWords(const model::Type* type, const List* list);
+/// Adds an item that something else holds too.
+void appendItem(const model::Type& type, List& list, const Word* item);
+void appendList(const model::Type* type, List* list, const List* more);
+List* joinLists(const model::Type* type, const List* first, const List* second);
+
+/// The words of the key's value, or null. A null dictionary has no keys.
+Word* findValue(const model::Type* type, const Dictionary* dictionary, Word key0, Word key1, Word key2);
+/// Adds a key that it lacks, and gives the words for its value.
+Word* insertKey(const model::Type* type, Dictionary* dictionary, Word key0, Word key1, Word key2);
+List* withoutKey(const model::Type* type, const Dictionary* dictionary, Word key0, Word key1, Word key2);
+List* keysOf(const model::Type* type, const Dictionary* dictionary);
+List* valuesOf(const model::Type* type, const Dictionary* dictionary);
+
+// Here `type` is that of the values.
+
+bool equalValues(const model::Type& type, const Word* a, const Word* b);
+/// Negative, zero or positive. None comes first, NaN last, text by code point and a list item by item.
+int compareValues(const model::Type& type, const Word* a, const Word* b);
+
+}  // namespace muster::runtime

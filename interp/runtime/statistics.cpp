@@ -1,0 +1,163 @@
+#include "interp/runtime/statistics.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/random/binomial_distribution.hpp>
+#include <boost/random/exponential_distribution.hpp>
+#include <boost/random/gamma_distribution.hpp>
+#include <boost/random/normal_distribution.hpp>
+#include <boost/random/poisson_distribution.hpp>
+#include <cmath>
+#include <numeric>
+#include <unordered_map>
+
+#include "interp/runtime/maths.hpp"
+#include "lang/base/value_text.hpp"
+
+namespace muster::runtime {
+namespace {
+
+/// Counts beyond this are no longer exact as reals.
+constexpr double kMaximumMean = 1e15;
+
+struct Stream {
+  using result_type = std::uint64_t;
+  static constexpr result_type min() { return 0; }
+  static constexpr result_type max() { return ~result_type(0); }
+  result_type operator()() { return thread.draw(); }
+  Thread& thread;
+};
+
+auto draw(Thread& thread, auto distribution) {
+  Stream stream{thread};
+  return distribution(stream);
+}
+
+void require(bool holds, const char* what, const char* rule, double value) {
+  if (!holds || !std::isfinite(value))
+    throw Failure(fmt::format("{} must be {}, but it is {}", what, rule, formatReal(value)));
+}
+
+void requireNumber(const char* what, double value) { require(true, what, "a number", value); }
+void requireNotNegative(const char* what, double value) { require(value >= 0, what, "0 or more", value); }
+void requirePositive(const char* what, double value) { require(value > 0, what, "above 0", value); }
+
+double standardNormal(Thread& thread) { return draw(thread, boost::random::normal_distribution<>()); }
+double standardExponential(Thread& thread) { return draw(thread, boost::random::exponential_distribution<>()); }
+double standardGamma(Thread& thread, double shape) { return draw(thread, boost::random::gamma_distribution<>(shape)); }
+
+/// A gamma variate of a small shape is often too near 0 for a real, but its logarithm is not.
+double logOfGamma(Thread& thread, double shape) {
+  const double boosted = naturalLogarithm(standardGamma(thread, shape + 1));
+  return boosted - standardExponential(thread) / shape;
+}
+
+List* firstPlaces(Word count) {
+  List* places = allocateList(count, 1, false);
+  std::iota(places->words, places->words + count, Word(0));
+  return places;
+}
+
+std::vector<double> realsOf(const List& list) {
+  std::vector<double> reals(list.size);
+  std::transform(list.words, list.words + list.size, reals.begin(),
+                 [](Word bits) { return std::bit_cast<double>(bits); });
+  return reals;
+}
+
+}  // namespace
+
+double drawNormal(Thread& thread, double mean, double sd) {
+  requireNumber("the mean of `normal`", mean);
+  requireNotNegative("the standard deviation of `normal`", sd);
+  return mean + sd * standardNormal(thread);
+}
+
+double drawLognormal(Thread& thread, double mean, double sd) {
+  requireNumber("the mean of `lognormal`", mean);
+  requireNotNegative("the standard deviation of `lognormal`", sd);
+  return exponential(mean + sd * standardNormal(thread));
+}
+
+double drawExponential(Thread& thread, double mean) {
+  requireNotNegative("the mean of `exponential`", mean);
+  return mean * standardExponential(thread);
+}
+
+Word drawPoisson(Thread& thread, double mean) {
+  require(mean >= 0 && mean <= kMaximumMean, "the mean of `poisson`", "from 0 to 10^15", mean);
+  return mean == 0 ? 0 : draw(thread, boost::random::poisson_distribution<Word>(mean));
+}
+
+Word drawBinomial(Thread& thread, Word trials, double probability) {
+  require(trials >= 0 && double(trials) <= kMaximumMean, "the number of trials of `binomial`", "from 0 to 10^15",
+          double(trials));
+  require(probability >= 0 && probability <= 1, "the probability of `binomial`", "from 0 to 1", probability);
+  return draw(thread, boost::random::binomial_distribution<Word>(trials, probability));
+}
+
+double drawGamma(Thread& thread, double shape, double scale) {
+  requirePositive("the shape of `gamma`", shape);
+  requirePositive("the scale of `gamma`", scale);
+  return scale * standardGamma(thread, shape);
+}
+
+double drawBeta(Thread& thread, double alpha, double beta) {
+  requirePositive("the first shape of `beta`", alpha);
+  requirePositive("the second shape of `beta`", beta);
+  const double first = logOfGamma(thread, alpha);
+  return 1 / (1 + exponential(logOfGamma(thread, beta) - first));
+}
+
+List* drawPlaces(Thread& thread, Word count, Word wanted) {
+  if (wanted < 0) throw Failure(fmt::format("the size of a sample must be 0 or more, but it is {}", wanted));
+  wanted = std::min(wanted, count);
+  // The start of a Fisher-Yates shuffle. When it is a small part, only the places that have moved are kept.
+  if (wanted >= count / 32) {
+    List* places = firstPlaces(count);
+    for (Word place = 0; place < wanted; ++place)
+      std::swap(places->words[place], places->words[place + thread.drawBelow(count - place)]);
+    places->size = wanted;
+    return places;
+  }
+  List* places = allocateList(wanted, 1, false);
+  std::unordered_map<Word, Word> moved;
+  const auto at = [&](Word place) -> Word& { return moved.try_emplace(place, place).first->second; };
+  for (Word place = 0; place < wanted; ++place) {
+    const Word displaced = at(place);
+    places->words[place] = std::exchange(at(place + thread.drawBelow(count - place)), displaced);
+  }
+  return places;
+}
+
+List* sortedPlaces(const model::Type* keyType, const List* keys) {
+  List* places = firstPlaces(keys->size);
+  const Word width = storedWords(*keyType);
+  std::stable_sort(places->words, places->words + places->size, [&](Word a, Word b) {
+    return compareValues(*keyType, keys->words + a * width, keys->words + b * width) < 0;
+  });
+  return places;
+}
+
+double medianOf(const List* reals) {
+  std::vector<double> values = realsOf(*reals);
+  if (std::any_of(values.begin(), values.end(), [](double value) { return std::isnan(value); })) return NAN;
+  const auto middle = values.begin() + reals->size / 2;
+  std::nth_element(values.begin(), middle, values.end());
+  return reals->size % 2 ? *middle : std::midpoint(*std::max_element(values.begin(), middle), *middle);
+}
+
+double standardDeviationOf(const List* reals) {
+  if (reals->size == 1) return 0;
+  // Welford's update, which gives exactly 0 for equal values.
+  double mean = 0, squares = 0, count = 0;
+  for (const double value : realsOf(*reals)) {
+    const double difference = value - mean;
+    mean += difference / ++count;
+    squares += difference * (value - mean);
+  }
+  return std::sqrt(squares / (count - 1));
+}
+
+}  // namespace muster::runtime

@@ -1,0 +1,72 @@
+#include "interp/runtime/texts.hpp"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "interp/runtime/calendar.hpp"
+#include "interp/runtime/world.hpp"
+#include "lang/base/value_text.hpp"
+
+namespace muster::runtime {
+using model::TypeKind;
+namespace {
+
+std::string realText(Word bits) { return formatReal(std::bit_cast<double>(bits)); }
+
+std::string containerText(const World& world, const model::Type& type, const List& container) {
+  if (container.size == 0) return type.key ? "[:]" : "[]";
+  std::string text = "[";
+  for (Word place = 0, width = itemWords(type); place < container.size && Word(text.size()) <= kMaximumTextBytes;
+       ++place) {
+    const Word* item = container.words + place * width;
+    if (place > 0) text += ", ";
+    if (type.key) text += valueText(world, *type.key, item) + ": ";
+    text += valueText(world, *type.element, item + (type.key ? storedWords(*type.key) : 0));
+  }
+  return text + "]";
+}
+
+}  // namespace
+
+std::string valueText(const World& world, const model::Type& type, const Word* words) {
+  switch (type.kind) {
+    case TypeKind::Bool: return words[0] ? "true" : "false";
+    case TypeKind::Int: return std::to_string(words[0]);
+    case TypeKind::Real: return realText(words[0]);
+    case TypeKind::Text: return fmt::format("\"{}\"", viewOf(std::bit_cast<const abi::Text*>(words[0])));
+    case TypeKind::Vec: return fmt::format("vec({}, {})", realText(words[0]), realText(words[1]));
+    case TypeKind::Date: return formatDate(words[0]);
+    case TypeKind::Duration: return durationText(words[0]);
+    case TypeKind::Enum: return std::string(type.enumeration->values[words[0]]->name);
+    case TypeKind::Agent: return words[0] == 0 ? "world" : world.describe(words[0]);
+    case TypeKind::Row: return fmt::format("row {} of {}", words[0] + 1, type.table->name);
+    case TypeKind::Shape: {
+      const data::Point centre = std::bit_cast<const data::Shape*>(words[0])->centre();
+      return fmt::format("shape around vec({}, {})", formatReal(centre.x), formatReal(centre.y));
+    }
+    case TypeKind::List:
+    case TypeKind::Dictionary: return containerText(world, type, *std::bit_cast<const List*>(words[0]));
+    case TypeKind::Optional: return words[0] ? valueText(world, *type.element, words + 1) : "none";
+    default: return "none";
+  }
+}
+
+const abi::Text* textOf(Thread& thread, const model::Type* type, Word word0, Word word1, Word word2) {
+  if (type->kind == TypeKind::Optional && word0) return textOf(thread, type->element, word1, word2, 0);
+  if (type->kind == TypeKind::Text) return std::bit_cast<const abi::Text*>(word0);
+  const Word words[] = {word0, word1, word2};
+  return makeText(valueText(*thread.world, *type, words));
+}
+
+void logText(Thread& thread, const abi::Text* text) {
+  if (thread.world->log) thread.world->log(viewOf(text));
+}
+
+void failWith(const abi::Text* message) { throw Failure(std::string(viewOf(message))); }
+
+bool textContains(const abi::Text* text, const abi::Text* part) {
+  return memmem(text->bytes(), text->size, part->bytes(), part->size) != nullptr;
+}
+
+}  // namespace muster::runtime

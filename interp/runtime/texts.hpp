@@ -1,0 +1,21 @@
+// Any stored value as the text that a modeller reads, in `log`, between braces and in messages.
+#pragma once
+
+#include <string>
+
+#include "interp/runtime/containers.hpp"
+
+namespace muster::runtime {
+
+/// As a model would write it, with text in quotes.
+std::string valueText(const World& world, const model::Type& type, const Word* words);
+/// The same, but a text by itself stays as it is.
+const abi::Text* textOf(Thread& thread, const model::Type* type, Word word0, Word word1, Word word2);
+
+void logText(Thread& thread, const abi::Text* text);
+/// Ends the run.
+void failWith(const abi::Text* message);
+
+bool textContains(const abi::Text* text, const abi::Text* part);
+
+}  // namespace muster::runtime
