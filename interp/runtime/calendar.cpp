@@ -124,13 +124,7 @@ Word addToDate(Word date, Word duration) {
 Word yearOf(Word date) { return toCalendar(date).year; }
 Word monthOf(Word date) { return toCalendar(date).month; }
 Word dayOf(Word date) { return toCalendar(date).day; }
-Word dayOfYear(Word date) { return (date - makeDate(yearOf(date), 1, 1)) / kSecondsPerDay + 1; }
-
-Word makeDate(Word year, Word month, Word day) {
-  const auto narrow = [](Word part) { return int(std::clamp<Word>(part, -1, 10'000)); };
-  if (const auto date = fromCalendar({narrow(year), narrow(month), narrow(day)})) return *date;
-  throw Failure(fmt::format("there is no day {} in month {} of the year {}", day, month, year));
-}
+Word dayOfYear(Word date) { return (date - *fromCalendar({.year = toCalendar(date).year})) / kSecondsPerDay + 1; }
 
 Word checkStepLength(Word length) {
   if (measureOf(length) == Steps || countOf(length) <= 0)

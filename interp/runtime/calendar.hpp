@@ -33,8 +33,6 @@ Word yearOf(Word date);
 Word monthOf(Word date);
 Word dayOf(Word date);
 Word dayOfYear(Word date);
-/// At midnight.
-Word makeDate(Word year, Word month, Word day);
 
 // A clock is its `start` and the duration of a step, which is 0 when it only counts steps.
 

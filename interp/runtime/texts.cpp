@@ -59,6 +59,13 @@ const abi::Text* textOf(Thread& thread, const model::Type* type, Word word0, Wor
   return makeText(valueText(*thread.world, *type, words));
 }
 
+void appendText(std::vector<Word>& words, std::string_view text) {
+  words.push_back(Word(text.size()));
+  const std::size_t first = words.size();
+  words.resize(first + text.size() / sizeof(Word) + 1);
+  text.copy(reinterpret_cast<char*>(&words[first]), text.size());
+}
+
 void logText(Thread& thread, const abi::Text* text) {
   if (thread.world->log) thread.world->log(viewOf(text));
 }

@@ -12,6 +12,9 @@ std::string valueText(const World& world, const model::Type& type, const Word* w
 /// The same, but a text by itself stays as it is.
 const abi::Text* textOf(Thread& thread, const model::Type* type, Word word0, Word word1, Word word2);
 
+/// Adds the words of an abi::Text, for one that the collector does not own.
+void appendText(std::vector<Word>& words, std::string_view text);
+
 void logText(Thread& thread, const abi::Text* text);
 /// Ends the run.
 void failWith(const abi::Text* message);

@@ -1,0 +1,84 @@
+// An activity is one function, with a label for each node and a jump for each edge.
+#include <algorithm>
+
+#include "interp/lowering/code.hpp"
+#include "interp/lowering/features.hpp"
+
+namespace muster::lowering {
+using model::Edge;
+using model::Node;
+namespace {
+
+struct Vertex {
+  std::vector<const Edge*> edges;
+  ir::Label label = 0;
+  bool found = false, finished = false;
+  bool headsCycle = false;
+};
+
+using Graph = std::unordered_map<const Node*, Vertex>;
+
+/// The nodes that can be reached, each before those that it leads to, cycles apart.
+std::vector<const Node*> forwardOrder(Graph& graph, const Node* start) {
+  std::vector<const Node*> order;
+  std::vector<std::pair<const Node*, std::size_t>> path{{start, 0}};
+  graph[start].found = true;
+  while (!path.empty()) {
+    auto& [node, followed] = path.back();
+    Vertex& vertex = graph[node];
+    if (followed == vertex.edges.size()) {
+      vertex.finished = true;
+      order.push_back(node);
+      path.pop_back();
+      continue;
+    }
+    const Node* next = vertex.edges[followed++]->to;
+    Vertex& target = graph[next];
+    target.headsCycle |= target.found && !target.finished;
+    if (!std::exchange(target.found, true)) path.emplace_back(next, 0);
+  }
+  std::reverse(order.begin(), order.end());
+  return order;
+}
+
+void lowerDecision(Frame& frame, Graph& graph, const Node& node) {
+  const model::Enum* outcomes = node.decision->type->enumeration;
+  const std::vector<const Edge*>& edges = graph[&node].edges;
+  const auto otherwise =
+      std::find_if(edges.begin(), edges.end(), [](const Edge* edge) { return edge->guard == Edge::Guard::Else; });
+  std::vector<ir::Label> labels(outcomes ? outcomes->values.size() : 2,
+                                graph[(otherwise == edges.end() ? edges.front() : *otherwise)->to].label);
+  for (const Edge* edge : edges)
+    if (edge->guard != Edge::Guard::Else)
+      labels[outcomes ? edge->enumValue : edge->guard == Edge::Guard::Yes] = graph[edge->to].label;
+  const Scalar outcome = lower(frame, *node.decision).scalar();
+  if (outcomes) return jumpTable(outcome, std::move(labels));
+  jumpIf(outcome, labels[1]);
+  jump(labels[0]);
+}
+
+}  // namespace
+
+void lowerActivity(Frame& frame, const model::Activity& activity) {
+  Graph graph;
+  for (const Node* node : activity.nodes) graph[node].label = newLabel();
+  for (const Edge& edge : activity.edges) graph[edge.from].edges.push_back(&edge);
+  ++Builder::current().nesting;
+  for (const Node* node : forwardOrder(graph, activity.nodes[0])) {
+    if (node->role == Node::Role::End) continue;
+    const At at(node->range);
+    const Vertex& vertex = graph[node];
+    placeLabel(vertex.label);
+    if (vertex.headsCycle) countPass(frame);
+    if (node->role == Node::Role::Decision) {
+      lowerDecision(frame, graph, *node);
+    } else {
+      lowerBlock(frame, node->action);
+      jump(graph[vertex.edges.front()->to].label);
+    }
+  }
+  --Builder::current().nesting;
+  placeLabel(graph[activity.nodes[1]].label);
+}
+
+}  // namespace muster::lowering

@@ -1,0 +1,310 @@
+// Lists and dictionaries are values. Copying one only marks it as shared, and a change to a shared one copies it.
+#include "interp/lowering/containers.hpp"
+
+#include <algorithm>
+
+#include "interp/lowering/code.hpp"
+#include "interp/lowering/storage.hpp"
+#include "interp/runtime/containers.hpp"
+#include "interp/runtime/texts.hpp"
+#include "interp/runtime/world.hpp"
+
+namespace muster::lowering {
+using model::Op;
+using model::TypeKind;
+namespace {
+
+/// The words of a runtime::List.
+enum ListField : std::uint8_t { Size, Words, Capacity, Shared };
+static_assert(sizeof(runtime::List) == 4 * sizeof(Word));
+
+Address fieldOf(Context& context, const Value& list, ListField field) {
+  return {list.scalar(), field, ir::Width::Int64, context.region({"list", nullptr, nullptr, field})};
+}
+
+Address itemAt(Context& context, Scalar address, Scalar index, std::size_t words, std::size_t word) {
+  return {
+      address, index, ir::Width::Int64, context.region({"items"}), int(words * sizeof(Word)), int(word * sizeof(Word))};
+}
+
+bool isContainer(const model::Type* type) {
+  return type && (type->kind == TypeKind::List || type->kind == TypeKind::Dictionary);
+}
+
+Word withoutRemovedAgents(runtime::Thread& thread, const model::Type* type, Word container) {
+  runtime::translateReferences(
+      *type, &container, [&](Word agent) { return thread.world->life(agent) & runtime::kVisibleBit ? agent : 0; });
+  return container;
+}
+
+/// The container itself, or a copy when it is shared.
+Value unshared(Context& context, const Value& container) {
+  const Variable owned(container.scalar());
+  rarely(load(fieldOf(context, container, Shared)), [&] {
+    owned.set(context.readOnlyHost<runtime::copyContainer>({context.addressOf(container.type), container.scalar()})[0]);
+  });
+  return {container.type, {owned.get()}};
+}
+
+/// Its place from 0.
+Scalar checkedPlace(Context& context, const Value& list, Scalar index) {
+  const Scalar size = sizeOf(context, list);
+  rarely(!isBelow(index - 1, size), [&] {
+    failIf(size == 0, "there is no element {int}, because the list is empty", {index});
+    fail("there is no element {int}: this list runs from 1 to {int}", {index, size});
+  });
+  return index - 1;
+}
+
+std::vector<Value> lowerItems(Frame& frame, const model::Expr& literal) {
+  std::vector<Value> items;
+  for (const model::Expr* operand : literal.operands) items.push_back(lowerOwned(frame, *operand));
+  return items;
+}
+
+/// The stored words of values that are all known while compiling.
+std::optional<std::vector<Word>> constantWords(const std::vector<Value>& values) {
+  std::vector<Word> words;
+  for (const Value& value : values) {
+    for (const Scalar& word : toStored(value)) {
+      if (!word.isConstant()) return std::nullopt;
+      words.push_back(word.operand.bits);
+    }
+  }
+  return words;
+}
+
+Value lowerList(Frame& frame, const model::Expr& literal) {
+  Context& context = frame.context;
+  const std::vector<Value> items = lowerItems(frame, literal);
+  if (const auto words = constantWords(items)) {
+    // One literal may have other values where it is lowered for another agent.
+    auto& numbers = context.memo<std::map<std::vector<Word>, Word>>({"list literals"},
+                                                                    [] { return std::map<std::vector<Word>, Word>(); });
+    const Word number = numbers.try_emplace(*words, Word(numbers.size())).first->second;
+    return constantList(context, literal.type, {"list literal", literal.type, nullptr, number}, [&] { return *words; });
+  }
+  const Value list = newList(context, literal.type, items.size());
+  const Scalar words = load(fieldOf(context, list, Words));
+  for (std::size_t place = 0; place < items.size(); ++place) storeItem(context, items[place], words, place);
+  store(fieldOf(context, list, Size), items.size());
+  return list;
+}
+
+Value lowerDictionary(Frame& frame, const model::Expr& literal) {
+  Context& context = frame.context;
+  const std::vector<Value> items = lowerItems(frame, literal);
+  const Value dictionary = newList(context, literal.type, items.size() / 2);
+  for (std::size_t place = 0; place < items.size(); place += 2)
+    storeItem(context, items[place + 1], placeInDictionary(context, dictionary, items[place]));
+  return dictionary;
+}
+
+Value lowerIndex(Frame& frame, const model::Expr& expression) {
+  Context& context = frame.context;
+  const Value container = lower(frame, *expression.operands[0]), index = lower(frame, *expression.operands[1]);
+  if (container.type->kind == TypeKind::List)
+    return elementAt(context, container, checkedPlace(context, container, index.scalar()));
+  const Scalar address = findInDictionary(context, container, index);
+  return choose(
+      context, expression.type, address != 0,
+      [&] { return convert(frame, loadItem(context, container.type->element, address), expression.type); },
+      [&] { return zeroValue(context, expression.type); });
+}
+
+Value lowerIn(Frame& frame, const model::Expr& expression) {
+  Context& context = frame.context;
+  const Value value = lower(frame, *expression.operands[0]);
+  const model::Expr* whole = expression.operands[1];
+  while (whole->op == Op::Convert && whole->operands[0]->op == Op::Range) whole = whole->operands[0];
+  if (whole->op == Op::Range) {
+    const auto holds = [&](Op op, const model::Expr* end) -> Scalar {
+      if (!end) return true;
+      return binaryOperation(frame, op, value, convert(frame, lower(frame, *end), value.type), expression.type)
+          .scalar();
+    };
+    const Scalar aboveLow = holds(Op::GreaterEqual, whole->operands[0]);
+    return boolValue(context, aboveLow & holds(Op::LessEqual, whole->operands[1]));
+  }
+  const Value container = lower(frame, *whole);
+  if (container.type->kind == TypeKind::Dictionary)
+    return boolValue(context, findInDictionary(context, container, value) != 0);
+  return boolValue(context, context.readOnlyHost<runtime::textContains>({container.scalar(), value.scalar()})[0]);
+}
+
+void assignTarget(Frame& frame, const model::Expr& target, const Change& change) {
+  (target.op == Op::Index ? assignElement : assign)(frame, target, change);
+}
+
+void extendList(Frame& frame, const model::Statement& statement) {
+  Context& context = frame.context;
+  const bool literal = statement.value->op == Op::List;
+  const std::vector<Value> more =
+      literal ? lowerItems(frame, *statement.value) : std::vector{lower(frame, *statement.value)};
+  assignTarget(frame, *statement.target, [&](const auto& old) {
+    const Value list = unshared(context, old());
+    for (const Value& each : more) {
+      if (literal) {
+        append(context, list, each);
+      } else {
+        context.host<runtime::appendList>({context.addressOf(list.type), list.scalar(), each.scalar()});
+      }
+    }
+    return list;
+  });
+}
+
+}  // namespace
+
+Scalars withValue(Scalars arguments, const Value& value) {
+  Scalars words = toStored(value);
+  words.resize(runtime::kValueWords);
+  arguments.insert(arguments.end(), words.begin(), words.end());
+  return arguments;
+}
+
+Value loadItem(Context& context, const model::Type* type, Scalar address, Scalar index, int offset) {
+  const std::vector<ir::Type> types = storedTypes(type);
+  Scalars words;
+  for (const ir::Type each : types) {
+    Address word = itemAt(context, address, index, types.size(), words.size() + offset);
+    if (each == ir::Type::Real) word.width = ir::Width::Real64;
+    words.push_back(load(word));
+  }
+  return fromStored(context, type, words);
+}
+
+void storeItem(Context& context, const Value& value, Scalar address, Scalar index) {
+  const Scalars words = toStored(value);
+  for (std::size_t word = 0; word < words.size(); ++word)
+    store(itemAt(context, address, index, words.size(), word), words[word]);
+}
+
+Value constantList(Context& context, const model::Type* type, const Key& key,
+                   const std::function<std::vector<Word>()>& words) {
+  struct Kept {
+    std::vector<Word> words;
+    runtime::List list;
+  };
+  Kept& kept = context.memo<Kept>(key, [&] { return Kept{words()}; });
+  const Word size = Word(kept.words.size()) / runtime::itemWords(*type);
+  kept.list = {{size, kept.words.data()}, size, true};
+  return {type, {context.addressOf(&kept.list)}};
+}
+
+Value newList(Context& context, const model::Type* type, Scalar capacity) {
+  return {type, context.readOnlyHost<runtime::newContainer>({context.addressOf(type), capacity})};
+}
+
+Value emptyValue(Context& context, const model::Type* type) {
+  if (type->kind == TypeKind::Text) return textConstant(context, "");
+  return newList(context, type, type->kind == TypeKind::List ? 8 : 0);
+}
+
+Scalar sizeOf(Context& context, const Value& list) {
+  return assume(load(fieldOf(context, list, Size)), 0, runtime::kMaximumItems);
+}
+
+Value elementAt(Context& context, const Value& list, Scalar index) {
+  return loadItem(context, list.type->element, load(fieldOf(context, list, Words)), index);
+}
+
+void forEachElement(Context& context, const Value& list, const Visit& visit) {
+  forRange(0, sizeOf(context, list), [&](Scalar place) { visit(elementAt(context, list, place)); });
+}
+
+void append(Context& context, const Value& list, const Value& element) {
+  share(context, element);
+  const Scalar size = sizeOf(context, list);
+  rarely(size == load(fieldOf(context, list, Capacity)), [&] {
+    const Scalars grown = context.readOnlyHost<runtime::grownWords>({context.addressOf(list.type), list.scalar()});
+    store(fieldOf(context, list, Words), grown[0]);
+    store(fieldOf(context, list, Capacity), grown[1]);
+  });
+  storeItem(context, element, load(fieldOf(context, list, Words)), size);
+  store(fieldOf(context, list, Size), size + 1);
+}
+
+void share(Context& context, const Value& value) {
+  if (value.type && value.type->kind == TypeKind::Optional && isContainer(value.type->element))
+    when(isPresent(value), [&] { share(context, unwrapped(value)); });
+  if (!isContainer(value.type)) return;
+  // Testing first keeps threads that read one list from writing to it.
+  const Address shared = fieldOf(context, value, Shared);
+  when(load(shared) == 0, [&] { store(shared, 1); });
+}
+
+Scalar findInDictionary(Context& context, const Value& dictionary, const Value& key) {
+  return context.readOnlyHost<runtime::findValue>(
+      withValue({context.addressOf(dictionary.type), dictionary.scalar()}, key))[0];
+}
+
+Scalar placeInDictionary(Context& context, const Value& dictionary, const Value& key) {
+  const Variable address(findInDictionary(context, dictionary, key));
+  when(address.get() == 0, [&] {
+    address.set(
+        context.host<runtime::insertKey>(withValue({context.addressOf(dictionary.type), dictionary.scalar()}, key))[0]);
+  });
+  return address.get();
+}
+
+Value lowerContainer(Frame& frame, const model::Expr& expression) {
+  switch (expression.op) {
+    case Op::List: return lowerList(frame, expression);
+    case Op::Dictionary: return lowerDictionary(frame, expression);
+    case Op::Index: return lowerIndex(frame, expression);
+    case Op::In: return lowerIn(frame, expression);
+    default: return lowerWholeQuery(frame, expression);
+  }
+}
+
+void assignElement(Frame& frame, const model::Expr& target, const Change& change) {
+  Context& context = frame.context;
+  const Value index = lower(frame, *target.operands[1]);
+  assignTarget(frame, *target.operands[0], [&](const auto& old) {
+    const Value container = unshared(context, old());
+    if (container.type->kind == TypeKind::List) {
+      const Scalar place = checkedPlace(context, container, index.scalar());
+      const Value changed = change([&] { return elementAt(context, container, place); });
+      storeItem(context, changed, load(fieldOf(context, container, Words)), place);
+      return container;
+    }
+    std::optional<Scalar> found;
+    const Value changed = change([&] {
+      found = findInDictionary(context, container, index);
+      rarely(*found == 0, [&] {
+        failWith(context, {textConstant(context, "the dictionary has no value for `"), index,
+                           textConstant(context, "` to change; give it one first, as in `d[k] = (d[k] ?? 0) + 1`")});
+      });
+      return loadItem(context, container.type->element, *found);
+    });
+    storeItem(context, changed, found ? *found : placeInDictionary(context, container, index));
+    return container;
+  });
+}
+
+void assignContainer(Frame& frame, const model::Statement& statement) {
+  if (statement.combine == Op::Add && statement.value->type->kind == TypeKind::List)
+    return extendList(frame, statement);
+  const Value value = lowerOwned(frame, *statement.value);
+  assignElement(frame, *statement.target, [&](const auto& old) {
+    if (statement.combine == Op::Error) return value;
+    const Value before = old();
+    return binaryOperation(frame, statement.combine, before, value, before.type);
+  });
+}
+
+Value withoutRemoved(Context& context, const Value& container) {
+  if (!holdsRemovable(context, container.type)) return container;
+  // An absent optional's container is null, which is left alone.
+  const model::Type* type = isContainer(container.type) ? container.type : container.type->element;
+  const Variable kept(container.words.back());
+  when(context.loadGlobal(runtime::AnyRemoved), [&] {
+    kept.set(context.readOnlyHost<withoutRemovedAgents>({context.addressOf(type), container.words.back()})[0]);
+  });
+  Value result = container;
+  result.words.back() = kept.get();
+  return result;
+}
+
+}  // namespace muster::lowering

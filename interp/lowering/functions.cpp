@@ -1,0 +1,227 @@
+// The built-in functions, by name. lang/library declares and documents them.
+#include <unordered_map>
+
+#include "interp/lowering/code.hpp"
+#include "interp/lowering/containers.hpp"
+#include "interp/runtime/maths.hpp"
+#include "interp/runtime/statistics.hpp"
+
+namespace muster::lowering {
+using model::Op;
+using model::TypeKind;
+namespace {
+
+using Pair = std::pair<double, double>;
+
+double shapeArea(const data::Shape* shape) { return shape->area(); }
+double shapeLength(const data::Shape* shape) { return shape->length(); }
+Pair pairOf(data::Point point) { return {point.x, point.y}; }
+Pair shapeCentre(const data::Shape* shape) { return pairOf(shape->centre()); }
+bool containsPoint(const data::Shape* shape, double x, double y) { return shape->contains(data::Point{x, y}); }
+bool containsShape(const data::Shape* shape, const data::Shape* other) { return shape->contains(*other); }
+bool shapesIntersect(const data::Shape* shape, const data::Shape* other) { return shape->intersects(*other); }
+
+Pair pointAlong(const data::Shape* shape, double distance) {
+  if (std::isnan(distance)) throw runtime::Failure("the distance along a shape must be a number, but it is NaN");
+  return pairOf(shape->along(distance));
+}
+
+runtime::List* shapePoints(const data::Shape* shape) {
+  const std::vector<data::Point> points = shape->points();
+  runtime::List* list = runtime::allocateList(Word(points.size()), 2, false);
+  Word* word = list->words;
+  for (const data::Point point : points) {
+    *word++ = std::bit_cast<Word>(point.x);
+    *word++ = std::bit_cast<Word>(point.y);
+  }
+  return list;
+}
+
+struct Call {
+  Frame& frame;
+  Context& context;
+  const model::Type* type;
+  std::vector<Value> arguments;
+  Scalars words;  ///< Of all the arguments, in turn.
+
+  bool takes(TypeKind kind, int argument = 0) const { return arguments[argument].type->kind == kind; }
+};
+
+template <auto function>
+Scalars pure(const Call& call) {
+  return call.context.pureHost<function>(call.words);
+}
+
+template <auto function>
+Scalars hosted(const Call& call) {
+  return call.context.readOnlyHost<function>(call.words);
+}
+
+template <auto function>
+Scalars count(const Call& call) {
+  return {assume(hosted<function>(call)[0], 0, Interval().high)};
+}
+
+template <auto function>
+Scalars ofDictionary(const Call& call) {
+  return call.context.readOnlyHost<function>({call.context.addressOf(call.arguments[0].type), call.words[0]});
+}
+
+Scalars without(const Call& call) {
+  const Scalars dictionary{call.context.addressOf(call.arguments[0].type), call.words[0]};
+  return call.context.readOnlyHost<runtime::withoutKey>(withValue(dictionary, call.arguments[1]));
+}
+
+Scalars absoluteValue(const Call& call) {
+  const Scalar x = call.words[0];
+  if (x.isReal()) return {absolute(x)};
+  constexpr Interval kInts;
+  failIf(x == kInts.low, "abs({int}) overflows: an int holds about 9 * 10^18 at most", {x});
+  return {absolute(assume(x, -kInts.high, kInts.high))};
+}
+
+template <Op before>
+Scalars extreme(const Call& call) {
+  Value best = call.arguments[0];
+  for (std::size_t place = 1; place < call.arguments.size(); ++place) {
+    const Value& next = call.arguments[place];
+    if (call.takes(TypeKind::Int) || call.takes(TypeKind::Real)) {
+      best.words = {(before == Op::Less ? minimum : maximum)(best.scalar(), next.scalar())};
+      continue;
+    }
+    const Scalar better = binaryOperation(call.frame, before, next, best, call.context.typeOf(TypeKind::Bool)).scalar();
+    for (std::size_t word = 0; word < best.words.size(); ++word)
+      best.words[word] = select(better, next.words[word], best.words[word]);
+  }
+  return best.words;
+}
+
+Scalars clamped(const Call& call) {
+  const Scalar x = call.words[0], low = call.words[1], high = call.words[2];
+  const std::string value = x.isReal() ? "{real}" : "{int}";
+  failIf(low > high, "the low end of `clamp`, " + value + ", is above its high end, " + value, {low, high});
+  // In this order a NaN stays one, and is not hidden as a bound.
+  return {minimum(high, maximum(low, x))};
+}
+
+Scalar wholeToInt(Scalar whole) {
+  const Scalar fits = absolute(whole) < 0x1p63;
+  failIf(!fits, "{real} cannot be made into a whole number, as an int holds about 9 * 10^18 at most", {whole});
+  return fits.is(0) ? 0 : toInt(whole);
+}
+
+Scalars rounded(const Call& call) {
+  const Scalar size = absolute(call.words[0]), below = floorOf(size);
+  const Scalar nearest = select(size - below >= 0.5, below + 1.0, below);
+  return {wholeToInt(select(call.words[0] < 0.0, -nearest, nearest))};
+}
+
+Scalars chance(const Call& call) {
+  failIf(!isFinite(call.words[0]), "the probability of `chance` must be from 0 to 1, but it is {real}", call.words);
+  return {drawFraction(call.context) < call.words[0]};
+}
+
+Scalars uniform(const Call& call) {
+  const Scalar low = call.words[0], width = call.words[1] - low;
+  failIf(!((width >= 0.0) & isFinite(width)),
+         "`uniform` needs a number and then one that is not lower, but it has {real} and {real}", call.words);
+  const Scalar offset = drawFraction(call.context) * width;
+  return {low.isConstant() && low.real() == 0 ? offset : low + offset};
+}
+
+Value lowerRandom(Frame& frame, const model::Expr& range) {
+  Context& context = frame.context;
+  if (range.op != Op::Range) {
+    const Value list = lower(frame, range);
+    failIf(sizeOf(context, list) == 0, "`random` cannot draw from an empty list");
+    return elementAt(context, list, drawBelow(context, sizeOf(context, list)));
+  }
+  const Scalar low = lower(frame, *range.operands[0]).scalar(), high = lower(frame, *range.operands[1]).scalar();
+  failIf(low > high, "`random` cannot draw from {int}..{int}, because that range is empty", {low, high});
+  return intValue(context, assume(low + drawBelow(context, high - low + 1), low.interval.low, high.interval.high));
+}
+
+Scalar lengthOf(const Scalars& v) { return squareRoot(v[0] * v[0] + v[1] * v[1]); }
+
+Scalars unit(const Call& call) {
+  const Scalar length = lengthOf(call.words), divisor = select(length == 0.0, 1.0, length);
+  return {call.words[0] / divisor, call.words[1] / divisor};
+}
+
+Scalars rotated(const Call& call) {
+  const Scalars turn = call.context.pureHost<runtime::sineAndCosine>({call.words[2]});
+  const Scalar x = call.words[0], y = call.words[1], sine = turn[0], cosine = turn[1];
+  // Adding zero keeps a quarter turn from giving -0.
+  return {x * cosine - y * sine + 0.0, x * sine + y * cosine + 0.0};
+}
+
+using Function = Scalars (*)(const Call&);
+
+const std::unordered_map<std::string_view, Function> kFunctions = {
+    {"abs", absoluteValue},
+    {"min", extreme<Op::Less>},
+    {"max", extreme<Op::Greater>},
+    {"clamp", clamped},
+    {"floor", [](const Call& call) { return Scalars{wholeToInt(floorOf(call.words[0]))}; }},
+    {"ceil", [](const Call& call) { return Scalars{wholeToInt(-floorOf(-call.words[0]))}; }},
+    {"round", rounded},
+    {"sqrt", [](const Call& call) { return Scalars{squareRoot(call.words[0])}; }},
+    {"exp", pure<runtime::exponential>},
+    {"ln", pure<runtime::naturalLogarithm>},
+    {"log10", pure<runtime::decimalLogarithm>},
+    {"sin", pure<runtime::sine>},
+    {"cos", pure<runtime::cosine>},
+    {"tan", pure<runtime::tangent>},
+    {"atan2", pure<runtime::arcTangent>},
+
+    {"chance", chance},
+    {"uniform", uniform},
+    {"normal", hosted<runtime::drawNormal>},
+    {"lognormal", hosted<runtime::drawLognormal>},
+    {"exponential", hosted<runtime::drawExponential>},
+    {"poisson", count<runtime::drawPoisson>},
+    {"binomial", count<runtime::drawBinomial>},
+    {"gamma", hosted<runtime::drawGamma>},
+    {"beta", hosted<runtime::drawBeta>},
+
+    {"vec", [](const Call& call) { return call.words; }},
+    {"x", [](const Call& call) { return Scalars{call.words[0]}; }},
+    {"y", [](const Call& call) { return Scalars{call.words[1]}; }},
+    {"length",
+     [](const Call& call) {
+       return call.takes(TypeKind::Vec) ? Scalars{lengthOf(call.words)} : hosted<shapeLength>(call);
+     }},
+    {"unit", unit},
+    {"dot", [](const Call& call) { return Scalars{call.words[0] * call.words[2] + call.words[1] * call.words[3]}; }},
+    {"rotated", rotated},
+
+    {"area", hosted<shapeArea>},
+    {"centre", hosted<shapeCentre>},
+    {"contains",
+     [](const Call& call) {
+       return (call.takes(TypeKind::Vec, 1) ? hosted<containsPoint> : hosted<containsShape>)(call);
+     }},
+    {"intersects", hosted<shapesIntersect>},
+    {"points", hosted<shapePoints>},
+    {"along", hosted<pointAlong>},
+
+    {"keys", ofDictionary<runtime::keysOf>},
+    {"values", ofDictionary<runtime::valuesOf>},
+    {"without", without},
+};
+
+}  // namespace
+
+Value lowerFunction(Frame& frame, const model::Expr& expression) {
+  if (expression.text == "random") return lowerRandom(frame, *expression.operands[0]);
+  const auto function = kFunctions.find(expression.text);
+  if (function == kFunctions.end()) return lowerCalendar(frame, expression);
+  Call call{frame, frame.context, expression.type};
+  for (const model::Expr* operand : expression.operands) {
+    const Value& argument = call.arguments.emplace_back(lower(frame, *operand));
+    call.words.insert(call.words.end(), argument.words.begin(), argument.words.end());
+  }
+  return fromRegisters(frame.context, expression.type, function->second(call));
+}
+
+}  // namespace muster::lowering

@@ -1,0 +1,96 @@
+// The queries that need all of a set at once: its order, a sample of it, and its median and spread.
+#include "interp/lowering/code.hpp"
+#include "interp/lowering/containers.hpp"
+#include "interp/lowering/storage.hpp"
+#include "interp/runtime/statistics.hpp"
+
+namespace muster::lowering {
+using model::TypeKind;
+namespace {
+
+/// The list of `element` at each place.
+Value gather(Context& context, const model::Type* type, Scalar places, const std::function<Value(Scalar)>& element) {
+  const Value list{context.typeOf(TypeKind::List, context.typeOf(TypeKind::Int)), {places}};
+  const Value gathered = newList(context, type, sizeOf(context, list));
+  forEachElement(context, list, [&](const Value& place) { append(context, gathered, element(place.scalar())); });
+  return gathered;
+}
+
+Value gatherFrom(Context& context, const Value& list, Scalar places) {
+  return gather(context, list.type, places, [&](Scalar place) { return elementAt(context, list, place); });
+}
+
+Value lowerKey(Frame& frame, const model::Expr& query, const Value& element) {
+  frame.constants.insert_or_assign(query.local, element);
+  return lower(frame, *query.operands[1]);
+}
+
+Value lowerSorted(Frame& frame, const model::Expr& query) {
+  Context& context = frame.context;
+  const model::Type* keyType = query.operands[1]->type;
+  const Value list = lower(frame, *query.operands[0]);
+  const Value keys = newList(context, context.typeOf(TypeKind::List, keyType), sizeOf(context, list));
+  forEachElement(context, list, [&](const Value& element) { append(context, keys, lowerKey(frame, query, element)); });
+  return gatherFrom(context, list,
+                    context.readOnlyHost<runtime::sortedPlaces>({context.addressOf(keyType), keys.scalar()})[0]);
+}
+
+Value sampleOfList(Context& context, const Value& list, Scalar wanted) {
+  return gatherFrom(context, list, context.readOnlyHost<runtime::drawPlaces>({sizeOf(context, list), wanted})[0]);
+}
+
+/// While a kind has no gaps, a place in it is a slot, so a small sample costs little however many agents there are.
+Value sampleOfKind(Frame& frame, const model::Expr& query) {
+  Context& context = frame.context;
+  const model::Expr& set = *query.operands[0];
+  const Scalar wanted = lower(frame, *query.operands[1]).scalar();
+  const auto& populations = context.populationsOf(set.kind);
+  Scalar slots = 0, living = 0;
+  for (const Population* population : populations) {
+    slots = slots + slotCount(context, *population);
+    if (holdsRemovable(context, set.type)) living = living + livingCount(context, *population);
+  }
+  const auto agentAt = [&](Scalar place) {
+    Scalar number = 0, slot = 0;
+    for (const Population* population : populations) {
+      number = select(place >= 0, population->number, number);
+      slot = select(place >= 0, place, slot);
+      place = place - slotCount(context, *population);
+    }
+    return fromRegisters(context, set.type->element, {number, slot});
+  };
+  return choose(
+      context, query.type, holdsRemovable(context, set.type) ? slots == living : true,
+      [&] {
+        return gather(context, query.type, context.readOnlyHost<runtime::drawPlaces>({slots, wanted})[0], agentAt);
+      },
+      [&] { return sampleOfList(context, lower(frame, set), wanted); });
+}
+
+Value lowerStatistic(Frame& frame, const model::Expr& query) {
+  Context& context = frame.context;
+  const Value reals = emptyValue(context, context.typeOf(TypeKind::List, query.type->element));
+  forEach(frame, *query.operands[0],
+          [&](const Value& element) { append(context, reals, lowerKey(frame, query, element)); });
+  const auto statistic = [&] {
+    return some(query.type, {query.type->element,
+                             query.text == "median" ? context.readOnlyHost<runtime::medianOf>(reals.words)
+                                                    : context.readOnlyHost<runtime::standardDeviationOf>(reals.words)});
+  };
+  return choose(context, query.type, sizeOf(context, reals) > 0, statistic,
+                [&] { return zeroValue(context, query.type); });
+}
+
+}  // namespace
+
+Value lowerWholeQuery(Frame& frame, const model::Expr& query) {
+  if (query.text == "sorted") return lowerSorted(frame, query);
+  if (query.text == "median" || query.text == "sd") return lowerStatistic(frame, query);
+  if (query.text == "sample" && query.operands[0]->op == model::Op::All) return sampleOfKind(frame, query);
+  const Value list = lower(frame, *query.operands[0]);
+  const Scalar wanted =
+      query.text == "sample" ? lower(frame, *query.operands[1]).scalar() : sizeOf(frame.context, list);
+  return sampleOfList(frame.context, list, wanted);
+}
+
+}  // namespace muster::lowering
