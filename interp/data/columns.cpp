@@ -26,6 +26,10 @@ const model::Type& valueType(const model::Field& field) {
   return field.type->kind == TypeKind::Optional ? *field.type->element : *field.type;
 }
 
+bool isNumeric(const model::Field& field) {
+  return valueType(field).kind == TypeKind::Int || valueType(field).kind == TypeKind::Real;
+}
+
 Column emptyColumn(const model::Field& field) {
   Column column{.name = std::string(field.name)};
   const model::Type& type = valueType(field);
@@ -189,6 +193,9 @@ class Converter {
     const auto dayFirst = stated == "month first" ? std::nullopt : readDate(cell_.text, true);
     const auto monthFirst = stated == "day first" ? std::nullopt : readDate(cell_.text, false);
     if (!dayFirst && !monthFirst) {
+      if (const double days = finiteReal(cell_.text).value_or(0); days > 10'000 && days < 80'000) {
+        fail(quotedCell() + " is not a date; if it is a spreadsheet's count of days, format the column as dates");
+      }
       fail(fmt::format("{} is not a date{}, such as 2011-07-31 or 2011-07-31 06:30", quotedCell(),
                        stated.empty() ? "" : " with the " + stated));
     }
@@ -213,8 +220,8 @@ class Converter {
     Evidence all = evidenceIn(field_, dates);
     if (all.first || all.second) return all;
     for (std::size_t field = 0; field < cells_.size(); ++field) {
-      const TypeKind kind = valueType(*declared_.fields[field]).kind;
-      if (dates ? kind != TypeKind::Date : kind != TypeKind::Int && kind != TypeKind::Real) continue;
+      const model::Field& other = *declared_.fields[field];
+      if (dates ? valueType(other).kind != TypeKind::Date : !isNumeric(other)) continue;
       const Evidence evidence = evidenceIn(field, dates);
       all.first |= evidence.first;
       all.second |= evidence.second;
@@ -257,9 +264,36 @@ void TextColumn::add(Cell cell) {
   forms_.push_back(cell.form);
 }
 
+void TextColumn::removeLast() {
+  if (ends_.empty()) return;
+  ends_.pop_back();
+  forms_.pop_back();
+  bytes_.resize(ends_.empty() ? 0 : ends_.back());
+}
+
 Cell TextColumn::operator[](std::size_t row) const {
   const std::size_t start = row == 0 ? 0 : ends_[row - 1];
   return {{bytes_.data() + start, ends_[row] - start}, forms_[row]};
+}
+
+bool endsInTotal(const model::Table& declared, std::span<const TextColumn> cells) {
+  bool hasNumbers = false;
+  for (std::size_t field = 0; field < cells.size(); ++field) {
+    if (!isNumeric(*declared.fields[field])) continue;
+    for (const char mark : {'.', ','}) {
+      const auto valueAt = [&](std::size_t row) {
+        return finiteReal(plainNumber(unpadded(cells[field][row].text), mark).value_or(""));
+      };
+      const std::size_t last = cells[field].size() - 1;
+      const std::optional<double> total = valueAt(last);
+      if (!total) continue;
+      hasNumbers = true;
+      double sum = 0;
+      for (std::size_t row = 0; row < last; ++row) sum += valueAt(row).value_or(0);
+      if (std::abs(sum - *total) <= 1e-3 * std::abs(sum)) return true;  // The rows may have been rounded.
+    }
+  }
+  return !hasNumbers;
 }
 
 void convertColumns(const model::Table& declared, std::span<const TextColumn> cells, bool pointExpected, Table& table) {

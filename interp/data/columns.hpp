@@ -10,6 +10,7 @@ namespace muster::data {
 class TextColumn {
  public:
   void add(Cell cell);
+  void removeLast();
   Cell operator[](std::size_t row) const;
   std::size_t size() const { return ends_.size(); }
 
@@ -29,5 +30,8 @@ struct CellError {
 /// `shape` and `position` stay empty. `pointExpected` says that `1.234` needs no further evidence to be near one.
 /// Throws CellError.
 void convertColumns(const model::Table& declared, std::span<const TextColumn> cells, bool pointExpected, Table& table);
+
+/// Whether the last row, which is labelled as a total, is one: either it has no numbers, or one is its column's sum.
+bool endsInTotal(const model::Table& declared, std::span<const TextColumn> cells);
 
 }  // namespace muster::data

@@ -213,6 +213,11 @@ std::optional<std::string> missingColumn(const Header& header, const model::Tabl
   return fmt::format("{}; it has {}", start, listOfNames(names));
 }
 
+bool isLabelledTotal(std::span<const Cell> row) {
+  const auto first = std::find_if(row.begin(), row.end(), [](const Cell& cell) { return !cell.text.empty(); });
+  return first != row.end() && marksTotal(unpadded(first->text));
+}
+
 bool holdsNoData(std::span<const Cell> row) {
   if (row.empty()) return true;
   const auto empty = [](const Cell& cell) { return unpadded(cell.text).empty(); };

@@ -30,4 +30,7 @@ std::optional<std::string> missingColumn(const Header& header, const model::Tabl
 /// An empty row or a comment.
 bool holdsNoData(std::span<const Cell> row);
 
+/// Whether the row starts with a word such as `Total`.
+bool isLabelledTotal(std::span<const Cell> row);
+
 }  // namespace muster::data

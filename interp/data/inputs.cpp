@@ -73,6 +73,7 @@ class TableLoader {
     const std::string_view fileName = std::string_view(file.path).substr(file.path.rfind('/') + 1);
     std::vector<TextColumn> cells(declared_.fields.size());
     std::size_t seen = 0;
+    bool labelledTotal = false;
     source.read(header.part, [&](std::span<const Cell> row, std::uint32_t line) {
       if (seen++ < header.rowsBeforeData) return true;
       if (format_ != DataFormat::VectorLayer && (holdsNoData(row) || repeatsHeadings(row, header))) return true;
@@ -85,8 +86,13 @@ class TableLoader {
         }
       }
       table_.lines.push_back(line);
+      labelledTotal = format_ != DataFormat::VectorLayer && row.size() > 1 && isLabelledTotal(row);
       return true;
     });
+    if (labelledTotal && table_.lines.size() > file.firstRow + 1 && endsInTotal(declared_, cells)) {
+      for (TextColumn& column : cells) column.removeLast();
+      table_.lines.pop_back();
+    }
     return cells;
   }
 

@@ -193,6 +193,11 @@ bool marksMissing(std::string_view text) {
   return text == "NA" || text == "NaN" || text == "nan" || among(text, {"N/A", "#N/A", "null", "<NA>"});
 }
 
+bool marksTotal(std::string_view text) {
+  if (text.ends_with(':')) text.remove_suffix(1);
+  return among(text, {"total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal"});
+}
+
 std::optional<bool> readBool(std::string_view text) {
   if (among(text, {"true", "yes", "1", "t", "y", "vrai", "wahr", "verdadero", "verdadeiro", "vero", "waar"}))
     return true;

@@ -21,6 +21,9 @@ std::string normalisedText(std::string_view text);
 /// `NA`, `#N/A`, `null` and the like.
 bool marksMissing(std::string_view text);
 
+/// `Total` and the like.
+bool marksTotal(std::string_view text);
+
 std::optional<bool> readBool(std::string_view text);
 
 /// Gives the number as a program would write it, without marks between the thousands, or nothing when the text is not

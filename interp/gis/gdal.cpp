@@ -108,6 +108,10 @@ Dataset openDataset(const std::string& path, unsigned kind, const char* option) 
                              : "it is damaged or cut short, or is not in the format that its name says");
 }
 
+std::string_view formatOf(const Dataset& dataset) {
+  return GDALGetDriverShortName(GDALGetDatasetDriver(dataset.get()));
+}
+
 void failWithGdal(std::string_view cause) {
   const std::string_view detail = CPLGetLastErrorMsg();
   throw std::runtime_error(detail.empty() ? std::string(cause) : fmt::format("{} ({})", cause, detail.substr(0, 300)));

@@ -33,6 +33,9 @@ void startGdal();
 /// `kind` is GDAL_OF_VECTOR or GDAL_OF_RASTER, and `option` an open option or null. Throws the cause.
 Dataset openDataset(const std::string& path, unsigned kind, const char* option = nullptr);
 
+/// GDAL's short name for the format, such as `GTiff`.
+std::string_view formatOf(const Dataset& dataset);
+
 /// Throws this cause, with GDAL's own last words after it.
 [[noreturn]] void failWithGdal(std::string_view cause);
 

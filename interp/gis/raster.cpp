@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "interp/data/gis.hpp"
+#include "interp/gis/ascii_grid.hpp"
 
 namespace muster::gis {
 namespace {
@@ -53,6 +54,7 @@ RasterFile::RasterFile(const std::string& path, const std::string& band)
   band_ = bandNamed(dataset_.get(), band);
   columns_ = GDALGetRasterXSize(dataset_.get());
   rows_ = GDALGetRasterYSize(dataset_.get());
+  if (formatOf(dataset_) == "AAIGrid") checkAsciiGrid(path, std::int64_t{columns_} * rows_);
   if (GDALGetGeoTransform(dataset_.get(), placement_.data()) != CE_None) {
     placement_ = {0, 1, 0, static_cast<double>(rows_), 0, -1};
   }

@@ -1,13 +1,15 @@
 #include "interp/gis/vectors.hpp"
 
 #include <cpl_conv.h>
+#include <cpl_minixml.h>
+#include <cpl_string.h>
 #include <fmt/core.h>
 
-#include <cmath>
 #include <stdexcept>
 
+#include "interp/data/spellings.hpp"
 #include "lang/base/encoding.hpp"
-#include "lang/base/files.hpp"
+
 #include "lang/base/value_text.hpp"
 
 namespace muster::gis {
@@ -48,6 +50,14 @@ class Row {
     }
   }
 
+  /// GDAL gives a workbook's dates as `2020/04/03`, with or without a time.
+  void shiftDates(std::int64_t seconds) {
+    for (std::string& text : texts_) {
+      if (text.size() < 10 || text[4] != '/' || text[7] != '/') continue;
+      if (const auto moment = data::readDate(text, true)) text = formatDate(moment->date + seconds);
+    }
+  }
+
   std::span<const Cell> cells() {
     for (std::size_t i = 0; i < cells_.size(); ++i) cells_[i].text = texts_[i];
     return cells_;
@@ -66,9 +76,18 @@ Feature nextFeature(OGRLayerH layer, std::uint32_t number) {
   return feature;
 }
 
+/// Workbooks from older Macs count their days from 1904, which GDAL overlooks.
+bool countsFrom1904(const std::string& path) {
+  const Owned<CPLXMLNode*, CPLDestroyXMLNode> book(CPLParseXMLFile(("/vsizip/{" + path + "}/xl/workbook.xml").c_str()));
+  if (!book) return false;
+  CPLStripXMLNamespace(book.get(), nullptr, true);
+  return CPLTestBool(CPLGetXMLValue(book.get(), "=workbook.workbookPr.date1904", "0"));
+}
+
 class WorkbookRows final : public data::RowSource {
  public:
-  explicit WorkbookRows(const std::string& path) : dataset_(openDataset(path, GDAL_OF_VECTOR)) {}
+  explicit WorkbookRows(const std::string& path)
+      : dataset_(openDataset(path, GDAL_OF_VECTOR)), from1904_(countsFrom1904(path)) {}
 
   std::vector<std::string> parts() override {
     std::vector<std::string> names;
@@ -88,12 +107,14 @@ class WorkbookRows final : public data::RowSource {
     for (std::uint32_t count = 1; const Feature feature = nextFeature(sheet, count); ++count) {
       row.clear();
       row.addFields(feature.get(), Cell::Form::Bare);
+      if (from1904_) row.shiftDates(std::int64_t{1462} * 86'400);
       if (!visit(row.cells(), static_cast<std::uint32_t>(OGR_F_GetFID(feature.get())))) return;
     }
   }
 
  private:
   Dataset dataset_;
+  bool from1904_;
 };
 
 void requireSidecars(const std::string& path) {
@@ -131,7 +152,7 @@ VectorRows::VectorRows(const std::string& path, const model::Reading& reading) :
   const bool shapefile = EQUAL(CPLGetExtension(path.c_str()), "shp");
   if (shapefile) requireSidecars(path);
   dataset_ = openDataset(path, GDAL_OF_VECTOR);
-  if (!EQUAL(GDALGetDriverShortName(GDALGetDatasetDriver(dataset_.get())), "ESRI Shapefile")) return;
+  if (formatOf(dataset_) != "ESRI Shapefile") return;
   encoding_ = reading.encoding;
   if (!encoding_.empty() || leavesEncodingOpen(dataset_.get()))
     dataset_ = openDataset(path, GDAL_OF_VECTOR, "ENCODING=");
@@ -175,6 +196,11 @@ void VectorRows::read(std::size_t part, const data::RowVisitor& visit) {
     row.addFields(feature.get(), Cell::Form::Quoted);
     if (keyed) row.add(std::to_string(OGR_F_GetFID(feature.get())), Cell::Form::Number);
     if (!visit(row.cells(), number)) return;
+  }
+  // GDAL leaves such a feature out when it works out the columns' types, and then cuts its values to fit them.
+  if (formatOf(dataset_) == "GeoJSON" &&
+      OGR_L_GetFeatureCount(layer_, true) != std::ssize(geometries_) + std::ssize(placeless_)) {
+    throw std::runtime_error(R"(one of its features lacks `"type": "Feature"`, spelled exactly so)");
   }
 }
 
