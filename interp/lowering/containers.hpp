@@ -5,10 +5,6 @@
 
 namespace muster::lowering {
 
-using Change = std::function<Value(const std::function<Value()>& old)>;
-
-/// As `assign`, for a target that is an Index.
-void assignElement(Frame& frame, const model::Expr& target, const Change& change);
 /// The arguments, then the value in the form that host functions take one of any type.
 Scalars withValue(Scalars arguments, const Value& value);
 /// A list that outlives every run and is never changed. `words` are those of its elements, as they are stored.

@@ -35,6 +35,9 @@ void append(Context& context, const Value& list, const Value& element);
 void share(Context& context, const Value& value);
 /// An assignment to an Index, or `+=` on a list, in place where the container has one holder.
 void assignContainer(Frame& frame, const model::Statement& statement);
+using Change = std::function<Value(const std::function<Value()>& old)>;
+/// As `assign`, for a target that is an Index.
+void assignElement(Frame& frame, const model::Expr& target, const Change& change);
 /// The list or dictionary (or optional one) without the agents that were removed in this phase.
 Value withoutRemoved(Context& context, const Value& container);
 

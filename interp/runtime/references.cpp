@@ -56,7 +56,8 @@ int storedWords(const Type& type) {
 
 bool isCollected(const Type& type) {
   if (type.kind == TypeKind::Optional) return isCollected(*type.element);
-  return type.kind == TypeKind::Text || type.kind == TypeKind::List || type.kind == TypeKind::Dictionary;
+  return type.kind == TypeKind::Text || type.kind == TypeKind::Shape || type.kind == TypeKind::List ||
+         type.kind == TypeKind::Dictionary;
 }
 
 bool holdsAgents(const Type& type) {

@@ -26,6 +26,8 @@ class World {
   const ir::Engine* engine = nullptr;  ///< The one that is running.
   int threads = 1;
   std::function<void(std::string_view)> log;
+  /// For each population, how often its slots have changed.
+  std::vector<Word> compactions = std::vector<Word>(layout.populations.size());
 
   template <class T>
   T* array(int global) const {
