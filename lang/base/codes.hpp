@@ -14,6 +14,16 @@
   X(AmbiguousName, "ambiguous-name", Error, "A name could stand for several things.") \
   X(TypeMismatch, "type-mismatch", Error, "A value is not of the type that its place needs.") \
   X(WrongArguments, "wrong-arguments", Error, "A call has too many or too few arguments.") \
+  X(ReadOnly, "read-only", Error, "Something that cannot change is given a new value.") \
+  X(UnusedValue, "unused-value", Error, "A statement works out a value and does nothing with it.") \
+  X(Misplaced, "misplaced", Error, "A declaration or a statement stands where it has no meaning.") \
+  X(InvalidKind, "invalid-kind", Error, "A kind cannot be created, extended or linked in this way.") \
+  X(CircularDefinition, "circular-definition", Error, "Something is defined by way of itself, or used before it has a value.") \
+  X(NotConstant, "not-constant", Error, "A value that must be known before the run depends on the run.") \
+  X(MissingOperation, "missing-operation", Error, "A kind gives no body to an abstract operation that it inherits.") \
+  X(MissingReturn, "missing-return", Error, "A test or a function can end without giving a value.") \
+  X(MissingSpace, "missing-space", Error, "A position is needed by a model without a space, or by an agent without a place.") \
+  X(MissingClock, "missing-clock", Error, "A date or a time is needed by a model whose clock counts only steps.") \
   X(MissingValue, "missing-value", Error, "An attribute without an initial value is not given one at creation.") \
   X(OutOfRange, "out-of-range", Error, "A value lies outside the range declared for it.") \
   X(ImpureTest, "impure-test", Error, "A test, a function or a condition changes the state of the model.") \

@@ -1,4 +1,5 @@
-// What the checker learned about each place in the text, for editors. It points into the Model, and must not outlive it.
+// What the checker learned about each place in the text, for editors. It points into the Model, and must not outlive
+// it.
 #pragma once
 
 #include <vector>
@@ -27,7 +28,8 @@ struct KindScope {
   const model::Kind* kind = nullptr;
 };
 
-/// What may follow the dot of `x.name` or of a half-typed `x.`. The range runs from just after the dot to the name's end.
+/// What may follow the dot of `x.name` or of a half-typed `x.`. The range runs from just after the dot to the name's
+/// end.
 struct Receiver {
   SourceRange range;
   const model::Type* type = nullptr;      ///< Without the `?` in `x?.`. Null for `clock`, an enum or a raster.

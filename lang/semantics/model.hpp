@@ -48,6 +48,14 @@ struct Local : Symbol {
   bool variable = false;
 };
 
+/// A function or member of lang/library. Its `type` is Error where that depends on the arguments.
+struct Builtin : Symbol {
+  std::string_view signature;            ///< As the library writes it: `function sqrt(x: real): real`.
+  std::vector<const Local*> parameters;  ///< Without the receiver.
+  bool action = false;
+  const Builtin* overload = nullptr;  ///< The next of the same name.
+};
+
 /// `in a..b` or `clamp a..b`. An open end is null.
 struct Bounds {
   const Expr* low = nullptr;
@@ -153,6 +161,7 @@ struct Transition {
 struct Machine : Symbol {
   const Kind* owner = nullptr;
   bool atRandom = false;
+  bool faulty = false;                  ///< An edge names an unknown state, for which `states` holds a placeholder.
   std::vector<const State*> states;     ///< Every depth, each followed by all that it contains.
   std::vector<Transition> transitions;  ///< In written order.
 };
@@ -175,7 +184,7 @@ struct Probe : Symbol {
   const Expr* every = nullptr;
 };
 
-/// An agent kind, link kind or stereotype; also the world, Cell, and Agent, which every other agent kind extends.
+/// An agent kind, link kind or stereotype; also the world, Cell, and Agent, which Cell and all agents and links extend.
 /// Members are its own, then those of its extensions. A subkind's operation or machine overrides by name.
 struct Kind : Symbol {
   enum class Role : std::uint8_t { World, Agent, Cell, Link, Stereotype };

@@ -1,0 +1,14 @@
+// What every model may use without declaring it: library.muster, which is compiled into the program.
+#pragma once
+
+#include "lang/syntax/tree.hpp"
+
+namespace muster::library {
+
+/// The path that the library's SourceFile bears. There is no such file on disk.
+inline constexpr std::string_view kPath = "muster:library.muster";
+
+/// Parsed once, and shared by every model.
+const std::shared_ptr<const syntax::Tree>& tree();
+
+}  // namespace muster::library
