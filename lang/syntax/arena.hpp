@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -22,7 +23,7 @@ class Arena {
 
   template <class T>
   T* make() {
-    T* object = new (allocate(sizeof(T))) T();
+    T* object = new (allocate(sizeof(T), alignof(T))) T();
     if constexpr (!std::is_trivially_destructible_v<T>)
       cleanups_.push_back({object, [](void* dead) { static_cast<T*>(dead)->~T(); }});
     return object;
@@ -31,7 +32,7 @@ class Arena {
   template <class T>
   std::span<const T> copy(const T* items, std::size_t count) {
     static_assert(std::is_trivially_copyable_v<T>);
-    T* kept = static_cast<T*>(allocate(count * sizeof(T)));
+    T* kept = static_cast<T*>(allocate(count * sizeof(T), alignof(T)));
     std::uninitialized_copy_n(items, count, kept);
     return {kept, count};
   }
@@ -43,12 +44,14 @@ class Arena {
     void* object;
     void (*destroy)(void*);
   };
-  static constexpr std::size_t kAlignment = 8;
   static constexpr std::size_t kBlockBytes = std::size_t(64) << 10U;
 
-  void* allocate(std::size_t bytes) {
-    bytes = (bytes + kAlignment - 1) & ~(kAlignment - 1);
-    if (bytes > left_) {
+  void* allocate(std::size_t bytes, std::size_t alignment) {
+    const std::size_t padding = -reinterpret_cast<std::uintptr_t>(next_) & (alignment - 1);
+    if (padding + bytes <= left_) {
+      next_ += padding;
+      left_ -= padding;
+    } else {
       left_ = std::max(bytes, kBlockBytes);
       next_ = blocks_.emplace_back(new std::byte[left_]).get();
     }
