@@ -14,12 +14,14 @@ struct Pass {
 
 constexpr Pass kDeadFunctions{"dead-functions", removeDeadFunctions}, kInline{"inline", inlineCalls},
     kValues{"values", propagateValues}, kJumps{"jumps", threadJumps}, kHoist{"hoist", hoistInvariants},
-    kDeadCode{"dead-code", removeDeadCode}, kCoalesce{"coalesce", coalesceCopies};
+    kDeadCode{"dead-code", removeDeadCode}, kCoalesce{"coalesce", coalesceCopies},
+    kVectorise{"vectorise", vectoriseLoops};
 
 // Functions are tidied before inlining, so that their sizes are true.
-constexpr Pass kPipeline[] = {kDeadFunctions, kValues, kJumps,    kDeadCode, kDeadFunctions, kInline,
-                              kDeadFunctions, kValues, kDeadCode, kCoalesce, kJumps,         kHoist,
-                              kValues,        kJumps,  kDeadCode, kCoalesce, kJumps,         kDeadFunctions};
+constexpr Pass kPipeline[] = {kDeadFunctions, kValues,        kJumps,     kDeadCode, kDeadFunctions,
+                              kInline,        kDeadFunctions, kValues,    kDeadCode, kCoalesce,
+                              kJumps,         kHoist,         kValues,    kJumps,    kDeadCode,
+                              kCoalesce,      kJumps,         kVectorise, kDeadCode, kDeadFunctions};
 
 }  // namespace
 

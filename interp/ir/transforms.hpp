@@ -17,6 +17,8 @@ void propagateValues(Program& program);
 void threadJumps(Program& program);
 /// Moves arithmetic and loads of globals out of the loops that do not change them.
 void hoistInvariants(Program& program);
+/// Runs counted loops that have checks in lanes, where their passes are independent.
+void vectoriseLoops(Program& program);
 /// Removes what computes a value that nothing needs, and renumbers the registers that are left.
 void removeDeadCode(Program& program);
 /// Computes a value straight into the register that it would be copied to.

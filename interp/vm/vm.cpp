@@ -182,6 +182,12 @@ class Assembler {
     constexpr std::int32_t kStep = sizeof(Step);
     for (const auto& [step, field, label] : references_)
       steps_[step].*field = std::int32_t(labelSteps_[label] - step) * kStep;
+    // A test goes on to where a jump that follows it would.
+    for (const std::size_t test : tests_) {
+      if (!std::ranges::binary_search(jumps_, test + 1)) continue;
+      std::int32_t& next = steps_[test].c == kStep ? steps_[test].c : steps_[test].result;
+      next += steps_[test + 1].result;
+    }
     // A test names both of its successors, so a jump to one, as at the end of a loop, can be the test itself.
     for (const std::size_t jump : jumps_) {
       const std::int32_t distance = steps_[jump].result;

@@ -39,7 +39,7 @@ std::vector<std::unique_ptr<ir::Engine>> enginesFor(const ir::Program& program) 
 }
 
 TEST(RandomPrograms, EveryPassKeepsTheirBehaviour) {
-  int failing = 0;
+  int failing = 0, widened = 0;
   const int count = programsToDraw(300);
   for (int seed = 0; seed < count && !HasFailure(); ++seed) {
     ir::Program program = randomProgram(seed);
@@ -48,11 +48,15 @@ TEST(RandomPrograms, EveryPassKeepsTheirBehaviour) {
     failing += !expected[1].succeeded;
     const std::vector<std::string> passes = ir::passNames();
     const std::string disabled = seed % 2 ? passes[seed / 2 % passes.size()] : "";
+    std::size_t size = 0;
     ir::optimise(program, {disabled}, [&](std::string_view pass, const ir::Program& after) {
+      widened +=
+          std::exchange(size, after.functions[0].code.size()) < after.functions[0].code.size() && pass == "vectorise";
       ir::verify(after);
       EXPECT_TRUE(HasFailure() || interpreted(after) == expected) << "seed " << seed << ", after " << pass;
     });
   }
+  EXPECT_GT(widened, count / 10) << "too few programs have a loop that runs in lanes";
   EXPECT_GT(failing, count / 20) << "too few programs exercise failures";
   EXPECT_LT(failing, count / 2) << "too few programs run to their end";
 }

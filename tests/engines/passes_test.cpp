@@ -15,10 +15,10 @@ namespace {
 
 TEST(Passes, EachGivesWhatItsCasesShow) {
   const std::map<std::string, void (*)(ir::Program&)> passes{
-      {"inline", ir::inlineCalls},     {"dead-functions", ir::removeDeadFunctions},
-      {"values", ir::propagateValues}, {"jumps", ir::threadJumps},
-      {"hoist", ir::hoistInvariants},  {"dead-code", ir::removeDeadCode},
-      {"coalesce", ir::coalesceCopies}};
+      {"inline", ir::inlineCalls},      {"dead-functions", ir::removeDeadFunctions},
+      {"values", ir::propagateValues},  {"jumps", ir::threadJumps},
+      {"hoist", ir::hoistInvariants},   {"dead-code", ir::removeDeadCode},
+      {"coalesce", ir::coalesceCopies}, {"vectorise", ir::vectoriseLoops}};
   std::vector<std::string> untested = ir::passNames();
   const std::string text = readFile("tests/engines/passes.txt") + "\n== ";
   for (std::size_t start = text.find("\n== "), end = 0; (end = text.find("\n== ", start + 1)) != text.npos;

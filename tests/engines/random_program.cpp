@@ -254,6 +254,60 @@ class Generator {
     add(makeLabel(end));
   }
 
+  /// An element of an array, at the counter of the loop around it or sometimes just past that.
+  Instruction rowAccess(Op op, int array, Operand address, Operand counter) {
+    const int size = bytesOf(Width(array));
+    return {.op = op,
+            .width = Width(array),
+            .operands = {address, counter},
+            .stride = size,
+            .offset = below(12) ? 0 : size,
+            .region = RegionId(array)};
+  }
+
+  /// A counted loop along the arrays, with choices and checks, which can often run in lanes.
+  void addRowLoop() {
+    const std::size_t outer = visible_.size();
+    std::vector<Operand> addresses;
+    for (int array = 0; array < kArrayCount; ++array) addresses.push_back(loadAddress(kArrayAddresses + 8 * array));
+    const Operand counter = masked(Type::Int, 3), local = fresh(Type::Int);
+    const Label top = newLabel();
+    add(makeLabel(top));
+    visible_.push_back(counter);
+    if (below(3) == 0)
+      add({.op = Op::Store,
+           .operands = {operandOf(function(), kThread), {}, counter},
+           .offset = kHostCalls,
+           .region = kThreadRegion});
+    for (int count = 0; count < 2; ++count) {
+      const int array = int(below(kArrayCount));
+      const Type type = isReal(Width(array)) ? Type::Real : Type::Int;
+      visible_.push_back(compute(type, rowAccess(Op::Load, array, addresses[array], counter)));
+      const Label skip = newLabel(), safe = newLabel();
+      if (below(8))
+        add(makeCopy(local.bits, compute(Type::Int, oneOf({Op::AddChecked, Op::SubtractChecked}),
+                                         {any(Type::Int), any(Type::Int)})));
+      else if (count == 0)
+        add(makeCopy(local.bits, any(Type::Int)));
+      if (below(2)) jumpOn(comparison(Type::Int), skip);
+      add(makeCopy((below(12) ? local : variable(Type::Int)).bits, compute(Type::Int, Op::Mix, {local})));
+      add({.op = Op::JumpIf,
+           .operands = {compute(Type::Int, Op::And, {local, Operand::integer(255)})},
+           .target = safe});
+      add({.op = Op::Fail, .operands = {counter}, .site = newSite()});
+      add(makeLabel(safe));
+      Instruction store = rowAccess(Op::Store, array, addresses[array], counter);
+      store.operands.push_back(type == Type::Int ? local : withoutNan(realExpression(type)));
+      add(store);
+      add(makeLabel(skip));
+    }
+    add(makeCopy(counter.bits, compute(Type::Int, Op::Add, {counter, Operand::integer(1)})));
+    add({.op = Op::JumpIf,
+         .operands = {compute(Type::Int, Op::Less, {counter, Operand::integer(Word(below(31)))})},
+         .target = top});
+    visible_.resize(outer);
+  }
+
   void addStatement(int depth) {
     const Type type = anyType();
     switch (below(depth > 0 ? 12 : 9)) {
@@ -268,7 +322,7 @@ class Generator {
       case 4: return addCall();
       case 9:
       case 10: return addChoice(depth - 1);
-      case 11: return addLoop(depth - 1);
+      case 11: return below(2) ? addLoop(depth - 1) : addRowLoop();
       default: return visible_.push_back(expression(type));
     }
   }

@@ -165,6 +165,7 @@ class Arithmetic {
   }
 
   Value* sumLanes(Value* lanes) {
+    if (!isReal(lanes)) return builder_.CreateAddReduce(lanes);
     for (int half = ir::kLanes / 2; half > 0; half /= 2) {
       llvm::SmallVector<int, ir::kLanes> lower, upper;
       for (int lane = 0; lane < half; ++lane) {
@@ -172,7 +173,7 @@ class Arithmetic {
         upper.push_back(half + lane);
       }
       Value *a = builder_.CreateShuffleVector(lanes, lower), *b = builder_.CreateShuffleVector(lanes, upper);
-      lanes = isReal(a) ? builder_.CreateFAdd(a, b) : builder_.CreateAdd(a, b);
+      lanes = builder_.CreateFAdd(a, b);
     }
     return builder_.CreateExtractElement(lanes, std::uint64_t(0));
   }
