@@ -21,6 +21,9 @@ std::vector<Module> modulesOnOffer(Loader& loader, const std::string& folder);
 /// Throws std::invalid_argument, with the nearest name, if there is none.
 std::string findModule(Loader& loader, const std::string& name, const std::string& modelPath);
 
+/// What a file is for: the documentation of its `model` line, or else the comment that opens it.
+std::string purposeOf(const syntax::Tree& tree);
+
 /// The `.muster` files at any depth, sorted. Hidden files, hidden folders and links to folders are passed over.
 std::vector<std::string> sourcesUnder(const std::string& folder);
 

@@ -1,0 +1,92 @@
+// The commands of `muster`, each with its options as plain data. Each gives its exit status.
+// A wrong call throws std::invalid_argument, and an unreadable argument FileError; both end in status 2.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace muster::cli {
+
+inline constexpr int kSuccess = 0, kFailure = 1, kWrongCall = 2;
+
+struct CheckOptions {
+  std::vector<std::string> paths;
+  std::string format = "text";
+  bool denyWarnings = false;
+};
+int check(const CheckOptions& options);
+
+/// A model, with what the command line adds to it and changes in it.
+struct ModelOptions {
+  std::string file;
+  std::string scenario;
+  std::vector<std::string> settings;
+  std::vector<std::string> modules;
+  std::optional<std::string> schedule;
+};
+
+struct RunOptions {
+  ModelOptions model;
+  std::optional<std::int64_t> steps;
+  std::uint64_t seed = 1;
+  std::string engine = "auto";
+  int threads = 0;  ///< 0 stands for one on each processor.
+  std::vector<std::string> disabledPasses;
+  std::string out;
+  std::vector<std::string> recordings;
+  bool events = false;
+  bool printIr = false, printAssembly = false;
+
+  bool onlyPrints() const { return printIr || printAssembly; }
+};
+int runModel(const RunOptions& options);
+int bench(const RunOptions& options, int runs);
+
+struct DiagramOptions {
+  ModelOptions model;
+  std::string name = "classes";
+  std::string out;
+  bool force = false;
+};
+int diagram(const DiagramOptions& options);
+
+struct PrimitivesOptions {
+  ModelOptions model;
+  std::string agent;
+  std::string format = "text";
+};
+int listPrimitives(const PrimitivesOptions& options);
+
+struct ModulesOptions {
+  std::string path = ".";
+  std::string format = "text";
+};
+int listModules(const ModulesOptions& options);
+
+struct ImportOptions {
+  std::string file, out;
+  bool force = false;
+};
+int importModel(const ImportOptions& options);
+
+struct FormatOptions {
+  std::vector<std::string> paths;
+  bool check = false;
+};
+int formatFiles(const FormatOptions& options);
+
+struct NewOptions {
+  std::string example, folder;
+  bool list = false;
+  std::string format = "text";
+};
+int newModel(const NewOptions& options);
+
+/// On standard input and output, or with a port on loopback TCP.
+int serveLanguage(std::optional<std::uint16_t> port);
+/// The child process in which the language server lays out diagrams.
+int serveLanguageHelper();
+
+}  // namespace muster::cli

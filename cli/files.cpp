@@ -1,0 +1,75 @@
+#include "cli/files.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <set>
+
+#include "cli/json.hpp"
+#include "cli/messages.hpp"
+#include "lang/base/files.hpp"
+#include "lang/base/text.hpp"
+#include "lang/project/modules.hpp"
+
+namespace muster::cli {
+namespace fs = std::filesystem;
+
+std::vector<std::string> sourcesNamedBy(const std::vector<std::string>& paths) {
+  std::vector<std::string> sources;
+  std::set<std::string> seen;
+  for (const std::string& path : paths) {
+    std::error_code unreadable;
+    const std::vector<std::string> found =
+        fs::is_directory(path, unreadable) ? project::sourcesUnder(path) : std::vector{path};
+    if (found.empty()) throw std::invalid_argument(fmt::format("there is no .muster file in `{}`", path));
+    for (const std::string& source : found)
+      if (seen.insert(project::identityOf(source)).second) sources.push_back(source);
+  }
+  return sources;
+}
+
+project::Project loadProject(project::Loader& loader, const ModelOptions& options, bool wantsIndex) {
+  project::Request request{.path = options.file,
+                           .overrides = {.scenario = options.scenario, .schedule = options.schedule},
+                           .wantsIndex = wantsIndex};
+  for (const std::string& setting : options.settings) {
+    const std::size_t sign = setting.find('=');
+    if (sign == std::string::npos || sign == 0)
+      throw std::invalid_argument(fmt::format("--set needs `name=value`, but has `{}`", setting));
+    request.overrides.settings.push_back({std::string(trimmed(setting.substr(0, sign))), setting.substr(sign + 1)});
+  }
+  for (const std::string& name : options.modules)
+    request.modules.push_back(project::findModule(loader, name, options.file));
+
+  SourceFile user;
+  if (project::isCppPath(options.file)) {
+    readFile(options.file, syntax::kMaxFileBytes);
+    user = {options.file + ".muster", "use " + Json(fs::path(options.file).filename().native()).text()};
+    request.path = user.path;
+    request.overlays = {&user};
+  }
+  return loader.load(request);
+}
+
+int showFaults(const project::Project& project) {
+  showDiagnostics(project.model().files, project.checked.diagnostics);
+  if (project.checked.wrongOverride) return kWrongCall;
+  return hasErrors(project.checked.diagnostics) ? kFailure : kSuccess;
+}
+
+void writeOutput(const std::string& path, std::string_view content, std::span<const std::string> inputs,
+                 const std::function<bool(std::string_view)>& mayReplace) {
+  std::error_code absent;
+  for (const std::string& input : inputs)
+    if (fs::equivalent(path, input, absent))
+      throw std::invalid_argument(fmt::format("`{}` is an input of this command; choose another name", path));
+  if (fs::is_regular_file(path, absent)) {
+    const std::string old = readFile(path);
+    if (!old.empty() && old != content && !mayReplace(old))
+      throw std::invalid_argument(
+          fmt::format("`{}` exists and may hold your work; choose another name, or replace it with --force", path));
+  }
+  writeFileAtomically(path, content);
+}
+
+}  // namespace muster::cli

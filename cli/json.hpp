@@ -1,0 +1,38 @@
+// JSON text for the commands' answers, built from the inside out, so that one file alone compiles the JSON library.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lang/base/terminal.hpp"
+
+namespace muster::cli {
+
+class Json {
+ public:
+  using Members = std::vector<std::pair<std::string_view, Json>>;
+
+  Json() = default;  ///< Null.
+  Json(std::string_view text);
+  Json(const std::string& text) : Json(std::string_view(text)) {}
+  Json(const char* text) : Json(std::string_view(text)) {}
+  Json(std::int64_t number) : text_(std::to_string(number)) {}
+  Json(double number);
+
+  static Json array(const std::vector<Json>& elements);
+  static Json object(const Members& members);
+  static Json verbatim(std::string text);
+
+  const std::string& text() const { return text_; }
+  std::string line() const { return text_ + '\n'; }
+
+ private:
+  std::string text_ = "null";
+};
+
+/// `file`, `line`, `column`, `end_line` and `end_column`. They count from 1, and columns count characters.
+Json::Members placeMembers(TerminalRenderer& renderer, const SourceFile& file, SourceRange range);
+
+}  // namespace muster::cli

@@ -1,0 +1,1 @@
+muster_library(muster_project muster_semantics muster_analysis muster_primitives muster_data)

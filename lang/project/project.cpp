@@ -1,0 +1,268 @@
+#include "lang/project/project.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+#include <utility>
+
+#include "interp/data/inspection.hpp"
+#include "lang/analysis/analyse.hpp"
+#include "lang/base/codes.hpp"
+#include "lang/base/files.hpp"
+#include "lang/base/text.hpp"
+#include "lang/primitives/reader.hpp"
+
+namespace muster::project {
+namespace fs = std::filesystem;
+namespace {
+
+using TreePointer = std::shared_ptr<const syntax::Tree>;
+
+constexpr std::size_t kMaxUseDepth = 1000;
+
+/// The files that one request reaches through `use`.
+class Gathering {
+ public:
+  Gathering(Loader& loader, const Request& request) : loader_(loader) {
+    for (const SourceFile* overlay : request.overlays) overlays_[identityOf(overlay->path)] = overlay;
+    add(request.path, request.modules, 0);
+  }
+
+  const SourceFile* overlayOf(const std::string& path) const {
+    const auto found = overlays_.empty() ? overlays_.end() : overlays_.find(identityOf(path));
+    return found == overlays_.end() ? nullptr : found->second;
+  }
+
+  std::vector<TreePointer> sources;
+  std::vector<std::string> cppFiles;
+  std::vector<std::string> named;  ///< Every path that was asked for, found or not.
+  std::vector<Diagnostic> faults;
+
+ private:
+  void add(const std::string& path, const std::vector<std::string>& modules, std::size_t depth) {
+    named.push_back(path);
+    if (seen_.contains(identityOf(path))) return;
+    const TreePointer tree = loader_.parse(path, overlayOf(path));
+    seen_.insert(identityOf(path));
+    std::vector<Diagnostic> ownFaults;
+    for (const syntax::Use& use : syntax::usesOf(*tree))
+      if (std::optional<Diagnostic> fault = follow(path, use, depth)) ownFaults.push_back(std::move(*fault));
+    for (const std::string& module : modules) add(module, {}, depth + 1);
+
+    // A file's id is known only once all that it uses has been placed.
+    for (Diagnostic& fault : ownFaults) {
+      fault.range.file = FileId(sources.size());
+      for (Fix& fix : fault.fixes) fix.edits[0].range = fault.range;
+      faults.push_back(std::move(fault));
+    }
+    sources.push_back(tree);
+  }
+
+  std::optional<Diagnostic> follow(const std::string& holder, const syntax::Use& use, std::size_t depth) {
+    const std::string path = pathBeside(holder, use.path);
+    const SourceRange range{{}, use.span.begin, use.span.end};
+    if (depth == kMaxUseDepth)
+      return Diagnostic{Code::LimitExceeded, range, fmt::format("files use each other over {} deep", kMaxUseDepth)};
+    try {
+      if (isCppPath(path)) {
+        addCpp(fs::absolute(path).lexically_normal());
+      } else if (path.ends_with(".muster")) {
+        add(path, {}, depth + 1);
+      } else {
+        throw FileError("use", path, "only a `.muster` file, or a C++ header or source, can be used");
+      }
+      return std::nullopt;
+    } catch (const FileError& error) {
+      return Diagnostic{Code::MissingFile, range, fmt::format("cannot use `{}`: {}", use.path, error.cause),
+                        nearestFile(path, use.path)};
+    }
+  }
+
+  void addCpp(const std::string& path) {
+    named.push_back(path);
+    if (!overlayOf(path)) readFile(path, syntax::kMaxFileBytes);
+    if (seen_.insert(identityOf(path)).second) cppFiles.push_back(path);
+  }
+
+  static std::vector<Fix> nearestFile(const fs::path& path, std::string_view written) {
+    std::error_code error;
+    std::set<std::string> names;
+    for (const fs::directory_entry& entry : fs::directory_iterator(path.parent_path() / ".", error))
+      if (entry.path().extension() == ".muster" || isCppPath(entry.path().native()))
+        names.insert(entry.path().filename());
+    const std::vector<std::string_view> candidates(names.begin(), names.end());
+    const std::string sought = path.filename().native() + (path.has_extension() ? "" : ".muster");
+    const std::string_view nearest = names.contains(sought) ? sought : nearestName(sought, candidates);
+    if (nearest.empty() || nearest == path.filename().native()) return {};
+    const std::string better = fs::path(written).replace_filename(nearest);
+    return {{fmt::format("Change to `{}`", better), {{{}, fmt::format("\"{}\"", better)}}}};
+  }
+
+  Loader& loader_;
+  std::map<std::string, const SourceFile*> overlays_;
+  std::set<std::string> seen_;
+};
+
+std::shared_ptr<const primitives::Catalogue> catalogueFor(const Request& request,
+                                                          const std::vector<std::string>& files) {
+  if (request.catalogue) return request.catalogue(files);
+  primitives::Request reading{.files = files};
+  for (const SourceFile* overlay : request.overlays)
+    if (isCppPath(overlay->path)) reading.overlays.push_back(*overlay);
+  return std::make_shared<const primitives::Catalogue>(primitives::readCatalogue(reading, request.cancelled));
+}
+
+/// The text of each file that is used or that the catalogue points into, so that its places can be shown.
+std::vector<std::shared_ptr<const SourceFile>> cppSourcesOf(const Gathering& gathering,
+                                                            const primitives::Catalogue* catalogue) {
+  std::set<std::string> paths(gathering.cppFiles.begin(), gathering.cppFiles.end());
+  const auto addPlaces = [&](const auto& things) {
+    for (const auto& thing : things)
+      if (!thing.place.file.empty()) paths.insert(thing.place.file);
+  };
+  if (catalogue) {
+    addPlaces(catalogue->classes);
+    addPlaces(catalogue->enums);
+    addPlaces(catalogue->functions);
+    addPlaces(catalogue->faults);
+    for (const primitives::Class& type : catalogue->classes) addPlaces(type.members);
+  }
+  std::vector<std::shared_ptr<const SourceFile>> sources;
+  for (const std::string& path : paths) {
+    const SourceFile* overlay = gathering.overlayOf(path);
+    SourceFile source{path};
+    try {
+      source.text = overlay ? overlay->text : readFile(path, syntax::kMaxFileBytes);
+    } catch (const FileError&) {
+      // It has gone since Clang read it. Its faults are still reported, at its start.
+    }
+    sources.push_back(std::make_shared<const SourceFile>(std::move(source)));
+  }
+  return sources;
+}
+
+/// A warning's code, and the stretch of text in which it is silenced.
+struct Allowance {
+  std::string_view code;
+  std::uint32_t begin = 0, end = 0;
+};
+
+/// Each `// muster-allow: a, b` covers the next line that holds more than a comment.
+std::vector<Allowance> allowancesIn(const syntax::Tree& tree) {
+  using syntax::TokenKind;
+  constexpr std::string_view kMarker = "muster-allow:";
+  std::vector<Allowance> allowances;
+  std::size_t placed = 0;
+  bool lineHasCode = false;
+  for (const syntax::Token& token : tree.tokens) {
+    if (token.kind == TokenKind::Newline) {
+      lineHasCode = false;
+    } else if (token.kind == TokenKind::Comment) {
+      std::string_view rest = trimmed(tree.textOf(token).substr(2));
+      if (!rest.starts_with(kMarker)) continue;
+      for (rest.remove_prefix(kMarker.size()); !rest.empty();) {
+        const std::size_t end = std::min(rest.find_first_of(", \t"), rest.size());
+        if (end > 0) allowances.push_back({rest.substr(0, end)});
+        rest.remove_prefix(std::min(end + 1, rest.size()));
+      }
+    } else if (token.kind != TokenKind::DocComment && !std::exchange(lineHasCode, true)) {
+      for (; placed < allowances.size(); ++placed) {
+        allowances[placed].begin = token.begin;
+        allowances[placed].end = std::min(tree.source.text.find_first_of("\r\n", token.begin), tree.source.text.size());
+      }
+    }
+  }
+  return allowances;
+}
+
+void dropAllowedWarnings(std::vector<Diagnostic>& diagnostics, const std::vector<TreePointer>& sources) {
+  std::map<FileId, std::vector<Allowance>> allowances;
+  std::erase_if(diagnostics, [&](const Diagnostic& diagnostic) {
+    const SourceRange range = diagnostic.range;
+    if (diagnostic.severity != Severity::Warning || std::size_t(range.file) >= sources.size()) return false;
+    const auto [entry, fresh] = allowances.try_emplace(range.file);
+    if (fresh) entry->second = allowancesIn(*sources[std::size_t(range.file)]);
+    return std::ranges::any_of(entry->second, [&](const Allowance& allowance) {
+      return allowance.begin <= range.begin && range.begin < allowance.end &&
+             allowance.code == describe(diagnostic.code).name;
+    });
+  });
+}
+
+}  // namespace
+
+Project Loader::load(const Request& request) {
+  const auto cancelled = [&] { return request.cancelled && request.cancelled(); };
+  Gathering gathering(*this, request);
+  Project project{.sources = gathering.sources, .dependencies = gathering.named};
+  semantics::Input input{.sources = gathering.sources,
+                         .cppFiles = gathering.cppFiles,
+                         .overrides = request.overrides,
+                         .incomplete = !gathering.faults.empty(),
+                         .wantsIndex = request.wantsIndex};
+  if (!input.cppFiles.empty()) {
+    input.catalogue = catalogueFor(request, input.cppFiles);
+    input.cppSources = cppSourcesOf(gathering, input.catalogue.get());
+    input.incomplete |= !input.catalogue;
+  }
+  project.checked = semantics::check(input);
+
+  std::vector<Diagnostic>& diagnostics = project.checked.diagnostics;
+  const auto report = [&](const std::vector<Diagnostic>& found) {
+    diagnostics.insert(diagnostics.end(), found.begin(), found.end());
+  };
+  report(gathering.faults);
+  if (!project.checked.syntaxErrors && !input.incomplete && !cancelled()) report(analysis::analyse(project.model()));
+  if (request.checkData && !cancelled()) report(data::checkDeclarations(project.model()));
+  dropAllowedWarnings(diagnostics, project.sources);
+  sortDiagnostics(diagnostics);
+
+  std::vector<std::string>& dependencies = project.dependencies;
+  if (input.catalogue)
+    dependencies.insert(dependencies.end(), input.catalogue->dependencies.begin(), input.catalogue->dependencies.end());
+  for (const model::Table* table : project.model().tables) dependencies.push_back(table->path);
+  for (const model::Raster* raster : project.model().rasters) dependencies.push_back(raster->path);
+  std::ranges::sort(dependencies);
+  dependencies.erase(std::unique(dependencies.begin(), dependencies.end()), dependencies.end());
+  return project;
+}
+
+std::vector<TreePointer> Loader::sourcesOf(const Request& request) { return Gathering(*this, request).sources; }
+
+TreePointer Loader::parse(const std::string& path, const SourceFile* overlay) {
+  std::string saved = overlay ? "" : readFile(path, syntax::kMaxFileBytes);
+  TreePointer& tree = trees_[path];
+  if (!tree || tree->source.text != (overlay ? overlay->text : saved))
+    tree = syntax::parse({path, overlay ? std::string(overlay->text) : std::move(saved)});
+  return tree;
+}
+
+void Loader::dropUnused() {
+  std::erase_if(trees_, [](const auto& entry) { return entry.second.use_count() == 1; });
+}
+
+std::string identityOf(const std::string& path) {
+  std::error_code error;
+  const fs::path absolute = fs::absolute(path, error), canonical = fs::weakly_canonical(absolute, error);
+  return error ? absolute : canonical;
+}
+
+std::string pathBeside(const std::string& holder, std::string_view written) {
+  const fs::path whole = fs::path(holder).parent_path() / written, normal = whole.lexically_normal();
+  // After a link to a folder, `..` does not undo the name before it.
+  return normal == whole || identityOf(normal) == identityOf(whole) ? normal : whole;
+}
+
+bool isCppPath(std::string_view path) {
+  constexpr std::string_view kEndings[] = {".h", ".hh", ".hpp", ".hxx", ".cc", ".cpp", ".cxx"};
+  return std::ranges::any_of(kEndings, [&](std::string_view ending) { return path.ends_with(ending); });
+}
+
+bool isModel(const syntax::Tree& tree) {
+  return std::ranges::any_of(tree.root->children,
+                             [](const syntax::Node* node) { return node->kind == syntax::NodeKind::Model; });
+}
+
+}  // namespace muster::project
