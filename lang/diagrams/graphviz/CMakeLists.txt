@@ -1,0 +1,2 @@
+pkg_check_modules(GVC REQUIRED IMPORTED_TARGET libgvc)
+muster_module(graphviz PkgConfig::GVC)
