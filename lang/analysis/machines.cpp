@@ -6,6 +6,7 @@
 #include "lang/analysis/checks.hpp"
 #include "lang/analysis/graph.hpp"
 #include "lang/base/text.hpp"
+#include "lang/semantics/hierarchy.hpp"
 
 namespace muster::analysis {
 namespace {
@@ -14,14 +15,7 @@ using model::State;
 using model::Transition;
 using Role = State::Role;
 
-bool isComposite(const State& state) { return !state.children.empty(); }
 bool isUnguarded(const Transition& rule) { return !rule.guard && !rule.after && !rule.otherwise; }
-
-/// True when `state` is `outer` or lies in it. A null `outer` is the whole machine.
-bool liesIn(const State* state, const State* outer) {
-  while (state && state != outer) state = state->parent;
-  return state == outer;
-}
 
 /// True when the block removes something or calls an action that might.
 bool mayRemove(model::Block block, int depth = 0) {

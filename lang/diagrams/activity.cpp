@@ -48,10 +48,12 @@ std::string attributesOf(const Node& node) {
   if (!node.definition.empty() && node.definition != node.name)
     label += "<br/>" + aside(wrapped(node.definition, decides ? 22 : 32));
   if (decides)
-    return fmt::format(R"(shape=diamond, margin="0.02,0.02", height=0.55, fillcolor="{}", label=<{}>)", colour::kYellow, label);
+    return fmt::format(R"(shape=diamond, margin="0.02,0.02", height=0.55, fillcolor="{}", label=<{}>)", colour::kYellow,
+                       label);
   const bool faulty = node.role == Node::Role::Faulty;
-  return fmt::format(R"(shape=box, style="rounded,filled{}", margin="0.18,0.08", height=0.42, fillcolor="{}", label=<{}>)",
-                     faulty ? ",dashed" : "", faulty ? colour::kGrey : colour::kBlue, label);
+  return fmt::format(
+      R"(shape=box, style="rounded,filled{}", margin="0.18,0.08", height=0.42, fillcolor="{}", label=<{}>)",
+      faulty ? ",dashed" : "", faulty ? colour::kGrey : colour::kBlue, label);
 }
 
 std::string attributesOf(const Edge& edge) {
@@ -68,17 +70,25 @@ std::string attributesOf(const Edge& edge) {
 void drawActivity(Canvas& canvas, const model::Operation& operation) {
   const model::Activity& activity = *operation.activity;
   for (const Node* node : inDrawingOrder(activity)) {
-    const SourceRange range = holds(operation.range, node->range) && node->range.end > node->range.begin ? node->range : operation.nameRange;
+    const SourceRange range =
+        holds(operation.range, node->range) && node->range.end > node->range.begin ? node->range : operation.nameRange;
     canvas.node(node->name,
-                {.id = fmt::format("node-{}", node->name), .role = roleOf(*node), .name = std::string(node->name),
-                 .range = range, .symbol = node->member},
+                {.id = fmt::format("node-{}", node->name),
+                 .role = roleOf(*node),
+                 .name = std::string(node->name),
+                 .range = range,
+                 .symbol = node->member},
                 attributesOf(*node), {node->role == Node::Role::Start ? operation.nameRange : node->nameRange});
   }
   for (const Edge& edge : activity.edges) {
     const std::string from(edge.from->name), to(edge.to->name);
     canvas.edge(from, to,
-                {.id = fmt::format("edge-{}-{}", from, to), .role = "edge", .from = from, .to = to,
-                 .guard = std::string(edge.guardText), .range = edge.range},
+                {.id = fmt::format("edge-{}-{}", from, to),
+                 .role = "edge",
+                 .from = from,
+                 .to = to,
+                 .guard = std::string(edge.guardText),
+                 .range = edge.range},
                 attributesOf(edge));
   }
   canvas.line(R"({ rank=source; "start" })");

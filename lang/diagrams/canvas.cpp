@@ -71,7 +71,8 @@ std::string aside(std::string_view markup) {
 
 std::string quoted(std::string_view id) {
   std::string text = "\"";
-  for (const char character : id) text += std::string_view("\"\\&<>").find(character) == std::string_view::npos ? character : '_';
+  for (const char character : id)
+    text += std::string_view("\"\\&<>").find(character) == std::string_view::npos ? character : '_';
   return text + '"';
 }
 
@@ -103,8 +104,8 @@ void Canvas::cluster(std::string_view name, Element element, std::string attribu
 void Canvas::add(Part part, Element element) {
   ++(part.form == Form::Edge ? edges_ : nodes_);
   if (nodes_ > kMostNodes || edges_ > kMostEdges)
-    throw DiagramError(fmt::format("the {} is too large to draw: the limit is {} nodes and {} edges", title_, kMostNodes,
-                                   kMostEdges));
+    throw DiagramError(
+        fmt::format("the {} is too large to draw: the limit is {} nodes and {} edges", title_, kMostNodes, kMostEdges));
   if (const int uses = ++idUses_[element.id]; uses > 1) element.id += fmt::format("-{}", uses);
   part.claims.push_back(element.range);
   part.element = drawing_.elements.size();
@@ -137,16 +138,17 @@ std::string Canvas::attributesOf(const Part& part) const {
   if (element.guard == "yes" || element.guard == "no") classes += " " + element.guard;
   if (element.role == "state" && static_cast<const model::State*>(element.symbol)->instant) classes += " instant";
   if (!element.faults.empty()) {
-    const auto worst = std::min_element(element.faults.begin(), element.faults.end(), [&](std::size_t a, std::size_t b) {
-      return diagnostics_[a].severity < diagnostics_[b].severity;
-    });
+    const auto worst = std::min_element(
+        element.faults.begin(), element.faults.end(),
+        [&](std::size_t a, std::size_t b) { return diagnostics_[a].severity < diagnostics_[b].severity; });
     const Diagnostic& fault = diagnostics_[*worst];
     const std::string_view ink = fault.severity == Severity::Error ? kErrorInk : kWarningInk;
     classes += fmt::format(" {}", nameOf(fault.severity));
     marks = fmt::format(R"(, color="{}", penwidth=2.5)", ink);
     if (part.form == Form::Edge) marks += ", style=dashed";
     if (captions_ && part.form != Form::Cluster)
-      marks += fmt::format(R"(, xlabel=<<font point-size="10" color="{}"><b> {} </b></font>>)", ink, describe(fault.code).name);
+      marks += fmt::format(R"(, xlabel=<<font point-size="10" color="{}"><b> {} </b></font>>)", ink,
+                           describe(fault.code).name);
   }
   return fmt::format("id={}, class={}, {}{}", quoted(element.id), quoted(classes), part.attributes, marks);
 }

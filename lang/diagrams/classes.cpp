@@ -20,10 +20,12 @@ std::string compartment(const Lines& lines) {
   std::string text;
   for (std::size_t i = 0; i < lines.size() && i < kMostLines; ++i) text += lines[i] + "<br/>";
   if (lines.size() > kMostLines) text += aside(fmt::format("and {} more", lines.size() - kMostLines)) + "<br/>";
-  return fmt::format(R"(<tr><td align="left" balign="left" border="1" sides="t"><font point-size="11">{}</font></td></tr>)", text);
+  return fmt::format(
+      R"(<tr><td align="left" balign="left" border="1" sides="t"><font point-size="11">{}</font></td></tr>)", text);
 }
 
-std::string box(std::string_view keywords, std::string_view name, std::string_view fill, std::string_view compartments) {
+std::string box(std::string_view keywords, std::string_view name, std::string_view fill,
+                std::string_view compartments) {
   return fmt::format(
       R"(shape=box, margin=0, width=1.1, height=0, fillcolor="{}", label=<<table border="0" cellspacing="0" cellpadding="5" color="{}" width="80"><tr><td bgcolor="{}">{}<br/>{}</td></tr>{}</table>>)",
       colour::kPaper, colour::kLine, fill, aside(keywords), name, compartments);
@@ -66,7 +68,8 @@ class ClassDrawing {
   bool isShown(const Kind& kind) const {
     if (&kind == model_.world) return true;
     if (&kind == model_.cell)
-      return !kind.attributes.empty() || !kind.operations.empty() || !kind.machines.empty() || !kind.applications.empty();
+      return !kind.attributes.empty() || !kind.operations.empty() || !kind.machines.empty() ||
+             !kind.applications.empty();
     return !kind.builtIn && &kind != model_.agent;
   }
 
@@ -76,7 +79,8 @@ class ClassDrawing {
 
   std::string lineOf(const Attribute& attribute) const {
     if (attribute.role == Attribute::Role::Channel) return plain(attribute.name) + aside(" {channel}");
-    std::string line = plain(fmt::format("{}: {}", attribute.name, semantics::nameOf(attribute.type))) + valueOf(attribute.initial);
+    std::string line =
+        plain(fmt::format("{}: {}", attribute.name, semantics::nameOf(attribute.type))) + valueOf(attribute.initial);
     std::string properties;
     const auto property = [&](bool has, std::string_view text) {
       if (has) properties += fmt::format("{}{}", properties.empty() ? "" : ", ", text);
@@ -84,7 +88,8 @@ class ClassDrawing {
     const auto end = [&](const Expr* bound) { return bound ? textAt(model_, bound->range) : ""; };
     property(attribute.key, "key");
     property(attribute.role != Attribute::Role::Plain, "tag");
-    property(attribute.bounds.low || attribute.bounds.high, fmt::format("{}..{}", end(attribute.bounds.low), end(attribute.bounds.high)));
+    property(attribute.bounds.low || attribute.bounds.high,
+             fmt::format("{}..{}", end(attribute.bounds.low), end(attribute.bounds.high)));
     property(attribute.next, "next");
     property(attribute.primitive, "C++");
     return properties.empty() ? line : line + aside(" {" + plain(properties, 40) + "}");
@@ -93,9 +98,11 @@ class ClassDrawing {
   static std::string lineOf(const Operation& operation) {
     std::string parameters;
     for (const Local* parameter : operation.parameters)
-      parameters += fmt::format("{}{}: {}", parameters.empty() ? "" : ", ", parameter->name, semantics::nameOf(parameter->type));
+      parameters +=
+          fmt::format("{}{}: {}", parameters.empty() ? "" : ", ", parameter->name, semantics::nameOf(parameter->type));
     const bool gives = operation.type && operation.type->kind != TypeKind::Void;
-    std::string line = plain(fmt::format("{}({}){}", operation.name, parameters, gives ? ": " + semantics::nameOf(operation.type) : ""));
+    std::string line = plain(
+        fmt::format("{}({}){}", operation.name, parameters, gives ? ": " + semantics::nameOf(operation.type) : ""));
     if (operation.abstract) line = "<i>" + line + "</i>";
     return operation.activity ? line + aside(" {activity}") : operation.primitive ? line + aside(" {C++}") : line;
   }
@@ -103,15 +110,19 @@ class ClassDrawing {
   std::string lineOf(const Application& application) const {
     std::string tags;
     for (const NamedValue& given : application.values)
-      if (given.value) tags += fmt::format("{}{} = {}", tags.empty() ? "" : ", ", given.name, textAt(model_, given.value->range));
-    return wrapped(fmt::format("«{}» {} {}", application.stereotype->name, application.name, tags.empty() ? "" : "{" + tags + "}"), 48);
+      if (given.value)
+        tags += fmt::format("{}{} = {}", tags.empty() ? "" : ", ", given.name, textAt(model_, given.value->range));
+    return wrapped(
+        fmt::format("«{}» {} {}", application.stereotype->name, application.name, tags.empty() ? "" : "{" + tags + "}"),
+        48);
   }
 
   std::string keywordsOf(const Kind& kind) const {
     constexpr std::string_view kKeywords[] = {"world", "agent", "cell", "link", "stereotype"};
     std::vector<std::string_view> words{kKeywords[std::size_t(kind.role)]};
     for (const Application* application : kind.applications)
-      if (application->stereotype && std::find(words.begin(), words.end(), application->stereotype->name) == words.end())
+      if (application->stereotype &&
+          std::find(words.begin(), words.end(), application->stereotype->name) == words.end())
         words.push_back(application->stereotype->name);
     std::string keywords;
     for (const std::string_view word : words) keywords += fmt::format("{}{}", keywords.empty() ? "" : ", ", word);
@@ -150,20 +161,26 @@ class ClassDrawing {
       claims.push_back(application->range);
     }
 
-    std::string name = "<b>" + plain(&kind == model_.world && !model_.name.empty() ? model_.name : nameOf(kind)) + "</b>";
+    std::string name =
+        "<b>" + plain(&kind == model_.world && !model_.name.empty() ? model_.name : nameOf(kind)) + "</b>";
     if (kind.abstract) name = "<i>" + name + "</i><br/>" + aside("{abstract}");
     if (kind.binds && (!kind.parent || kind.parent->binds != kind.binds))
       name += "<br/>" + aside(plain("{binds " + kind.binds->name + "}"));
-    constexpr std::string_view kFills[] = {colour::kGrey, colour::kBlue, colour::kGreen, colour::kYellow, colour::kViolet};
+    constexpr std::string_view kFills[] = {colour::kGrey, colour::kBlue, colour::kGreen, colour::kYellow,
+                                           colour::kViolet};
     // The world and Cell have no one declaration of their own.
     const bool declared = !kind.builtIn && &kind != model_.world && &kind != model_.cell;
     const SourceRange range = declared ? kind.range : claims.empty() ? SourceRange{} : claims.front();
-    canvas_.node(nameOf(kind),
-                 {.id = "kind-" + nameOf(kind), .role = kind.role == Kind::Role::Stereotype ? "stereotype" : "kind",
-                  .name = &kind == model_.world ? "" : nameOf(kind), .range = range, .symbol = &kind},
-                 box(keywordsOf(kind), name, kFills[std::size_t(kind.role)],
-                     compartment(parameters) + compartment(attributes) + compartment(operations) + compartment(applications)),
-                 std::move(claims));
+    canvas_.node(
+        nameOf(kind),
+        {.id = "kind-" + nameOf(kind),
+         .role = kind.role == Kind::Role::Stereotype ? "stereotype" : "kind",
+         .name = &kind == model_.world ? "" : nameOf(kind),
+         .range = range,
+         .symbol = &kind},
+        box(keywordsOf(kind), name, kFills[std::size_t(kind.role)],
+            compartment(parameters) + compartment(attributes) + compartment(operations) + compartment(applications)),
+        std::move(claims));
     boxes_.push_back(nameOf(kind));
   }
 
@@ -171,8 +188,9 @@ class ClassDrawing {
     Lines values;
     for (const Symbol* value : enumeration.values) values.push_back(plain(value->name));
     const std::string name(enumeration.name);
-    canvas_.node(name, {.id = "enum-" + name, .role = "enum", .name = name, .range = enumeration.range, .symbol = &enumeration},
-                 box("«enumeration»", "<b>" + plain(name) + "</b>", colour::kGrey, compartment(values)));
+    canvas_.node(
+        name, {.id = "enum-" + name, .role = "enum", .name = name, .range = enumeration.range, .symbol = &enumeration},
+        box("«enumeration»", "<b>" + plain(name) + "</b>", colour::kGrey, compartment(values)));
     boxes_.push_back(name);
   }
 
@@ -180,8 +198,11 @@ class ClassDrawing {
   void relate(const Kind& from, const Kind* to, std::string_view role, SourceRange range, std::string_view attributes) {
     if (!shown_.contains(to)) return;
     canvas_.edge(nameOf(*to), nameOf(from),
-                 {.id = fmt::format("{}-{}-{}", role, nameOf(from), nameOf(*to)), .role = role, .from = nameOf(from),
-                  .to = nameOf(*to), .range = range},
+                 {.id = fmt::format("{}-{}-{}", role, nameOf(from), nameOf(*to)),
+                  .role = role,
+                  .from = nameOf(from),
+                  .to = nameOf(*to),
+                  .range = range},
                  fmt::format("dir=back, fontsize=10, {}", attributes));
     if (to == &from) return;
     related_.insert(nameOf(from));
@@ -195,7 +216,8 @@ class ClassDrawing {
     for (const Attribute* attribute : kind.attributes)
       if (const Kind* target = associate(*attribute))
         relate(kind, target, "association", attribute->range,
-               fmt::format("arrowtail=vee, label=< {} >", plain(fmt::format("{} [{}]", attribute->name, multiplicityOf(attribute->type)))));
+               fmt::format("arrowtail=vee, label=< {} >",
+                           plain(fmt::format("{} [{}]", attribute->name, multiplicityOf(attribute->type)))));
     for (const Application* application : kind.applications)
       for (const NamedValue& given : application->values)
         if (given.value && given.value->op == Op::Column)

@@ -86,8 +86,9 @@ Diagram findDiagram(const model::Model& model, std::string_view name) {
   for (const Diagram& diagram : named.empty() ? diagrams : named) names.push_back(diagram.name);
   if (!named.empty()) throw DiagramError(fmt::format("`{}` could be {}", name, listOfNames(names, "or")));
   const std::string_view nearest = nearestName(name, names);
-  throw DiagramError(fmt::format("there is no diagram `{}`; {}", name,
-                                 nearest.empty() ? "the model has " + listOfNames(names) : fmt::format("did you mean `{}`?", nearest)));
+  throw DiagramError(fmt::format(
+      "there is no diagram `{}`; {}", name,
+      nearest.empty() ? "the model has " + listOfNames(names) : fmt::format("did you mean `{}`?", nearest)));
 }
 
 Diagram diagramAt(const model::Model& model, FileId file, std::uint32_t offset) {
@@ -101,7 +102,8 @@ Diagram diagramAt(const model::Model& model, FileId file, std::uint32_t offset) 
   return found;
 }
 
-Drawing draw(const model::Model& model, const Diagram& diagram, std::span<const Diagnostic> diagnostics, bool captions) {
+Drawing draw(const model::Model& model, const Diagram& diagram, std::span<const Diagnostic> diagnostics,
+             bool captions) {
   Canvas canvas(titleOf(model, diagram), diagram.symbol ? diagram.symbol->range : SourceRange{}, diagnostics, captions);
   switch (diagram.kind) {
     case Diagram::Kind::Classes: drawClasses(canvas, model); break;
@@ -115,7 +117,8 @@ Drawing draw(const model::Model& model, const Diagram& diagram, std::span<const 
 std::string render(const std::string& dot, std::string_view format) {
   if (format == "dot") return dot;
   if (format != "svg" && format != "png" && format != "pdf")
-    throw DiagramError(fmt::format("a diagram cannot be written as `{}`; the formats are svg, png, pdf and dot", format));
+    throw DiagramError(
+        fmt::format("a diagram cannot be written as `{}`; the formats are svg, png, pdf and dot", format));
   static const auto layOut = reinterpret_cast<decltype(&musterLayOut)>(loadModule("graphviz", "musterLayOut"));
   static std::mutex turn;
   const std::lock_guard lock(turn);

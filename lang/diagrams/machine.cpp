@@ -13,8 +13,6 @@ using model::State;
 using model::Transition;
 using Role = State::Role;
 
-bool isComposite(const State& state) { return !state.children.empty(); }
-
 std::string nameOf(const State& state) {
   if (state.role == Role::Ordinary || !state.parent) return std::string(state.name);
   return fmt::format("{}.{}", state.parent->name, state.name);
@@ -53,8 +51,9 @@ std::string labelOf(const State& state) {
       rows += fmt::format(R"(<tr><td align="left" balign="left"><font point-size="10">{}</font></td></tr>)",
                           wrapped(fmt::format("{} / {}", word, code), 44));
   const std::string keyword = state.instant ? fmt::format("<tr><td>{}</td></tr>", aside("«instant»")) : "";
-  return fmt::format(R"(<table border="0" cellspacing="0" cellpadding="2" color="{}">{}<tr><td><b>{}</b></td></tr>{}{}</table>)",
-                     colour::kLine, keyword, plain(state.name), rows.empty() ? "" : "<hr/>", rows);
+  return fmt::format(
+      R"(<table border="0" cellspacing="0" cellpadding="2" color="{}">{}<tr><td><b>{}</b></td></tr>{}{}</table>)",
+      colour::kLine, keyword, plain(state.name), rows.empty() ? "" : "<hr/>", rows);
 }
 
 std::string guardOf(const Transition& rule) {
@@ -69,7 +68,9 @@ std::string labelOf(const Transition& rule) {
   if (!guard.empty()) label = wrapped(rule.after ? guard : fmt::format("[{}]", guard), 28);
   if (!effect.empty()) label += (label.empty() ? "" : "<br/>") + wrapped("/ " + effect, 28);
   if (label.empty()) return R"(label="")";
-  return fmt::format(R"(label=<<table border="0" cellspacing="0" cellpadding="4"><tr><td><font point-size="10">{}</font></td></tr></table>>)", label);
+  return fmt::format(
+      R"(label=<<table border="0" cellspacing="0" cellpadding="4"><tr><td><font point-size="10">{}</font></td></tr></table>>)",
+      label);
 }
 
 /// The node that stands in for a state: a composite's edges arrive near its start and leave from near its end.
@@ -77,7 +78,8 @@ const State& anchorOf(const State& state, Role preferred) {
   if (!isComposite(state)) return state;
   const std::vector<const State*>& inside = state.children;
   const auto with = [&](Role role) { return [role](const State* child) { return child->role == role; }; };
-  if (const auto found = std::find_if(inside.begin(), inside.end(), with(preferred)); found != inside.end()) return **found;
+  if (const auto found = std::find_if(inside.begin(), inside.end(), with(preferred)); found != inside.end())
+    return **found;
   const auto last = std::find_if(inside.rbegin(), inside.rend(), with(Role::Ordinary));
   return anchorOf(preferred == Role::End && last != inside.rend() ? **last : *inside.front(), preferred);
 }
@@ -131,9 +133,11 @@ class MachineDrawing {
                     .range = state.range,
                     .symbol = &state};
     if (!isComposite(state)) return canvas_.node(name, std::move(element), attributesOf(state));
-    canvas_.cluster(clusterOf(state), std::move(element),
-                    fmt::format(R"(style="rounded,filled", color="{}", penwidth=1, fillcolor="{}", margin=14, labeljust=l, label=<{}>)",
-                                colour::kLine, depth % 2 == 0 ? colour::kGrey : colour::kPaper, labelOf(state)));
+    canvas_.cluster(
+        clusterOf(state), std::move(element),
+        fmt::format(
+            R"(style="rounded,filled", color="{}", penwidth=1, fillcolor="{}", margin=14, labeljust=l, label=<{}>)",
+            colour::kLine, depth % 2 == 0 ? colour::kGrey : colour::kPaper, labelOf(state)));
     drawLevel(state.children, &state, depth + 1);
     canvas_.line("}");
   }
@@ -142,9 +146,13 @@ class MachineDrawing {
     if (state.role == Role::Start) return std::string(kStartShape);
     if (state.role == Role::End) return std::string(kEndShape);
     const bool any = state.role == Role::Any;
-    return fmt::format(R"(shape=box, style="rounded,filled{}", margin="0.1,0.05", height=0.42, fillcolor="{}", label=<{}>)",
-                       any ? ",dashed" : "", any ? colour::kPaper : state.instant ? colour::kYellow : colour::kGreen,
-                       any ? "<i>any state</i>" : labelOf(state));
+    return fmt::format(
+        R"(shape=box, style="rounded,filled{}", margin="0.1,0.05", height=0.42, fillcolor="{}", label=<{}>)",
+        any ? ",dashed" : "",
+        any             ? colour::kPaper
+        : state.instant ? colour::kYellow
+                        : colour::kGreen,
+        any ? "<i>any state</i>" : labelOf(state));
   }
 
   void draw(const Transition& rule) {
@@ -154,15 +162,21 @@ class MachineDrawing {
     std::string attributes = labelOf(rule);
     const std::string leaving = isComposite(*rule.from) ? ", minlen=2, ltail=" + quoted(clusterOf(*rule.from)) : "";
     if (enclosingEnd(rule)) {
-      canvas_.line(fmt::format("{} -> {} [class=edge, arrowhead=none{}];", quoted(tail), quoted(waypointOf(rule)), leaving));
+      canvas_.line(
+          fmt::format("{} -> {} [class=edge, arrowhead=none{}];", quoted(tail), quoted(waypointOf(rule)), leaving));
       tail = waypointOf(rule);
     } else {
       attributes += leaving;
     }
     if (isComposite(*rule.to)) attributes += ", minlen=2, lhead=" + quoted(clusterOf(*rule.to));
     canvas_.edge(tail, head,
-                 {.id = fmt::format("edge-{}-{}", from, to), .role = "edge", .from = from, .to = to, .guard = guardOf(rule),
-                  .effect = std::string(rule.effect.text), .range = rule.range},
+                 {.id = fmt::format("edge-{}-{}", from, to),
+                  .role = "edge",
+                  .from = from,
+                  .to = to,
+                  .guard = guardOf(rule),
+                  .effect = std::string(rule.effect.text),
+                  .range = rule.range},
                  attributes);
   }
 

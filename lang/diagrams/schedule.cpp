@@ -41,7 +41,8 @@ class ScheduleDrawing {
     for (const Start* start : model_.starts) send(model_.world, fmt::format("start {}", start->name), start->nameRange);
     frame("loop", "each step", {}, [&] {
       const Kind& world = *model_.world;
-      const bool next = std::any_of(world.attributes.begin(), world.attributes.end(), [](const Attribute* one) { return one->next; });
+      const bool next =
+          std::any_of(world.attributes.begin(), world.attributes.end(), [](const Attribute* one) { return one->next; });
       if (next || !world.steps.empty() || !world.machines.empty()) send(&world, "turn", {});
       for (const Schedule* schedule : model_.schedules) {
         if (schedule->name.empty()) {
@@ -102,7 +103,8 @@ class ScheduleDrawing {
         });
       case Form::If: {
         const Phase& otherwise = phase.children.back();
-        const bool alternative = phase.children.size() > 1 && !(otherwise.form == Form::Sequence && otherwise.children.empty());
+        const bool alternative =
+            phase.children.size() > 1 && !(otherwise.form == Form::Sequence && otherwise.children.empty());
         return frame(alternative ? "alt" : "opt", text, phase.range, [&] {
           plan(phase.children.front());
           if (alternative) nextOperand(place, "else");
@@ -122,7 +124,8 @@ class ScheduleDrawing {
       for (const Actor& actor : phase.actors) {
         if (!actor.kind) continue;
         const std::string what = actor.operation ? fmt::format("{}()", actor.operation->name) : "turn";
-        send(actor.kind, grouped || manner.empty() ? what : fmt::format("{} {{{}}}", what, manner), grouped ? actor.range : phase.range);
+        send(actor.kind, grouped || manner.empty() ? what : fmt::format("{} {{{}}}", what, manner),
+             grouped ? actor.range : phase.range);
       }
     };
     grouped ? frame("par", manner + ", as one group", phase.range, sendAll) : sendAll();
@@ -175,11 +178,14 @@ class ScheduleDrawing {
     const double inset = kInset * (deepest_ - fragment.depth);
     const double left = -kTabWidth - inset, right = x_.back() + 2 * kInset + inset;
     const std::string name = fmt::format("fragment-{}", &fragment - fragments_.data());
-    canvas_.node(name, {.id = name, .role = "fragment", .name = fragment.word, .range = fragment.range},
-                 fmt::format(R"(shape=box, style="", label="", {}, {})", sized(right - left, fragment.bottom - fragment.top),
-                             at((left + right) / 2, (fragment.top + fragment.bottom) / 2)));
-    canvas_.line(fmt::format(R"(p{} [class=operator, shape=box, fontsize=10, fillcolor="{}", label=<<b>{}</b>>, {}, {}];)", points_++,
-                             colour::kGrey, fragment.word, sized(kTabWidth, kTabHeight), at(left + kTabWidth / 2, fragment.top + kTabHeight / 2)));
+    canvas_.node(
+        name, {.id = name, .role = "fragment", .name = fragment.word, .range = fragment.range},
+        fmt::format(R"(shape=box, style="", label="", {}, {})", sized(right - left, fragment.bottom - fragment.top),
+                    at((left + right) / 2, (fragment.top + fragment.bottom) / 2)));
+    canvas_.line(
+        fmt::format(R"(p{} [class=operator, shape=box, fontsize=10, fillcolor="{}", label=<<b>{}</b>>, {}, {}];)",
+                    points_++, colour::kGrey, fragment.word, sized(kTabWidth, kTabHeight),
+                    at(left + kTabWidth / 2, fragment.top + kTabHeight / 2)));
     for (const auto& [top, guard] : fragment.operands) {
       if (top > fragment.top) dashes(left, top, right, top, "divider");
       if (!guard.empty()) write(kInset, top + 11, "[" + guard + "]");
@@ -192,21 +198,30 @@ class ScheduleDrawing {
       const Kind* kind = lifelines_[i];
       const std::string name = !kind ? "the scheduler" : kind == model_.world ? "world" : std::string(kind->name);
       const bool declared = kind && !kind->builtIn && kind != model_.world;
-      const std::string_view fill = i < 2 ? colour::kGrey : kind->role == Kind::Role::Stereotype ? colour::kViolet
-                                    : kind == model_.cell ? colour::kGreen : colour::kBlue;
-      canvas_.node("lifeline " + name,
-                   {.id = kind ? "lifeline-" + name : "scheduler", .role = "lifeline", .name = name,
-                    .range = declared ? kind->nameRange : SourceRange{}, .symbol = kind},
-                   fmt::format(R"(shape=box, fillcolor="{}", label=<{}>, {}, {})", fill, plain(titleOf(kind), kLongestText),
-                               sized(headWidth(i), kHeadHeight), at(x_[i], -kHeadHeight / 2)));
+      const std::string_view fill = i < 2                                  ? colour::kGrey
+                                    : kind->role == Kind::Role::Stereotype ? colour::kViolet
+                                    : kind == model_.cell                  ? colour::kGreen
+                                                                           : colour::kBlue;
+      canvas_.node(
+          "lifeline " + name,
+          {.id = kind ? "lifeline-" + name : "scheduler",
+           .role = "lifeline",
+           .name = name,
+           .range = declared ? kind->nameRange : SourceRange{},
+           .symbol = kind},
+          fmt::format(R"(shape=box, fillcolor="{}", label=<{}>, {}, {})", fill, plain(titleOf(kind), kLongestText),
+                      sized(headWidth(i), kHeadHeight), at(x_[i], -kHeadHeight / 2)));
       dashes(x_[i], 0, x_[i], y_ + 16, "life");
     }
     for (const Fragment& fragment : fragments_) draw(fragment);
     for (const Message& message : messages_) {
       const std::string from = point(0, message.y), to = point(x_[message.lifeline], message.y);
       canvas_.edge(from, to,
-                   {.id = fmt::format("message-{}", &message - messages_.data()), .role = "message", .name = message.text,
-                    .range = message.range, .symbol = lifelines_[message.lifeline]},
+                   {.id = fmt::format("message-{}", &message - messages_.data()),
+                    .role = "message",
+                    .name = message.text,
+                    .range = message.range,
+                    .symbol = lifelines_[message.lifeline]},
                    "arrowhead=normal");
       write(kInset, message.y - 9, message.text);
     }

@@ -17,6 +17,14 @@ inline bool isA(const Kind* kind, const Kind* ancestor) {
 /// True when one agent could be of both kinds.
 inline bool related(const Kind* a, const Kind* b) { return isA(a, b) || isA(b, a); }
 
+inline bool isComposite(const State& state) { return !state.children.empty(); }
+
+/// True when `state` is `outer` or lies in it. A null `outer` is the whole machine.
+inline bool liesIn(const State* state, const State* outer) {
+  while (state && state != outer) state = state->parent;
+  return state == outer;
+}
+
 /// The kind's ancestors from the root down, then itself.
 inline std::vector<const Kind*> lineage(const Kind* kind) {
   std::vector<const Kind*> kinds;

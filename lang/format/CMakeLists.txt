@@ -1,0 +1,1 @@
+muster_library(muster_format muster_syntax)

@@ -1,0 +1,1 @@
+muster_test(format_test muster_format)
