@@ -1,3 +1,3 @@
-muster_library(muster_diagrams muster_semantics)
+muster_library(muster_diagrams muster_base)
 add_subdirectory(graphviz)
 add_dependencies(muster_diagrams graphviz)
