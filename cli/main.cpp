@@ -44,6 +44,7 @@ class Commands {
         "Example:\n  muster new wolf_sheep && muster run wolf_sheep/wolf_sheep.muster --out results\n\n"
         "`muster COMMAND --help` tells more.");
     addCheck();
+    addDiagram();
     addListings();
     addWriters();
   }
@@ -152,7 +153,7 @@ class Commands {
     addExecution(command);
   }
 
-  [[maybe_unused]] void addDiagram() {
+  void addDiagram() {
     CLI::App& command = add("diagram", "Draw a UML diagram", "diagram wolf_sheep.muster Sheep.live -o live.svg",
                             [this] { return diagram(diagram_); });
     addModel(command, diagram_.model);
@@ -188,6 +189,11 @@ class Commands {
     option(import, "FILE", import_.file, "", "The .uml file")->required();
     option(import, "-o,--out", import_.out, "OUT", "The .muster file to write")->required();
     import.add_flag("--force", import_.force, "Replace OUT if it exists");
+
+    CLI::App& format = add("fmt", "Lay out models in the standard way", "fmt --check models/",
+                           [this] { return formatFiles(format_); });
+    format.add_option("PATH", format_.paths, "Files, or folders to search")->type_name("")->required();
+    format.add_flag("--check", format_.check, "Change nothing, and fail if a file would change");
   }
 
   [[maybe_unused]] void addLsp() {
