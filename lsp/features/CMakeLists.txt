@@ -1,0 +1,1 @@
+muster_library(muster_features muster_project muster_semantics)

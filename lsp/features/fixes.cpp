@@ -1,0 +1,107 @@
+#include "lsp/features/fixes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "lang/base/text.hpp"
+
+namespace muster::features {
+namespace {
+
+using syntax::Node;
+using syntax::NodeKind;
+
+/// The `}` that ends the class whose name is at `offset`. Comments and literals are passed over.
+std::size_t endOfClass(std::string_view text, std::size_t offset) {
+  int depth = 0;
+  for (std::size_t place = offset; place < text.size(); ++place) {
+    const std::string_view rest = text.substr(place);
+    const bool digitSeparator = place > 0 && std::isalnum(static_cast<unsigned char>(text[place - 1]));
+    if (rest.starts_with("//")) {
+      place = std::min(text.find('\n', place), text.size());
+    } else if (rest.starts_with("/*")) {
+      place = std::min(text.find("*/", place + 2), text.size()) + 1;
+    } else if (rest[0] == '"' || (rest[0] == '\'' && !digitSeparator)) {
+      for (++place; place < text.size() && text[place] != rest[0]; ++place) place += text[place] == '\\' ? 1 : 0;
+    } else if (rest[0] == '{') {
+      ++depth;
+    } else if (rest[0] == '}' && --depth == 0) {
+      return place;
+    }
+  }
+  return text.npos;
+}
+
+bool leavesByGuard(const Node& activity, std::string_view name) {
+  for (const Node* line : activity.list(0))
+    for (std::size_t place = 0; line->kind == NodeKind::Edges && line->child(place + 1); place += 2)
+      if (line->child(place) && line->child(place)->text == name && line->child(place + 1)->child(0)) return true;
+  return false;
+}
+
+/// Whether the name stands for a test or an action, when its place shows that it is one or the other.
+std::optional<bool> standsForTest(std::span<const Node* const> nodes) {
+  if (nodes.size() < 3 || nodes.back()->kind != NodeKind::Name) return std::nullopt;
+  const auto activity = std::ranges::find(nodes, NodeKind::Activity, &Node::kind);
+  switch (nodes[nodes.size() - 2]->kind) {
+    case NodeKind::Edges:
+      return activity == nodes.end() ? std::nullopt : std::optional(leavesByGuard(**activity, nodes.back()->text));
+    case NodeKind::Arrow: return activity == nodes.end() ? std::optional(true) : std::nullopt;
+    case NodeKind::If:
+    case NodeKind::While: return true;
+    case NodeKind::Block:
+    case NodeKind::Effect:
+    case NodeKind::Entry:
+    case NodeKind::Do:
+    case NodeKind::Exit: return false;
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace
+
+bool declaresGlobal(const syntax::Tree& tree, std::string_view name) {
+  return std::ranges::any_of(tree.root->children, [&](const Node* node) {
+    if (node->kind == NodeKind::Enum && std::ranges::count(node->list(0), name, &Node::text) > 0) return true;
+    return node->text == name && node->kind != NodeKind::Model && !node->has(syntax::Flag::Extend);
+  });
+}
+
+Fix addUse(const Snapshot& snapshot, FileId file, std::string_view path) {
+  const syntax::Tree& tree = Cursor{snapshot, file}.tree();
+  const std::string_view text = tree.source.text;
+  const Node* last = nullptr;
+  for (const Node* node : tree.root->children)
+    if (node->kind == NodeKind::Model || node->kind == NodeKind::Use) last = node;
+  const std::string line = fmt::format("use \"{}\"", path), lineEnd(lineEndOf(text));
+  const auto offset = std::uint32_t(last ? std::min(text.find_first_of("\r\n", last->end), text.size()) : 0);
+  return {fmt::format("Add `{}`", line), {{{file, offset, offset}, last ? lineEnd + line : line + lineEnd}}};
+}
+
+std::optional<Fix> createPrimitive(const Snapshot& snapshot, SourceRange unknown) {
+  const Cursor cursor{snapshot, unknown.file, unknown.begin};
+  const model::Kind* kind = semantics::kindAt(cursor.model(), cursor.index(), cursor.file, cursor.offset);
+  const auto declared = kind && kind->binds ? rangeOf(snapshot, kind->binds->place) : std::nullopt;
+  const auto isTest = standsForTest(syntax::nodesAt(cursor.tree(), unknown.end));
+  if (!declared || !isTest) return std::nullopt;
+  const std::string_view text = fileOf(snapshot, declared->file).text, name = textOf(snapshot, unknown);
+  const std::size_t close = endOfClass(text, declared->begin);
+  if (close == text.npos) return std::nullopt;
+
+  const std::string_view margin = indentationAt(text, declared->begin), lineEnd = lineEndOf(text);
+  const std::string member = *isTest ? fmt::format("MUSTER_TEST bool {}() const {{ return false; }}", name)
+                                     : fmt::format("MUSTER_ACTION void {}() {{}}", name);
+  const std::string_view body = text.substr(declared->begin, close - declared->begin);
+  const auto lastOf = [&](std::string_view word) { return body.rfind(word) + 1; };  // 0 when there is none.
+  const bool isStruct = trimmed(text.substr(0, declared->begin)).ends_with("struct");
+  const std::size_t closed = std::max(lastOf("private:"), lastOf("protected:"));
+  const bool isPublic = lastOf("public:") > closed || (isStruct && closed == 0);
+  const auto offset = std::uint32_t(text.find_last_not_of(" \t\r\n", close - 1) + 1);
+  const std::string access = isPublic ? "" : fmt::format("{0}{0}{1} public:", lineEnd, margin);
+  return Fix{
+      fmt::format("Create the {} `{}` in the C++ class `{}`", *isTest ? "test" : "action", name, kind->binds->name),
+      {{{declared->file, offset, offset}, fmt::format("{}{}{}  {}", access, lineEnd, margin, member)}}};
+}
+
+}  // namespace muster::features

@@ -1,0 +1,17 @@
+// Quick fixes that reach beyond the model's own text. The others come with the diagnostics.
+#pragma once
+
+#include "lsp/features/snapshot.hpp"
+
+namespace muster::features {
+
+/// True when the file declares this name for all files to see.
+bool declaresGlobal(const syntax::Tree& tree, std::string_view name);
+
+/// Adds `use "path"` below the file's `model` and `use` lines.
+Fix addUse(const Snapshot& snapshot, FileId file, std::string_view path);
+
+/// Declares an unknown name as a primitive of the C++ class that its agent binds.
+std::optional<Fix> createPrimitive(const Snapshot& snapshot, SourceRange unknown);
+
+}  // namespace muster::features

@@ -1,0 +1,235 @@
+// Requests of the diagram editor. A gesture names parts by their ids, which are looked up in the text as it is now.
+#include "lang/diagrams/diagrams.hpp"
+
+#include "lang/base/files.hpp"
+#include "lang/editing/gestures.hpp"
+#include "lsp/features/completion.hpp"
+#include "lsp/server/layout.hpp"
+#include "lsp/server/protocol.hpp"
+#include "lsp/server/uri.hpp"
+
+namespace muster::lsp {
+namespace {
+
+using diagrams::Diagram;
+
+/// The diagram that a request is about: the one it names, or else the one at its position.
+struct Subject : FileView {
+  Diagram diagram;
+
+  const model::Model& model() const { return snapshot().model(); }
+  FileId editedFile() const { return diagram.symbol ? diagram.symbol->nameRange.file : file; }
+  editing::DiagramAt place() const {
+    if (!diagram.symbol) throw Refusal("only activities and state machines have nodes");
+    return editing::DiagramAt(diagram.symbol->nameRange.begin);
+  }
+  editing::Document document() const {
+    return {*snapshot().sources.at(std::size_t(editedFile())), model(), editedFile()};
+  }
+  diagrams::Drawing draw(bool captions) const {
+    return diagrams::draw(model(), diagram, snapshot().checked.diagnostics, captions);
+  }
+};
+
+Subject subjectOf(Session& session, const Json& params) {
+  const auto view = sourceViewOf(session, params, Patience::FirstReading);
+  if (!view) throw Refusal("only a Muster file has diagrams");
+  const model::Model& model = view->snapshot().model();
+  try {
+    if (params.contains("diagram"))
+      return {*view, diagrams::findDiagram(model, params.at("diagram").get<std::string>())};
+  } catch (const diagrams::DiagramError&) {
+    if (!params.contains("position")) throw;
+  }
+  const std::uint32_t offset = params.contains("position") ? view->at(params.at("position")).offset : 0;
+  return {*view, diagrams::diagramAt(model, view->file, offset)};
+}
+
+Json faultsJson(const Subject& subject, std::span<const std::size_t> places) {
+  Json faults = Json::array();
+  for (const std::size_t place : places) {
+    const Diagnostic& fault = subject.snapshot().checked.diagnostics[place];
+    faults.push_back({{"message", fault.message}, {"severity", nameOf(fault.severity)}});
+  }
+  return faults;
+}
+
+Json elementJson(const Subject& subject, const diagrams::Element& element, std::span<const Diagram> all) {
+  Json json{{"id", element.id}, {"role", element.role}, {"faults", faultsJson(subject, element.faults)}};
+  for (const auto& [key, text] : {std::pair{"name", &element.name},
+                                  {"from", &element.from},
+                                  {"to", &element.to},
+                                  {"guard", &element.guard},
+                                  {"effect", &element.effect},
+                                  {"entry", &element.entry},
+                                  {"do", &element.during},
+                                  {"exit", &element.exit}})
+    json[key] = *text;
+  const bool declared = element.symbol && features::isUsersOwn(subject.snapshot(), *element.symbol);
+  const SourceRange code = declared ? element.symbol->nameRange : element.range;
+  if (code.begin < code.end && subject.isFile(code.file)) json["code"] = subject.location(code);
+  if (const auto inner = std::ranges::find(all, element.symbol, &Diagram::symbol); declared && inner != all.end())
+    json["diagram"] = inner->name;
+  return json;
+}
+
+Json picture(Session& session, const Json& params) {
+  constexpr const char* kKinds[] = {"classes", "schedule", "activity", "machine"};
+  constexpr std::size_t kMostListed = 1000;
+  const Subject subject = subjectOf(session, params);
+  const std::vector<Diagram> all = diagrams::listDiagrams(subject.model());
+  Json result{{"name", subject.diagram.name},
+              {"kind", kKinds[std::size_t(subject.diagram.kind)]},
+              {"uri", subject.uri(subject.editedFile())},
+              {"elements", Json::array()},
+              {"faults", Json::array()},
+              {"svg", ""}};
+  for (std::size_t place = 0; place < all.size(); ++place)
+    if (place < kMostListed || all[place].name == subject.diagram.name) result["diagrams"].push_back(all[place].name);
+  diagrams::Drawing drawing;
+  try {
+    drawing = subject.draw(false);
+  } catch (const diagrams::DiagramError& error) {
+    result["faults"].push_back({{"message", error.what()}, {"severity", "warning"}});
+    return result;
+  }
+  result["faults"] = faultsJson(subject, drawing.faults);
+  for (const diagrams::Element& element : drawing.elements)
+    result["elements"].push_back(elementJson(subject, element, all));
+  if (drawing.dot == session.lastLayout.dot) {
+    result["svg"] = session.lastLayout.svg;
+    return result;
+  }
+  session.answerInBackground([&session, result = std::move(result), dot = drawing.dot](std::stop_token stop) mutable {
+    const std::string svg = layOut(dot, "svg", stop);
+    session.post([&session, dot, svg] { session.lastLayout = {dot, svg}; });
+    result["svg"] = svg;
+    return std::move(result);
+  });
+  return nullptr;
+}
+
+Json exportPicture(Session& session, const Json& params) {
+  const auto path = pathOfUri(params.at("target").get<std::string>());
+  const std::string format = path ? path->substr(path->rfind('.') + 1) : "";
+  if (format != "svg" && format != "png" && format != "pdf" && format != "dot")
+    throw Refusal("a picture's name must end in .svg, .png, .pdf or .dot");
+  session.answerInBackground([path, format, dot = subjectOf(session, params).draw(true).dot](std::stop_token stop) {
+    writeFileAtomically(*path, layOut(dot, format, stop));
+    return Json();
+  });
+  return nullptr;
+}
+
+Json choices(Session& session, const Json& params) {
+  using editing::Wanted;
+  const Subject subject = subjectOf(session, params);
+  const std::string wanted = params.value("wanted", ""), node = params.value("node", "");
+  const Wanted kinds = wanted == "actions" ? Wanted::Actions : wanted == "decisions" ? Wanted::Decisions : Wanted::Both;
+  Json list = Json::array();
+  for (const editing::Choice& choice : node.empty() ? editing::choicesFor(subject.document(), subject.place(), kinds)
+                                                    : editing::choicesFor(subject.document(), subject.place(), node))
+    list.push_back({{"name", choice.name},
+                    {"origin", choice.owner.empty() ? "built in" : choice.owner},
+                    {"doc", choice.doc},
+                    {"code", choice.code}});
+  return list;
+}
+
+/// The guards that an edge from this node of an activity may have.
+Json outcomes(Session& session, const Json& params) {
+  const Subject subject = subjectOf(session, params);
+  const model::Operation* operation = features::asOperation(subject.diagram.symbol);
+  if (operation && operation->activity)
+    for (const model::Node* node : operation->activity->nodes)
+      if (node->name == params.value("node", "") && node->decision && node->decision->type->enumeration) {
+        Json names = Json::array();
+        for (const model::Symbol* value : node->decision->type->enumeration->values) names.push_back(value->name);
+        names.push_back("else");
+        return names;
+      }
+  return Json::array({"yes", "no"});
+}
+
+Json tagJson(const Subject& subject, const model::Kind* carrier, const model::Attribute& tag) {
+  return {{"name", tag.name},
+          {"signature", semantics::signatureOf(tag)},
+          {"doc", tag.doc},
+          {"required", features::isRequiredTag(tag)},
+          {"initial", tag.initial ? features::textOf(subject.snapshot(), tag.initial->range) : ""},
+          {"suggestions", features::valuesForTag(subject.snapshot(), carrier, tag)}};
+}
+
+/// What the forms of the class diagram offer for one kind.
+Json classForm(Session& session, const Json& params) {
+  const Subject subject = subjectOf(session, params);
+  const std::string name = params.value("kind", "");
+  Json form{{"kinds", Json::array()}, {"enums", Json::array()}, {"stereotypes", Json::array()}};
+  const model::Kind* carrier = nullptr;
+  for (const model::Kind* kind : subject.model().kinds) {
+    if (kind->role == model::Kind::Role::Agent && !kind->builtIn) form["kinds"].push_back(kind->name);
+    if (kind->name == name) carrier = kind;
+  }
+  for (const model::Enum* enumeration : subject.model().enums)
+    if (features::isUsersOwn(subject.snapshot(), *enumeration)) form["enums"].push_back(enumeration->name);
+  if (!carrier) return form;
+  for (const model::Kind* stereotype : editing::stereotypesFor(subject.document(), name)) {
+    Json tags = Json::array();
+    for (const model::Attribute* tag : features::tagsOf(*stereotype)) tags.push_back(tagJson(subject, carrier, *tag));
+    form["stereotypes"].push_back({{"name", stereotype->name}, {"doc", stereotype->doc}, {"tags", std::move(tags)}});
+  }
+  return form;
+}
+
+editing::Change applyGesture(const Subject& subject, const Json& gesture) {
+  namespace edit = editing;
+  const auto text = [&](const char* key) { return gesture.value(key, ""); };
+  const auto edge = [&] {
+    for (const diagrams::Element& element : subject.draw(false).elements)
+      if (element.id == text("edge") && element.role == "edge") return edit::EdgeAt(element.range.begin);
+    throw Refusal("that arrow is no longer there", ErrorCode::ContentModified);
+  };
+  const edit::Document document = subject.document();
+  const std::string verb = text("verb"), name = text("name"), kind = text("kind"), node = text("node");
+  if (verb == "addActivity") return edit::addActivity(document, kind, name);
+  if (verb == "addMachine") return edit::addMachine(document, kind, name);
+  if (verb == "addKind") return edit::addKind(document, name, text("parent"), gesture.value("abstract", false));
+  if (verb == "addAttribute")
+    return edit::addAttribute(document, kind, {name, text("type"), text("initial"), text("clamp"), text("next")});
+  if (verb == "applyStereotype")
+    return edit::applyStereotype(document, kind, {text("stereotype"), name, gesture.at("tags")});
+
+  const edit::DiagramAt diagram = subject.place();
+  if (verb == "addNode")
+    return edit::addNode(document, diagram, name, gesture.contains("edge") ? std::optional(edge()) : std::nullopt);
+  if (verb == "addState")
+    return edit::addState(document, diagram, name, text("parent"), gesture.value("instant", false));
+  if (verb == "connect") return edit::connect(document, diagram, text("from"), text("to"), text("guard"));
+  if (verb == "reconnect") return edit::reconnect(document, diagram, edge(), text("from"), text("to"));
+  if (verb == "deleteEdge") return edit::deleteEdge(document, diagram, edge());
+  if (verb == "deleteNode") return edit::deleteNode(document, diagram, node);
+  if (verb == "setGuard") return edit::setGuard(document, diagram, edge(), text("guard"));
+  if (verb == "setEffect") return edit::setEffect(document, diagram, edge(), text("code"));
+  if (verb == "setStateCode") return edit::setStateCode(document, diagram, node, text("part"), text("code"));
+  if (verb == "swapYesAndNo") return edit::swapYesAndNo(document, diagram, node);
+  if (verb == "setOperation") return edit::setOperation(document, diagram, node, name);
+  throw Refusal("there is no such gesture", ErrorCode::InvalidParams);
+}
+
+Json editDiagram(Session& session, const Json& params) {
+  const Subject subject = subjectOf(session, params);
+  const editing::Change change = applyGesture(subject, params.at("gesture"));
+  return {{"edit", subject.workspaceEdit(change.edits)}, {"name", change.name}};
+}
+
+}  // namespace
+
+std::span<const Method> diagramMethods() {
+  static constexpr Method kMethods[] = {
+      {"muster/diagram", picture},   {"muster/exportDiagram", exportPicture}, {"muster/choices", choices},
+      {"muster/outcomes", outcomes}, {"muster/classForm", classForm},         {"muster/editDiagram", editDiagram},
+  };
+  return kMethods;
+}
+
+}  // namespace muster::lsp

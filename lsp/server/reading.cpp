@@ -1,0 +1,230 @@
+// Requests that describe one file: completion, hovers, colours, outlines and the like.
+#include <fmt/format.h>
+
+#include "interp/data/inspection.hpp"
+#include "lsp/features/completion.hpp"
+#include "lsp/features/information.hpp"
+#include "lsp/features/outline.hpp"
+#include "lsp/server/protocol.hpp"
+
+namespace muster::lsp {
+namespace {
+
+constexpr std::string_view kTokenTypes[] = {"namespace", "class",    "decorator", "enum",     "enumMember",
+                                            "variable",  "property", "method",    "function", "struct"};
+
+Json markdown(std::string text) { return {{"kind", "markdown"}, {"value", std::move(text)}}; }
+
+/// A file's syntax, for what needs no checking. A C++ file is taken as empty.
+struct Parsed {
+  Parsed(Session& session, const Json& params)
+      : tree(project::isCppPath(documentUri(params)) ? syntax::parse({})
+                                                     : session.workspace.treeOf(documentUri(params))),
+        lines(tree->source.text) {}
+  std::shared_ptr<const syntax::Tree> tree;
+  LineMap lines;
+};
+
+Json completion(Session& session, const Json& params) {
+  const auto view = sourceViewOf(session, params, Patience::FirstReading);
+  if (!view) return nullptr;
+  const features::Cursor cursor = view->at(params.at("position"));
+  const auto namesIn = [&](std::string_view folder) {
+    return namesInFolder(project::pathBeside(cursor.tree().source.path, folder.empty() ? "." : folder));
+  };
+  const features::Completions found = features::completionsAt(cursor, {namesIn, data::headingsOf});
+  const bool snippets = session.clientCan("/textDocument/completion/completionItem/snippetSupport");
+  const Json range = rangeJson(view->lines(), found.replaces);
+  Json items = Json::array();
+  for (const features::Completion& completion : found.items) {
+    const bool asSnippet = snippets && !completion.snippet.empty();
+    Json& item = items.emplace_back();
+    item["label"] = completion.label;
+    item["kind"] = completionKindOf(completion.category);
+    item["sortText"] = fmt::format("{:03}", items.size());
+    item["textEdit"]["range"] = range;
+    item["textEdit"]["newText"] = asSnippet ? completion.snippet : completion.label;
+    if (asSnippet) item["insertTextFormat"] = 2;
+    if (!completion.detail.empty()) item["detail"] = completion.detail;
+    if (!completion.doc.empty()) item["documentation"] = markdown(features::markdownOf(completion.doc));
+  }
+  // The list is filtered by what is typed, so it is never all that another prefix could match.
+  const bool incomplete = found.truncated || view->analysis->cppPending || found.replaces.begin < found.replaces.end;
+  Json list{{"isIncomplete", incomplete}};
+  list["items"] = std::move(items);
+  return list;
+}
+
+Json hover(Session& session, const Json& params) {
+  const auto view = sourceViewOf(session, params, Patience::FirstReading);
+  const auto found = view ? features::hoverAt(view->at(params.at("position"))) : std::nullopt;
+  if (!found) return nullptr;
+  return {{"contents", markdown(found->markdown)}, {"range", view->range(found->range)}};
+}
+
+Json signatureHelp(Session& session, const Json& params) {
+  const auto view = sourceViewOf(session, params, Patience::FirstReading);
+  const auto found = view ? features::signaturesAt(view->at(params.at("position"))) : std::nullopt;
+  if (!found) return nullptr;
+  Json help{{"activeSignature", 0}, {"activeParameter", found->active}};
+  for (const auto& [label, parameters] : found->forms) {
+    Json signature{{"label", label}, {"documentation", markdown(features::markdownOf(found->doc))}};
+    for (const std::string& parameter : parameters) signature["parameters"].push_back({{"label", parameter}});
+    help["signatures"].push_back(std::move(signature));
+  }
+  return help;
+}
+
+Json semanticTokens(Session& session, const Json& params) {
+  const auto view = sourceViewOf(session, params, Patience::None);
+  if (!view) return nullptr;
+  const SourceRange range =
+      params.contains("range") ? view->rangeOf(params.at("range")) : SourceRange{view->file, 0, std::uint32_t(-1)};
+  std::vector<std::uint32_t> data;
+  LineColumn last;
+  for (const features::Colouring& token : features::colouringsIn(view->snapshot(), range)) {
+    const LineColumn start = view->lines().position(token.range.begin, ColumnUnit::Utf16);
+    const LineColumn end = view->lines().position(token.range.end, ColumnUnit::Utf16);
+    const auto type = std::ranges::find(kTokenTypes, tokenTypeOf(token.category)) - std::begin(kTokenTypes);
+    const unsigned modifiers = (token.declares ? 1U : 0U) | (token.category == features::Category::Constant ? 2U : 0U) |
+                               (token.writes ? 4U : 0U) | (token.builtIn ? 8U : 0U);
+    data.insert(data.end(), {start.line - last.line, start.column - (start.line == last.line ? last.column : 0),
+                             end.column - start.column, std::uint32_t(type), modifiers});
+    last = start;
+  }
+  Json tokens;
+  tokens["data"] = data;
+  return tokens;
+}
+
+Json inlayHints(Session& session, const Json& params) {
+  const auto view = sourceViewOf(session, params, Patience::None);
+  Json hints = Json::array();
+  if (!view) return hints;
+  for (const features::Hint& hint : features::hintsIn(view->snapshot(), view->rangeOf(params.at("range"))))
+    hints.push_back({{"position", positionJson(view->lines(), hint.offset)},
+                     {"label", hint.label},
+                     {"kind", hint.type ? 1 : 2},
+                     {"paddingRight", !hint.type}});
+  return hints;
+}
+
+Json symbolsJson(const LineMap& lines, std::span<const features::Declaration> declarations, int levels) {
+  Json symbols = Json::array();
+  for (const features::Declaration& declaration : declarations) {
+    Json& symbol = symbols.emplace_back();
+    symbol["name"] = declaration.name;
+    symbol["detail"] = declaration.keyword;
+    symbol["kind"] = symbolKindOf(declaration.category);
+    symbol["range"] = rangeJson(lines, declaration.span);
+    symbol["selectionRange"] = rangeJson(lines, declaration.nameSpan);
+    if (levels > 1) symbol["children"] = symbolsJson(lines, declaration.children, levels - 1);
+  }
+  return symbols;
+}
+
+Json documentSymbols(Session& session, const Json& params) {
+  const Parsed file(session, params);
+  return symbolsJson(file.lines, features::outlineOf(*file.tree), 32);
+}
+
+Json workspaceSymbols(Session& session, const Json& params) {
+  constexpr std::size_t kMost = 500;
+  const std::string query = params.at("query");
+  Json symbols = Json::array();
+  for (const auto& tree : session.workspace.allTrees()) {
+    const LineMap lines(tree->source.text);
+    const std::string uri = uriOf(session.workspace, tree->source.path);
+    const auto add = [&](const auto& self, const features::Declaration& declaration, std::string_view holder) -> void {
+      const bool room = symbols.size() < kMost || declaration.name == query;
+      if (room && declaration.name != declaration.keyword && features::matches(query, declaration.name))
+        symbols.push_back({{"name", declaration.name},
+                           {"kind", symbolKindOf(declaration.category)},
+                           {"containerName", holder},
+                           {"location", {{"uri", uri}, {"range", rangeJson(lines, declaration.nameSpan)}}}});
+      for (const features::Declaration& child : declaration.children) self(self, child, declaration.name);
+    };
+    for (const features::Declaration& declaration : features::outlineOf(*tree)) add(add, declaration, "");
+  }
+  return symbols;
+}
+
+Json foldingRanges(Session& session, const Json& params) {
+  const Parsed file(session, params);
+  Json ranges = Json::array();
+  for (const features::Fold& fold : features::foldsOf(*file.tree)) {
+    const std::uint32_t first = file.lines.lineOf(fold.span.begin), last = file.lines.lineOf(fold.span.end);
+    const std::uint32_t shown = fold.comment ? 0 : 1;  // The closing bracket stays in sight.
+    if (last <= first + shown) continue;
+    ranges.push_back({{"startLine", first}, {"endLine", last - shown}});
+    if (fold.comment) ranges.back()["kind"] = "comment";
+  }
+  return ranges;
+}
+
+Json selectionRanges(Session& session, const Json& params) {
+  const Parsed file(session, params);
+  Json ranges = Json::array();
+  for (const Json& position : params.at("positions")) {
+    Json* range = &ranges.emplace_back();
+    for (const syntax::Span span : features::selectionsAt(*file.tree, offsetOf(file.lines, position))) {
+      if (!range->is_null()) range = &(*range)["parent"];
+      (*range)["range"] = rangeJson(file.lines, span);
+    }
+  }
+  return ranges;
+}
+
+Json documentLinks(Session& session, const Json& params) {
+  const Parsed file(session, params);
+  Json links = Json::array();
+  for (const syntax::Use& link : features::linksOf(*file.tree))
+    links.push_back({{"range", rangeJson(file.lines, link.span)},
+                     {"target", uriOf(session.workspace, project::pathBeside(file.tree->source.path, link.path))}});
+  return links;
+}
+
+Json codeLenses(Session& session, const Json& params) {
+  using Action = features::Lens::Action;
+  const Parsed file(session, params);
+  Json lenses = Json::array();
+  for (const features::Lens& lens : features::lensesOf(*file.tree)) {
+    if (lens.action != Action::Draw && !session.workspace.trusted) continue;
+    Json target{{"uri", documentUri(params)}, {"position", positionJson(file.lines, lens.span.begin)}};
+    if (!lens.scenario.empty()) target["scenario"] = lens.scenario;
+    const char* command = lens.action == Action::Run      ? "muster.run"
+                          : lens.action == Action::Verify ? "muster.verify"
+                                                          : "muster.showDiagram";
+    lenses.push_back(
+        {{"range", rangeJson(file.lines, lens.span)},
+         {"command", {{"title", lens.title}, {"command", command}, {"arguments", Json::array({target})}}}});
+  }
+  return lenses;
+}
+
+}  // namespace
+
+Json semanticTokenLegend() {
+  return {{"tokenTypes", kTokenTypes},
+          {"tokenModifiers", {"declaration", "readonly", "modification", "defaultLibrary"}}};
+}
+
+std::span<const Method> readingMethods() {
+  static constexpr Method kMethods[] = {
+      {"textDocument/completion", completion},
+      {"textDocument/hover", hover},
+      {"textDocument/signatureHelp", signatureHelp},
+      {"textDocument/semanticTokens/full", semanticTokens},
+      {"textDocument/semanticTokens/range", semanticTokens},
+      {"textDocument/inlayHint", inlayHints},
+      {"textDocument/documentSymbol", documentSymbols},
+      {"workspace/symbol", workspaceSymbols},
+      {"textDocument/foldingRange", foldingRanges},
+      {"textDocument/selectionRange", selectionRanges},
+      {"textDocument/documentLink", documentLinks},
+      {"textDocument/codeLens", codeLenses},
+  };
+  return kMethods;
+}
+
+}  // namespace muster::lsp

@@ -1,0 +1,128 @@
+#include "lsp/server/server.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include <asio/io_context.hpp>
+#include <asio/ip/tcp.hpp>
+#include <asio/posix/stream_descriptor.hpp>
+#include <asio/write.hpp>
+#include <charconv>
+#include <csignal>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+#include "lang/base/text.hpp"
+#include "lsp/server/connection.hpp"
+
+namespace muster::lsp {
+namespace {
+
+constexpr std::size_t kLongestHeader = 8192;
+constexpr std::size_t kLongestMessage = std::size_t{512} << 20U;
+// What a client may cost before it has shown the secret.
+constexpr std::size_t kLongestGreeting = std::size_t{1} << 20U;
+constexpr int kGreetingMilliseconds = 10'000;
+
+std::optional<std::size_t> contentLengthIn(std::string_view header) {
+  constexpr std::string_view kField = "content-length:";
+  for (std::size_t place = 0; place + kField.size() < header.size(); ++place) {
+    if (strncasecmp(&header[place], kField.data(), kField.size()) != 0) continue;
+    const std::string_view rest = header.substr(place + kField.size());
+    const std::string_view digits = trimmed(rest.substr(0, rest.find('\n')));
+    std::size_t length = 0;
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), length);
+    if (error == std::errc{} && end == digits.end()) return length;
+  }
+  return std::nullopt;
+}
+
+/// Cuts a stream into messages. Reading blocks only the calling thread, since the session has threads of its own.
+template <class Stream>
+int converse(Stream& input, Stream& output, const std::string& secret) {
+  std::mutex writing;
+  Connection connection(secret, [&](const std::string& body) {
+    const std::string header = fmt::format("Content-Length: {}\r\n\r\n", body.size());
+    const std::scoped_lock lock(writing);
+    asio::error_code gone;  // The reader finds that out too.
+    asio::write(output, std::array{asio::buffer(header), asio::buffer(body)}, gone);
+  });
+  std::string received;
+  std::size_t done = 0;
+  const auto readMore = [&] {
+    pollfd greeting{input.native_handle(), POLLIN, 0};
+    if (!connection.admitted() && poll(&greeting, 1, kGreetingMilliseconds) == 0) return false;
+    std::array<char, 65536> chunk;
+    asio::error_code error;
+    received.erase(0, std::exchange(done, 0));
+    received.append(chunk.data(), input.read_some(asio::buffer(chunk), error));
+    return !error || error == asio::error::interrupted;
+  };
+  for (bool open = true; open;) {
+    const std::string_view unread = std::string_view(received).substr(done);
+    const std::size_t headerEnd = unread.substr(0, kLongestHeader).find("\r\n\r\n");
+    if (headerEnd == unread.npos) {
+      if (unread.size() >= kLongestHeader) connection.refuse("a message's header does not end");
+      open = unread.size() < kLongestHeader && readMore();
+      continue;
+    }
+    const auto length = contentLengthIn(unread.substr(0, headerEnd));
+    if (!length) {
+      connection.refuse("a message has no valid Content-Length");
+      done += headerEnd + 4;
+      open = connection.admitted();
+    } else if (*length > (connection.admitted() ? kLongestMessage : kLongestGreeting)) {
+      connection.refuse("a message is too long");
+      open = false;
+    } else if (unread.size() < headerEnd + 4 + *length) {
+      open = readMore();
+    } else {
+      done += headerEnd + 4 + *length;
+      open = connection.receive(unread.substr(headerEnd + 4, *length));
+    }
+  }
+  return connection.finish();
+}
+
+/// A client that has gone must not end the server. Unlike SIG_IGN, a handler is not passed on to children.
+void surviveBrokenPipes() {
+  std::signal(SIGPIPE, [](int) {});
+}
+
+}  // namespace
+
+int serveStdio() {
+  surviveBrokenPipes();
+  asio::io_context context;
+  asio::posix::stream_descriptor input(context, fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3));
+  asio::posix::stream_descriptor output(context, fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3));
+  dup2(STDERR_FILENO, STDOUT_FILENO);  // What a library prints must not land inside a message.
+  return converse(input, output, "");
+}
+
+int serveTcp(std::uint16_t port, std::string secret) {
+  if (secret.empty()) throw std::invalid_argument("a server on a port needs a secret");
+  surviveBrokenPipes();
+  asio::io_context context;
+  asio::ip::tcp::acceptor acceptor(context, {asio::ip::address_v4::loopback(), port});
+  fcntl(acceptor.native_handle(), F_SETFD, FD_CLOEXEC);
+  fmt::print("{}\n", acceptor.local_endpoint().port());
+  std::fflush(stdout);
+  for (;;) {
+    asio::error_code error;
+    asio::ip::tcp::socket socket = acceptor.accept(error);
+    if (error) {  // Out of descriptors, until a silent client's time is up.
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+      continue;
+    }
+    fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC);
+    socket.set_option(asio::ip::tcp::no_delay(true), error);
+    std::thread([secret, socket = std::move(socket)]() mutable { converse(socket, socket, secret); }).detach();
+  }
+}
+
+}  // namespace muster::lsp

@@ -1,0 +1,362 @@
+#include "lsp/server/session.hpp"
+
+#include <fmt/format.h>
+
+#include "lang/base/text.hpp"
+#include "lsp/server/uri.hpp"
+
+namespace muster::lsp {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kLookAtDiskEvery = 500ms;
+constexpr auto kPatience = 5s;
+
+struct AwaitingCpp {};
+
+const Json& field(const Json& message, const char* name) {
+  static const Json absent;
+  const auto found = message.find(name);
+  return found == message.end() ? absent : *found;
+}
+
+/// Copying and printing JSON recurse, so depth is limited before it is parsed.
+bool nestsTooDeeply(std::string_view body) {
+  constexpr int kDeepest = 128;
+  int depth = 0;
+  bool quoted = false;
+  for (std::size_t place = 0; place < body.size() && depth <= kDeepest; ++place) {
+    const char letter = body[place];
+    if (letter == '\\') ++place;
+    if (letter == '"') quoted = !quoted;
+    if (!quoted) depth += int(letter == '[' || letter == '{') - int(letter == ']' || letter == '}');
+  }
+  return depth > kDeepest;
+}
+
+/// Editors can hold half a surrogate pair, or bytes that are not UTF-8. Each becomes one replacement character, so
+/// that the edit is not lost and later positions still agree.
+std::string withValidUnicode(std::string_view body) {
+  const auto escapesSurrogate = [&](std::size_t place, std::string_view thirdDigits) {
+    return place + 6 <= body.size() && body.substr(place, 2) == "\\u" && (body[place + 2] | ' ') == 'd' &&
+           thirdDigits.find(body[place + 3]) != thirdDigits.npos;
+  };
+  std::string valid;
+  for (std::size_t place = 0; place < body.size();) {
+    const std::size_t begin = place;
+    bool broken = false;
+    if (escapesSurrogate(place, "89abAB") && escapesSurrogate(place + 6, "cdefCDEF")) {
+      place += 12;
+    } else if (escapesSurrogate(place, "89abcdefABCDEF")) {
+      place += 6;
+      broken = true;
+    } else if (body[place] == '\\') {
+      place += 2;
+    } else {
+      broken = nextCharacter(body, place) == kReplacementCharacter;
+    }
+    valid += broken ? "\\ufffd" : body.substr(begin, place - begin);
+  }
+  return valid;
+}
+
+Json parseMessage(std::string_view body) {
+  if (nestsTooDeeply(body)) return Json::value_t::discarded;
+  Json message = Json::parse(body, nullptr, false);
+  return message.is_discarded() ? Json::parse(withValidUnicode(body), nullptr, false) : message;
+}
+
+/// Takes as long for a near miss as for a far one.
+bool sameSecret(std::string_view secret, const Json& offered) {
+  const std::string guess = offered.is_string() ? offered.get<std::string>() : "";
+  unsigned difference = guess.size() == secret.size() ? 0 : 1;
+  for (std::size_t place = 0; place < guess.size(); ++place)
+    difference |= unsigned(guess[place] ^ secret[place % secret.size()]);
+  return difference == 0;
+}
+
+bool changesText(const Json& message) {
+  const Json& method = field(message, "method");
+  return method == "textDocument/didChange" || method == "textDocument/didClose";
+}
+
+Json serverCapabilities() {
+  Json capabilities = Json::parse(R"({
+    "positionEncoding": "utf-16",
+    "textDocumentSync": {"openClose": true, "change": 2, "save": {}},
+    "completionProvider": {"triggerCharacters": [".", "<", "[", "\"", "/", ":"]},
+    "signatureHelpProvider": {"triggerCharacters": ["(", ","]},
+    "renameProvider": {"prepareProvider": true},
+    "codeActionProvider": {"codeActionKinds": ["quickfix"]},
+    "codeLensProvider": {},
+    "documentLinkProvider": {},
+    "semanticTokensProvider": {"full": true, "range": true},
+    "workspace": {"workspaceFolders": {"supported": true, "changeNotifications": true}}
+  })");
+  capabilities["semanticTokensProvider"]["legend"] = semanticTokenLegend();
+  for (const char* feature :
+       {"hover", "definition", "references", "documentHighlight", "documentSymbol", "workspaceSymbol", "callHierarchy",
+        "typeHierarchy", "inlayHint", "foldingRange", "selectionRange", "documentFormatting"})
+    capabilities[fmt::format("{}Provider", feature)] = true;
+  return capabilities;
+}
+
+std::string printed(Json message) {
+  message["jsonrpc"] = "2.0";
+  return message.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace
+
+Connection::Connection(std::string secret, Send send)
+    : secret_(std::move(secret)), session_(std::make_unique<Session>(std::move(send))) {}
+
+Connection::~Connection() = default;
+
+bool Connection::receive(std::string_view body) {
+  Json message = parseMessage(body);
+  const Json &id = field(message, "id"), &method = field(message, "method");
+  const bool validId = id.is_null() || id.is_string() || id.is_number();
+  if (!admitted()) {
+    const Json& offered = field(field(field(message, "params"), "initializationOptions"), "secret");
+    if (method != "initialize" || !sameSecret(secret_, offered)) {
+      session_->fail(validId ? id : Json(), ErrorCode::InvalidRequest,
+                     "this server needs its secret in `initializationOptions.secret`");
+      return false;
+    }
+    secret_.clear();
+  }
+  if (message.is_discarded()) {
+    refuse("a message is not JSON, or is nested too deeply");
+  } else if (!method.is_string() || !validId) {
+    const bool response = method.is_null() && (message.contains("result") || message.contains("error"));
+    if (!response) session_->fail(validId ? id : Json(), ErrorCode::InvalidRequest, "a message is not a request");
+  } else if (method == "exit") {
+    return false;
+  } else if (method == "$/cancelRequest" && id.is_null()) {
+    session_->cancel(field(field(message, "params"), "id"));
+  } else {
+    session_->enqueue(std::move(message));
+  }
+  return true;
+}
+
+void Connection::refuse(std::string_view why) { session_->fail(nullptr, ErrorCode::ParseError, why); }
+
+int Connection::finish() { return session_->finish(); }
+
+Session::Session(Send send)
+    : send_(std::move(send)),
+      workspace([this](std::function<void()> work) { post(std::move(work)); }, [this] { return interrupted_.load(); }),
+      worker_([this] { work(); }) {}
+
+void Session::enqueue(Json message) {
+  const std::scoped_lock lock(mutex_);
+  if (running_.is_null() && changesText(message)) interrupted_ = true;
+  queue_.push_back({std::move(message)});
+  wake_.notify_one();
+}
+
+void Session::post(std::function<void()> work) {
+  const std::scoped_lock lock(mutex_);
+  queue_.push_back({nullptr, std::move(work)});
+  wake_.notify_one();
+}
+
+void Session::cancel(const Json& id) {
+  if (id.is_null()) return;
+  std::unique_lock lock(mutex_);
+  if (running_ == id) interrupted_ = true;
+  if (inBackground_ == id) background_.request_stop();
+  const auto isIt = [&](const Task& task) { return field(task.message, "id") == id; };
+  if (std::erase_if(queue_, isIt) + std::erase_if(parked_, isIt) == 0) return;
+  // The worker answers, since the reading thread must not wait for a client that is busy writing.
+  queue_.push_front({nullptr, [this, id] { fail(id, ErrorCode::Cancelled, "cancelled"); }});
+  wake_.notify_one();
+}
+
+int Session::finish() {
+  {
+    const std::scoped_lock lock(mutex_);
+    closing_ = true;
+    wake_.notify_one();
+  }
+  worker_.join();
+  if (background_.joinable()) background_.join();
+  return stage_ == Stage::ShutDown ? 0 : 1;
+}
+
+void Session::reply(const Json& id, Json result) const {
+  Json message{{"id", id}};
+  message["result"] = std::move(result);
+  send_(printed(std::move(message)));
+}
+
+void Session::fail(const Json& id, ErrorCode code, std::string_view message) const {
+  send_(printed({{"id", id}, {"error", {{"code", int(code)}, {"message", message}}}}));
+}
+
+void Session::notify(std::string_view method, Json params) const {
+  Json message{{"method", method}};
+  message["params"] = std::move(params);
+  send_(printed(std::move(message)));
+}
+
+void Session::awaitCpp() const {
+  if (patient_) throw AwaitingCpp{};
+}
+
+void Session::answerInBackground(std::function<Json(std::stop_token)> work) {
+  deferred_ = true;
+  std::unique_lock lock(mutex_);
+  inBackground_ = running_;
+  std::jthread earlier = std::move(background_);
+  background_ = std::jthread([this, id = running_, work = std::move(work)](std::stop_token stop) {
+    try {
+      Json result = work(stop);
+      if (!stop.stop_requested()) return reply(id, std::move(result));
+    } catch (const std::exception& error) {
+      if (!stop.stop_requested()) return fail(id, ErrorCode::RequestFailed, error.what());
+    }
+    fail(id, ErrorCode::Cancelled, "cancelled");
+  });
+  lock.unlock();
+}
+
+bool Session::clientCan(const char* pointer) const {
+  const Json::json_pointer place(pointer);
+  return capabilities_.contains(place) && capabilities_.at(place) == true;
+}
+
+void Session::work() {
+  for (auto lookAgain = Clock::now();;) {
+    std::unique_lock lock(mutex_);
+    running_ = nullptr;
+    interrupted_ = false;
+    if (!queue_.empty()) {
+      Task task = std::move(queue_.front());
+      queue_.pop_front();
+      running_ = field(task.message, "id");
+      lock.unlock();
+      // A request that was put aside is about the text as it is now.
+      if (changesText(task.message) || field(task.message, "method") == "shutdown") retryParked(true);
+      const bool posted = bool(task.work);
+      task.patientUntil = Clock::now() + kPatience;
+      handle(std::move(task));
+      if (posted) retryParked(false);
+    } else if (stage_ == Stage::Serving && workspace.takeDirty()) {
+      lock.unlock();
+      handle({nullptr, [this] { publish(); }});
+    } else if (closing_) {
+      lock.unlock();
+      return retryParked(true);
+    } else if (wake_.wait_until(lock, lookAgain) == std::cv_status::timeout) {
+      lock.unlock();
+      handle({nullptr, [this] { workspace.lookAtDisk(); }});
+      retryParked(false);
+      lookAgain = Clock::now() + kLookAtDiskEvery;
+    }
+  }
+}
+
+void Session::retryParked(bool lastTime) {
+  std::unique_lock lock(mutex_);
+  for (Task& task : std::exchange(parked_, {})) {
+    running_ = field(task.message, "id");
+    interrupted_ = false;
+    lock.unlock();
+    if (lastTime) task.patientUntil = {};
+    handle(std::move(task));
+    lock.lock();
+  }
+}
+
+void Session::handle(Task task) {
+  const Json id = field(task.message, "id");
+  const auto report = [&](ErrorCode code, std::string_view message) {
+    if (!id.is_null()) return fail(id, code, message);
+    if (code != ErrorCode::MethodNotFound) notify("window/logMessage", {{"type", 1}, {"message", message}});
+  };
+  patient_ = !id.is_null() && Clock::now() < task.patientUntil;
+  deferred_ = false;
+  try {
+    if (task.work) return task.work();
+    Json result = dispatch(task.message.at("method"), field(task.message, "params"));
+    if (!id.is_null() && !deferred_) reply(id, std::move(result));
+  } catch (const AwaitingCpp&) {
+    const std::scoped_lock lock(mutex_);
+    parked_.push_back(std::move(task));
+  } catch (const Cancelled&) {
+    workspace.markDirty();
+    if (!id.is_null()) fail(id, ErrorCode::Cancelled, "cancelled");
+  } catch (const Refusal& refusal) {
+    report(refusal.code, refusal.what());
+  } catch (const Json::exception& error) {
+    report(ErrorCode::InvalidParams, error.what());
+  } catch (const std::exception& error) {
+    report(ErrorCode::RequestFailed, error.what());
+  }
+}
+
+Json Session::dispatch(const std::string& method, const Json& params) {
+  if (stage_ == Stage::New) {
+    if (method != "initialize") throw Refusal("`initialize` must come first", ErrorCode::NotInitialized);
+    return initialize(params);
+  }
+  if (stage_ == Stage::ShutDown) throw Refusal("the server has shut down", ErrorCode::InvalidRequest);
+  if (method == "initialize") throw Refusal("`initialize` may come only once", ErrorCode::InvalidRequest);
+  if (method == "shutdown") {
+    stage_ = Stage::ShutDown;
+    return nullptr;
+  }
+  for (const auto table :
+       {documentMethods(), readingMethods(), navigationMethods(), changeMethods(), diagramMethods(), runMethods()})
+    for (const Method& known : table)
+      if (known.name == method) return known.handle(*this, params);
+  throw Refusal(fmt::format("there is no method `{}`", method), ErrorCode::MethodNotFound);
+}
+
+Json Session::initialize(const Json& params) {
+  capabilities_ = field(params, "capabilities");
+  const Json& trusted = field(field(params, "initializationOptions"), "trusted");
+  workspace.trusted = trusted.is_null() || trusted == true;
+  const auto addFolder = [&](const Json& uri) {
+    if (const auto path = uri.is_string() ? pathOfUri(uri.get<std::string>()) : std::nullopt)
+      workspace.folders.push_back(*path);
+  };
+  for (const Json& folder : field(params, "workspaceFolders")) addFolder(field(folder, "uri"));
+  if (workspace.folders.empty()) addFolder(field(params, "rootUri"));
+  stage_ = Stage::Serving;
+  return {{"capabilities", serverCapabilities()}, {"serverInfo", {{"name", "Muster"}}}};
+}
+
+void Session::publish() {
+  const auto analyses = workspace.openAnalyses();
+  std::map<std::string, Json> now = diagnosticsOf(*this, analyses);
+  for (const auto& [uri, old] : published_) now.try_emplace(uri, Json::array());
+  const bool pending = std::ranges::any_of(analyses, &Analysis::cppPending);
+  for (auto& [uri, diagnostics] : now) {
+    const Document* document = workspace.document(uri);
+    const auto old = published_.find(uri);
+    const std::pair<Json, Json> news(document ? Json(document->version) : Json(), std::move(diagnostics));
+    if (news.second.is_null() || (old != published_.end() && old->second == news)) continue;
+    Json params{{"uri", uri}, {"diagnostics", news.second}};
+    if (document) params["version"] = news.first;
+    notify("textDocument/publishDiagnostics", std::move(params));
+    published_[uri] = news;
+    if (!document && news.second.empty()) published_.erase(uri);
+  }
+  notify("muster/checked", {{"readingCpp", pending}});
+  // The client asks again by itself only about the document that it edited.
+  if (analyses.size() > 1 || (!analyses.empty() && !analyses[0]->cppFiles.empty() && !pending))
+    for (const char* feature : {"semanticTokens", "inlayHint"})
+      if (clientCan(fmt::format("/workspace/{}/refreshSupport", feature).c_str()))
+        send_(printed({{"id", ++requestsSent_}, {"method", fmt::format("workspace/{}/refresh", feature)}}));
+  std::unique_lock lock(mutex_);
+  if (!parked_.empty()) return;  // Those may be waiting for the C++ of a model that is not open.
+  lock.unlock();
+  workspace.tidy(analyses);
+}
+
+}  // namespace muster::lsp

@@ -1,0 +1,120 @@
+// The open documents, and the models that they belong to. Call it from the session's worker only.
+//
+// A module or a header is checked as part of a model that uses it, an open one if there is any. An edit only drops
+// the analyses that depend on it; they are made again when next asked for, so a burst of typing costs one check.
+#pragma once
+
+#include <unordered_map>
+
+#include "lang/base/line_map.hpp"
+#include "lsp/features/snapshot.hpp"
+#include "lsp/server/catalogues.hpp"
+
+namespace muster::lsp {
+
+struct Document {
+  std::string uri;
+  SourceFile source;  ///< An untitled document has a made-up path in the first workspace folder.
+  std::string identity;
+  std::int64_t version = 0;
+  bool cpp = false;
+  bool untitled = false;
+  bool edited = false;
+  std::optional<std::string> owner;  ///< A model on disk that uses it, or empty, once that has been looked for.
+};
+
+/// A snapshot with what it takes to speak of its places to a client.
+struct Analysis {
+  features::Snapshot snapshot;
+  std::string root;
+  std::vector<std::string> identities;  ///< By FileId; empty for what is no file.
+  std::set<std::string> dependencies;   ///< Identities.
+  Catalogues::Files cppFiles;
+  bool cppPending = false;  ///< Its C++ is being read, so the catalogue is old or absent.
+
+  const LineMap& lines(FileId file) const;
+  std::optional<FileId> fileWith(const std::string& identity) const;
+
+ private:
+  mutable std::map<FileId, LineMap> lines_;
+};
+
+using AnalysisPointer = std::shared_ptr<const Analysis>;
+
+class Workspace {
+ public:
+  /// While `cancelled` holds, whatever would check a model throws Cancelled.
+  Workspace(Post post, std::function<bool()> cancelled);
+
+  std::vector<std::string> folders;
+  bool trusted = true;
+
+  void open(const std::string& uri, std::string text, bool cpp);
+  void close(const std::string& uri);
+  /// Null unless it is open. Call `changed` after writing to its text.
+  Document* document(const std::string& uri);
+  const Document* documentWith(const std::string& identity) const;
+  void changed(const std::string& identity);
+
+  /// Notices which of the files that analyses depend on have changed on disk.
+  void lookAtDisk();
+
+  /// True once after anything has changed.
+  bool takeDirty() { return std::exchange(dirty_, false); }
+  void markDirty() { dirty_ = true; }
+
+  std::string pathOf(const std::string& uri) const;
+  const std::string& identityOf(const std::string& path);
+
+  /// Of the model that a file belongs to. Null for C++ that has nothing to do with Muster. Throws FileError.
+  AnalysisPointer analysisOf(const std::string& uri);
+
+  /// Those of the open documents.
+  std::vector<AnalysisPointer> openAnalyses();
+
+  /// Those of every model in the workspace, and every module that stands alone, which holds a file. `first` is first.
+  std::vector<AnalysisPointer> analysesHolding(const std::string& identity, const AnalysisPointer& first);
+
+  /// The same model as it would be after these edits.
+  features::Snapshot edited(const Analysis& analysis, std::span<const TextEdit> edits);
+
+  /// Every Muster file that is open, in a workspace folder, or beside an open file.
+  std::vector<std::shared_ptr<const syntax::Tree>> allTrees();
+
+  /// Throws FileError.
+  std::shared_ptr<const syntax::Tree> treeOf(const std::string& uri);
+
+  /// Frees what no open document needs.
+  void tidy(std::span<const AnalysisPointer> needed);
+
+ private:
+  struct Stamp {
+    std::int64_t seconds = -1, nanoseconds = 0, size = 0, inode = 0;
+    friend bool operator==(const Stamp&, const Stamp&) = default;
+  };
+
+  static Stamp stampOf(const std::string& path);
+  project::Request requestFor(const std::string& root);
+  Catalogues::Answer catalogueOf(const Catalogues::Files& files);
+  AnalysisPointer analyse(const std::string& root, const SourceFile* madeUp = nullptr);
+  std::shared_ptr<const syntax::Tree> parse(const std::string& path);
+  std::vector<std::string> rootsUsing(const std::string& identity);
+  AnalysisPointer analysisAround(const std::string& path, Document* document);
+
+  std::function<bool()> cancelled_;
+  project::Loader loader_;
+  std::map<std::string, Document> documents_;        // By address.
+  std::map<std::string, AnalysisPointer> analyses_;  // By root.
+  std::unordered_map<std::string, std::string> identities_;
+  std::unordered_map<std::string, Stamp> stamps_;  // By path.
+  bool dirty_ = false;
+  Catalogues catalogues_;
+};
+
+/// The names in a folder, those of folders with `/` at their end. Hidden ones are left out.
+std::vector<std::string> namesInFolder(const std::string& folder);
+
+/// How the file at `holder` would write a path.
+std::string pathFrom(const std::string& holder, const std::string& path);
+
+}  // namespace muster::lsp
