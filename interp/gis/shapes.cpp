@@ -74,6 +74,11 @@ bool overlap(const Box& a, const Box& b) {
   return a.west <= b.east && b.west <= a.east && a.south <= b.north && b.south <= a.north;
 }
 
+/// What a data::PlainShape stands for.
+GeosGeometry boxGeometry(const Box& box) {
+  return GeosGeometry(checked(GEOSGeom_createRectangle_r(geos(), box.west, box.south, box.east, box.north)));
+}
+
 /// GEOS builds its indexes and envelopes on first use, so each use of a geometry holds that shape's lock.
 class GeosShape final : public data::Shape {
  public:
@@ -103,11 +108,11 @@ class GeosShape final : public data::Shape {
 
   double distance(const Shape& other) const override {
     if (intersects(other)) return 0;
-    const auto& that = static_cast<const GeosShape&>(other);
-    const std::scoped_lock lock(mutex_, that.mutex_);
-    double distance = 0;
-    GEOSPreparedDistance_r(geos(), prepared(), that.geometry_.get(), &distance);
-    return distance;
+    return lockedWith(other, [&](const GEOSGeometry* geometry) {
+      double distance = 0;
+      GEOSPreparedDistance_r(geos(), prepared(), geometry, &distance);
+      return distance;
+    });
   }
 
   Point nearestTo(Point point) const override {
@@ -153,12 +158,21 @@ class GeosShape final : public data::Shape {
  private:
   bool isPoint() const { return bounds_.west == bounds_.east && bounds_.south == bounds_.north; }
 
+  /// The other shape must not be this one.
+  template <typename Use>
+  std::invoke_result_t<Use, const GEOSGeometry*> lockedWith(const Shape& other, Use use) const {
+    if (const auto* that = dynamic_cast<const GeosShape*>(&other)) {
+      const std::scoped_lock lock(mutex_, that->mutex_);
+      return use(that->geometry_.get());
+    }
+    const std::scoped_lock lock(mutex_);
+    return use(boxGeometry(other.bounds()).get());
+  }
+
   bool relates(const Shape& other, decltype(GEOSPreparedCovers_r) test) const {
-    const auto& that = static_cast<const GeosShape&>(other);
-    if (&that == this) return true;
-    if (!overlap(bounds_, that.bounds_)) return false;
-    const std::scoped_lock lock(mutex_, that.mutex_);
-    return holds(test(geos(), prepared(), that.geometry_.get()));
+    if (&other == this) return true;
+    if (!overlap(bounds_, other.bounds())) return false;
+    return lockedWith(other, [&](const GEOSGeometry* geometry) { return holds(test(geos(), prepared(), geometry)); });
   }
 
   const GEOSPreparedGeometry* prepared() const {
@@ -206,6 +220,9 @@ std::shared_ptr<const data::Shape> shapeFrom(OGRGeometryH source) {
   return shape;
 }
 
-Geometry geometryOf(const data::Shape& shape) { return static_cast<const GeosShape&>(shape).toOgr(); }
+Geometry geometryOf(const data::Shape& shape) {
+  const auto* own = dynamic_cast<const GeosShape*>(&shape);
+  return own ? own->toOgr() : GeosShape(boxGeometry(shape.bounds())).toOgr();
+}
 
 }  // namespace muster::gis
