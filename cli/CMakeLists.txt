@@ -1,12 +1,12 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(muster ${sources})
 target_link_libraries(muster PRIVATE
-  muster_diagrams muster_format muster_papyrus muster_project)
+  muster_diagrams muster_format muster_papyrus muster_project muster_server)
 add_dependencies(muster gis)
 set_target_properties(muster PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # Optimising CLI11 triples the time to compile it, to save under a millisecond.
-set_source_files_properties(main.cpp PROPERTIES
-  COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS MUSTER_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+target_compile_definitions(muster PRIVATE MUSTER_VERSION="${PROJECT_VERSION}")
 
 # What `muster new` copies, and the library in which `--with` looks.
 set(share ${PROJECT_BINARY_DIR}/share/muster)

@@ -4,56 +4,38 @@
 #include <set>
 
 #include "cli/files.hpp"
-#include "cli/json.hpp"
+#include "cli/findings.hpp"
 #include "cli/messages.hpp"
 #include "lang/base/files.hpp"
 
 namespace muster::cli {
 namespace {
 
-/// Gathers what is found in several models, and reports a fault in a file that they share only once.
-class Findings {
- public:
-  explicit Findings(bool json) : asJson_(json) {}
-
-  void add(const project::Project& project) {
-    const std::vector<const SourceFile*>& files = project.model().files;
-    TerminalRenderer renderer(files, messagesInColour());
-    for (const auto& source : project.sources) files_.insert(project::identityOf(source->source.path));
-    for (const Diagnostic& diagnostic : project.checked.diagnostics) {
-      const SourceFile& file = *files[std::size_t(diagnostic.range.file)];
-      if (!seen_.emplace(project::identityOf(file.path), diagnostic.range.begin, diagnostic.message).second) continue;
-      ++(diagnostic.severity == Severity::Error ? errors : warnings);
-      if (asJson_) {
-        Json::Members members = placeMembers(renderer, file, diagnostic.range);
-        members.insert(members.end(), {{"severity", nameOf(diagnostic.severity)},
-                                       {"code", describe(diagnostic.code).name},
-                                       {"message", diagnostic.message}});
-        json_.push_back(Json::object(members));
-      } else {
-        std::fputs(renderer.render(diagnostic).c_str(), stderr);
-      }
-    }
+/// Applies the sure fixes that lie in the files of the call. False if there were none.
+bool applySureFixes(const project::Project& project, const std::set<std::string>& named) {
+  std::map<FileId, std::vector<TextEdit>> edits;
+  TerminalRenderer renderer(project.model().files);
+  const auto fits = [&](const TextEdit& edit) {
+    const auto file = std::size_t(edit.range.file);
+    const auto touches = [&](const TextEdit& other) {
+      return other.range.begin <= edit.range.end && edit.range.begin <= other.range.end;
+    };
+    return file < project.sources.size() && named.contains(project::identityOf(project.sources[file]->source.path)) &&
+           std::ranges::none_of(edits[edit.range.file], touches);
+  };
+  for (const Diagnostic& diagnostic : project.checked.diagnostics) {
+    const auto fix = std::ranges::find_if(diagnostic.fixes, &Fix::certain);
+    if (fix == diagnostic.fixes.end() || !std::ranges::all_of(fix->edits, fits)) continue;
+    for (const TextEdit& edit : fix->edits) edits[edit.range.file].push_back(edit);
+    say(fmt::format("{}: fixed: {}", renderer.place(diagnostic.range), fix->title));
   }
-
-  bool covers(const std::string& path) const { return files_.contains(project::identityOf(path)); }
-
-  void conclude() const {
-    if (asJson_) return print(Json::array(json_).line());
-    if (files_.empty()) return;
-    std::string found = errors > 0 ? counted(errors, "error") : "";
-    if (warnings > 0) found += (errors > 0 ? " and " : "") + counted(warnings, "warning");
-    say(fmt::format("{} in {}.", found.empty() ? "No faults" : found, counted(files_.size(), "file")));
+  std::erase_if(edits, [](const auto& entry) { return entry.second.empty(); });
+  for (const auto& [file, changes] : edits) {
+    const SourceFile& source = project.sources[std::size_t(file)]->source;
+    writeFileAtomically(source.path, applyEdits(source.text, changes));
   }
-
-  std::size_t errors = 0, warnings = 0;
-
- private:
-  bool asJson_;
-  std::vector<Json> json_;
-  std::set<std::string> files_;
-  std::set<std::tuple<std::string, std::uint32_t, std::string>> seen_;
-};
+  return !edits.empty();
+}
 
 }  // namespace
 
@@ -66,8 +48,10 @@ int check(const CheckOptions& options) {
   };
   project::Loader loader;
   std::vector<Root> roots;
+  std::set<std::string> named;
   int status = kSuccess;
   for (const std::string& path : sourcesNamedBy(options.paths)) {
+    named.insert(project::identityOf(path));
     try {
       if (project::isCppPath(path)) {
         roots.push_back({path});
@@ -80,9 +64,15 @@ int check(const CheckOptions& options) {
   }
   std::ranges::stable_sort(roots, std::greater{}, [](const Root& root) { return root.model ? SIZE_MAX : root.reach; });
 
-  Findings findings(options.format == "json");
-  for (const Root& root : roots)
-    if (root.model || !findings.covers(root.path)) findings.add(loadProject(loader, {.file = root.path}));
+  Findings findings(options.format);
+  for (const Root& root : roots) {
+    if (!root.model && findings.covers(root.path)) continue;
+    const auto load = [&] { return loadProject(loader, {.file = root.path}); };
+    project::Project project = load();
+    // One fix can uncover another.
+    for (int round = 0; options.fix && round < 10 && applySureFixes(project, named); ++round) project = load();
+    findings.add(project);
+  }
   findings.conclude();
   if (status != kSuccess) return status;
   return findings.errors > 0 || (options.denyWarnings && findings.warnings > 0) ? kFailure : kSuccess;

@@ -14,7 +14,7 @@ inline constexpr int kSuccess = 0, kFailure = 1, kWrongCall = 2;
 struct CheckOptions {
   std::vector<std::string> paths;
   std::string format = "text";
-  bool denyWarnings = false;
+  bool denyWarnings = false, fix = false;
 };
 int check(const CheckOptions& options);
 

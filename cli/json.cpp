@@ -27,14 +27,17 @@ Json Json::verbatim(std::string text) {
   return json;
 }
 
-Json::Members placeMembers(TerminalRenderer& renderer, const SourceFile& file, SourceRange range) {
+Place::Place(TerminalRenderer& renderer, const SourceFile& source, SourceRange range) : file(source.path) {
   const LineMap& lines = renderer.lines(range.file);
   const LineColumn begin = lines.position(range.begin), end = lines.position(range.end);
-  return {{"file", file.path},
-          {"line", std::int64_t{begin.line + 1}},
-          {"column", std::int64_t{begin.column + 1}},
-          {"end_line", std::int64_t{end.line + 1}},
-          {"end_column", std::int64_t{end.column + 1}}};
+  line = begin.line + 1;
+  column = begin.column + 1;
+  endLine = end.line + 1;
+  endColumn = end.column + 1;
+}
+
+Json::Members Place::members() const {
+  return {{"file", file}, {"line", line}, {"column", column}, {"end_line", endLine}, {"end_column", endColumn}};
 }
 
 }  // namespace muster::cli

@@ -32,7 +32,13 @@ class Json {
   std::string text_ = "null";
 };
 
-/// `file`, `line`, `column`, `end_line` and `end_column`. They count from 1, and columns count characters.
-Json::Members placeMembers(TerminalRenderer& renderer, const SourceFile& file, SourceRange range);
+/// A range as programs are told of it. All count from 1, and columns count characters.
+struct Place {
+  Place(TerminalRenderer& renderer, const SourceFile& source, SourceRange range);
+  Json::Members members() const;
+
+  std::string file;
+  std::int64_t line, column, endLine, endColumn;
+};
 
 }  // namespace muster::cli

@@ -47,6 +47,7 @@ class Commands {
     addDiagram();
     addListings();
     addWriters();
+    addLsp();
   }
 
   int execute(int count, char** arguments) {
@@ -125,7 +126,9 @@ class Commands {
     CLI::App& command = add("check", "Find the faults in models, without running them", "check models/ --deny-warnings",
                             [this] { return check(check_); });
     command.add_option("PATH", check_.paths, "Files, or folders to search")->type_name("")->required();
-    addFormat(command, check_.format);
+    option(command, "--format", check_.format, "NAME", "text (default), json, sarif, or github for its annotations")
+        ->check(oneOf({"text", "json", "sarif", "github"}));
+    command.add_flag("--fix", check_.fix, "First mend the faults that have one clear fix");
     command.add_flag("--deny-warnings", check_.denyWarnings, "Fail on warnings too");
   }
 
@@ -196,7 +199,7 @@ class Commands {
     format.add_flag("--check", format_.check, "Change nothing, and fail if a file would change");
   }
 
-  [[maybe_unused]] void addLsp() {
+  void addLsp() {
     CLI::App& command = add("lsp", "Serve an editor, by the Language Server Protocol", "lsp --stdio",
                             [this] { return helper_ ? serveLanguageHelper() : serveLanguage(port_); });
     CLI::Option* port = option(command, "--port", port_, "N",
