@@ -1,6 +1,10 @@
 #include "interp/data/inspection.hpp"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <map>
+#include <mutex>
 
 #include "interp/data/gis.hpp"
 #include "interp/data/header.hpp"
@@ -9,8 +13,32 @@
 namespace muster::data {
 namespace {
 
+constexpr std::size_t kHeadersKept = 64;
+
+/// All that a header depends on. A shapefile's columns are in its .dbf, and a GeoPackage's latest may be in its log.
+std::string keyOf(const model::Table& table, const std::string& path) {
+  std::string key = fmt::format("{}\n{}\n{}\n", path, table.reading.layer, table.reading.encoding);
+  const std::string stem = path.substr(0, path.rfind('.'));
+  for (const std::string& file : {path, path + "-wal", stem + ".dbf", stem + ".DBF", stem + ".shx", stem + ".cpg"}) {
+    struct stat status{};
+    stat(file.c_str(), &status);
+    key += fmt::format("{} {} {} {}\n", status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+  }
+  for (const model::Field* field : table.fields) key += fmt::format("{} {}\n", field->name, field->heading);
+  return key;
+}
+
+/// GDAL parses all of a workbook or GeoJSON file to open it, which is too slow to repeat at each keystroke.
 Header headerOf(const model::Table& table, const std::string& path) {
-  return findHeader(*openRows(path, table.reading, Portion::Opening), table);
+  const auto find = [&] { return findHeader(*openRows(path, table.reading, Portion::Opening), table); };
+  if (dataFormatOf(path) == DataFormat::Delimited) return find();
+  static std::mutex mutex;
+  static std::map<std::string, Header> kept;
+  const std::string key = keyOf(table, path);
+  const std::scoped_lock lock(mutex);
+  if (const auto found = kept.find(key); found != kept.end()) return found->second;
+  if (kept.size() == kHeadersKept) kept.clear();
+  return kept.emplace(key, find()).first->second;
 }
 
 void checkTable(const model::Table& table, std::vector<Diagnostic>& diagnostics) {
