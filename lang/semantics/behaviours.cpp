@@ -1,5 +1,6 @@
 // Activities and state machines: what their nodes, states and guards stand for.
 // Whether the graphs are coherent is for lang/analysis to say.
+#include "lang/base/edits.hpp"
 #include "lang/base/text.hpp"
 #include "lang/semantics/checker.hpp"
 
@@ -298,16 +299,11 @@ const State* Checker::stateNamed(Machine& machine, State* parent, const Syntax& 
   if (const Symbol* made = names_.find(scope, name.text)) return static_cast<const State*>(made);
   const std::size_t said = diagnostics_.size();
   if (const State* declared = role == Ordinary ? findState(machine, name) : nullptr) return declared;
-  if (diagnostics_.size() > said && suggests()) {
-    const std::string_view text = tree(context_.file).source.text;
-    const std::uint32_t inside = (parent ? entry(parent).node : entry(&machine).node)->child(0)->begin + 1;
-    const bool oneLine = text.substr(inside).find_first_not_of(" \t") != text.substr(inside).find_first_of("\r\n");
+  if (diagnostics_.size() > said && suggests() && !syntaxErrors_)
     diagnostics_.back().fixes.push_back(
         {fmt::format("Create the state `{}`", name.text),
-         {{{context_.file, inside, inside},
-           oneLine ? fmt::format(" state {};", name.text)
-                   : fmt::format("{}{}state {}", lineEndOf(text), indentationAt(text, name.begin), name.text)}}});
-  }
+         {appendInsideBraces(tree(context_.file).source.text, parent ? parent->range : machine.range,
+                             fmt::format("state {}", name.text))}});
   State* state = addState(machine, parent, name);
   state->role = role;
   state->doc = {};

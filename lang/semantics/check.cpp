@@ -22,6 +22,14 @@ bool shapesTheModel(NodeKind kind) {
          kind == Enum || kind == Data || kind == Raster;
 }
 
+/// True of a damaged piece of syntax that may have been meant to declare a name which cannot be read.
+bool losesName(const Syntax& node) {
+  using enum NodeKind;
+  const bool named = node.kind == Let || node.kind == For || node.kind == Parameter ||
+                     (node.kind >= Model && node.kind < Start) || node.kind == Field || node.kind == Probe;
+  return node.kind == Error || node.kind == Application || (named && node.text.empty());
+}
+
 bool before(const SourceRange& a, const SourceRange& b) {
   return a.file != b.file ? a.file < b.file : a.begin < b.begin;
 }
@@ -100,6 +108,7 @@ void Checker::noteDamage() {
     syntaxErrors_ = true;
     for (const Syntax* node : source->root->children)
       structureInDoubt_ |= node->has(Flag::Damaged) && shapesTheModel(node->kind);
+    syntax::walk(*source->root, [&](const Syntax& node) { incomplete_ |= node.has(Flag::Damaged) && losesName(node); });
     for (const syntax::Span& span : source->damaged) {
       structureInDoubt_ |= span.end - span.begin == source->source.text.size();
       auto token = std::partition_point(source->tokens.begin(), source->tokens.end(),
@@ -232,13 +241,20 @@ bool Checker::suggests() const {
 
 Diagnostic* Checker::unknown(Code code, const Syntax& name, std::string message, const Names& candidates) {
   if (name.text.empty() || incomplete_ || damagedWords_.find(this, name.text)) return nullptr;
-  const std::string_view nearest = suggests() ? nearestName(name.text, candidates) : "";
+  // A kind's name and a member's seldom stand for each other, so a capital counts unless it is the only difference.
+  const auto capital = [](std::string_view word) { return std::isupper(static_cast<unsigned char>(word[0])) != 0; };
+  const auto sameLetter = [](char a, char b) { return (a | ' ') == (b | ' '); };
+  Names others = suggests() ? candidates : Names();
+  std::erase_if(others, [&](std::string_view other) {
+    return other.empty() || (capital(other) != capital(name.text) &&
+                             !std::equal(other.begin(), other.end(), name.text.begin(), name.text.end(), sameLetter));
+  });
+  const std::string_view nearest = nearestName(name.text, others);
   if (!nearest.empty()) message += fmt::format("; did you mean `{}`?", nearest);
   Diagnostic& diagnostic = report(code, nameAt(name), std::move(message));
   if (nearest.empty()) return &diagnostic;
-  Names others = candidates;
   std::erase(others, nearest);
-  const bool certain = nearestName(name.text, others).empty();
+  const bool certain = sameLetter(nearest[0], name.text[0]) && nearestName(name.text, others).empty();
   diagnostic.fixes.push_back({fmt::format("Change to `{}`", nearest), {{nameAt(name), std::string(nearest)}}, certain});
   return &diagnostic;
 }

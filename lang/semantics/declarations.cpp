@@ -320,7 +320,11 @@ const Type* Checker::namedType(const Syntax& node) {
     refer(nameAt(node), symbol);
     return table ? table->type->element : symbol->type;
   }
-  if (inLibrary) return node.text == "range" ? types_.range(types_.real) : types_.error;
+  if (inLibrary) {
+    // A tag whose values have rules of their own still needs some type, for constraints to ask whether it is given.
+    if (node.text == "any" || node.text == "layers" || node.text == "scenario") return types_.text;
+    return node.text == "range" ? types_.range(types_.real) : types_.error;
+  }
   if (kind) {
     error(Code::TypeMismatch, nameAt(node), "the stereotype `{}` is not a type; name the kind that carries it",
           node.text);

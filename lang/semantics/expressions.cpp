@@ -280,7 +280,7 @@ const Expr* Checker::interpolation(const Syntax& node) {
 
 const Expr* Checker::collection(const Syntax& node, const Type* hint) {
   const bool dictionary = node.kind == NodeKind::Dictionary;
-  const bool hinted = hint && is(hint, dictionary ? TypeKind::Dictionary : TypeKind::List);
+  const bool hinted = hint && isSettled(hint) && is(hint, dictionary ? TypeKind::Dictionary : TypeKind::List);
   // The types of the elements or values, then of the keys.
   std::array<const Type*, 2> parts{hinted ? hint->element : nullptr, hinted ? hint->key : nullptr};
   const std::size_t mark = operands_.size();

@@ -53,12 +53,14 @@ std::string headOf(const Attribute& attribute) {
   if (attribute.role == Channel) return fmt::format("channel {}", attribute.name);
   const Syntax* node = entry(&attribute).node;
   const Syntax* written = node ? node->child(0) : nullptr;
-  const bool special = written && (attribute.role >= AttributeTag || is(attribute.type, TypeKind::Error));
+  const bool special = written && isTag(&attribute) && (attribute.role >= AttributeTag || attribute.owner->builtIn);
   const std::string_view word = attribute.role == LiveTag ? "live tag"
                                 : isTag(&attribute)       ? "tag"
                                 : attribute.key           ? "key attribute"
                                                           : "attribute";
-  return fmt::format("{} {}: {}", word, attribute.name, special ? std::string(written->text) : nameOf(attribute.type));
+  return fmt::format(
+      "{} {}: {}", word, attribute.name,
+      special ? fmt::format("{}{}", written->text, written->has(Flag::Optional) ? "?" : "") : nameOf(attribute.type));
 }
 
 std::string headOf(const Operation& operation) {

@@ -260,7 +260,8 @@ void Checker::checkConstraints(const Tagged& tagged) {
           constraint.message.empty()
               ? error(code, tagged.range, "these values break a constraint of `{}`: `{}`", kind->name,
                       textOf(constraint.test->range))
-              : error(code, tagged.range, "`{}` does not accept these values: {}", kind->name, constraint.message);
+              : error(code, tagged.range, "`{}` {}: {}", kind->name,
+                      code == Code::MissingTag ? "lacks a tag" : "does not accept these values", constraint.message);
       if (!kind->builtIn) diagnostic.notes.push_back({constraint.test->range, "the constraint is here"});
       return;
     }

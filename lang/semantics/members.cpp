@@ -1,4 +1,5 @@
 // The members of kinds and of the world: attributes, operations and probes, and what overrides what.
+#include "lang/base/edits.hpp"
 #include "lang/base/text.hpp"
 #include "lang/semantics/checker.hpp"
 
@@ -213,7 +214,7 @@ void Checker::checkComplete(const Kind& kind) {
       if (!operation->abstract || findMember(&kind, operation->name) != operation) continue;
       missing.push_back(operation->name);
       const std::string head = signatureOf(*operation).substr(sizeof "abstract");
-      stubs += fmt::format("{}  {} {}", lineEndOf(textOf(kind.range)), head,
+      stubs += fmt::format("{}{} {}", stubs.empty() ? "" : "\n", head,
                            operation->role == Operation::Role::Test ? "= false" : "{ }");
     }
   }
@@ -221,12 +222,10 @@ void Checker::checkComplete(const Kind& kind) {
   Diagnostic& diagnostic =
       error(Code::MissingOperation, kind.nameRange, "`{}` inherits the abstract {}, and must give {} a body", kind.name,
             listOfNames(missing), missing.size() == 1 ? "it" : "each");
-  if (const Syntax* body = entry(&kind).node->child(0))
-    diagnostic.fixes.push_back({"Add the missing operations",
-                                {{{kind.range.file, body->begin + 1, body->begin + 1},
-                                  textOf({kind.range.file, body->begin + 1, body->end}).find_first_of("\r\n") == 0
-                                      ? stubs
-                                      : stubs + std::string(lineEndOf(textOf(kind.range)))}}});
+  const Syntax* node = entry(&kind).node;
+  if (node->child(0) && !syntaxErrors_ && suggests())
+    diagnostic.fixes.push_back(
+        {"Add the missing operations", {appendInsideBraces(tree(kind.range.file).source.text, kind.range, stubs)}});
 }
 
 void Checker::checkAttribute(Entry<Attribute>& attribute) {

@@ -257,7 +257,7 @@ struct Space {
 /// Who acts in a phase: a kind's turns, one of its operations, a stereotype (or one of its operations) on all its
 /// carriers, or an operation of the world.
 struct Actor {
-  const Kind* kind = nullptr;
+  const Kind* kind = nullptr;  ///< Null where the checker refused it.
   const Operation* operation = nullptr;
   SourceRange range;
 };

@@ -121,6 +121,7 @@ const Expr* Checker::name(const Site& site, const Type* hint) {
       return enumLiteral(static_cast<const EnumValue*>(value), node);
   }
   if (!symbol) return unknownName(site, hint);
+  if (hint == types_.error && symbol->symbolKind == SymbolKind::EnumValue) return abandon(site);
   const Kind* owner = ownerOf(symbol);
   const Builtin* function = asBuiltin(symbol);
   const SourceRange before{context_.file, node.begin, node.end};

@@ -40,7 +40,7 @@ void Checker::declareCatalogue() {
     const SourceRange range = rangeOf(fault.place);
     report(broken ? Code::CppError : Code::InvalidPrimitive, range, fault.message);
     incomplete_ |= broken;
-    damagedWords_.at(this, textOf(range)) = true;
+    damagedWords_.at(this, std::string_view(fault.omitted)) = true;
   }
   for (std::size_t place = 0; place < catalogue->classes.size(); ++place)
     places_.at(&cppClasses_, std::string_view(catalogue->classes[place].name)) = place + 1;

@@ -88,13 +88,13 @@ void Checker::orderBlocks() {
     schedule->range = schedule->nameRange = at(*parsed.root);
   } else {
     schedule->phase = defaultPhase();
-    schedule->range = schedule->nameRange = world_->range;
+    schedule->range = schedule->nameRange = {world_->range.file};
   }
   model_.schedules = {schedule};
 }
 
 Phase Checker::defaultPhase() const {
-  const SourceRange range = world_->range;
+  const SourceRange range{world_->range.file};
   Phase all{.range = range}, others{.form = Phase::Form::Shuffled, .range = range};
   if (spaceNode_.node)
     all.children.push_back({.form = Phase::Form::Together, .range = range, .actors = {{model_.cell, nullptr, range}}});
@@ -110,9 +110,7 @@ Phase Checker::phase(const Syntax* node) {
   Phase result{.range = at(*node)};
   switch (node->kind) {
     case NodeKind::Name:
-    case NodeKind::Member:
-      if (const Actor one = actor(*node); one.kind) result = {.form = Plain, .range = at(*node), .actors = {one}};
-      return result;
+    case NodeKind::Member: return {.form = Plain, .range = at(*node), .actors = {actor(*node)}};
     case NodeKind::PhaseCall: return phaseCall(*node);
     case NodeKind::Parallel: result.form = Parallel; [[fallthrough]];
     case NodeKind::Phases:
@@ -164,7 +162,8 @@ Phase Checker::phaseCall(const Syntax& node) {
       result.actors.push_back(one);
     }
   }
-  if (result.actors.size() < node.list(0).size() || result.actors.empty()) return {.range = at(node)};
+  if (result.actors.size() < node.list(0).size() || result.actors.empty())
+    return {.form = Plain, .range = at(node), .actors = {{.range = at(node)}}};
   if (result.form == Up || result.form == Down) {
     result.along = linksToFollow(node, result);
     if (!result.along) result.form = Plain;
@@ -177,6 +176,7 @@ Phase Checker::phaseCall(const Syntax& node) {
 /// Its kind is null when it names nothing that can act.
 Actor Checker::actor(const Syntax& node) {
   const Syntax& first = node.kind == NodeKind::Member ? *node.child(0) : node;
+  const Actor refused{.range = at(node)};
   const Symbol* symbol = findGlobal(first.text);
   const Kind* kind = asKind(symbol);
   if (!symbol) {
@@ -187,14 +187,14 @@ Actor Checker::actor(const Syntax& node) {
     }
     unknown(Code::UnknownName, first,
             fmt::format("there is no kind, stereotype or action of the world named `{}`", first.text), candidates);
-    return {};
+    return refused;
   }
   refer(nameAt(first), symbol);
   if (kind == model_.agent) {
     everyAgent(kind, at(first));
-    return {};
+    return refused;
   }
-  if (kind == model_.cell && !hasSpace(at(first))) return {};
+  if (kind == model_.cell && !hasSpace(at(first))) return refused;
   if (kind && &first == &node) return {kind, nullptr, at(node)};
   if (kind) {
     noteReceiver(node, kind->type, nullptr);
@@ -202,11 +202,11 @@ Actor Checker::actor(const Syntax& node) {
     if (!symbol && findBuiltin(Group::Placed, node.text)) {
       error(Code::TypeMismatch, at(node),
             "`{0}` is built in; to schedule it, put it in an action, as in `action roam {{ {0} }}`", node.text);
-      return {};
+      return refused;
     }
     if (!symbol) {
       unknownMember({&node, &node}, {.type = kind->type}, kind->name);
-      return {};
+      return refused;
     }
     refer(nameAt(node), symbol);
   }
@@ -219,7 +219,7 @@ Actor Checker::actor(const Syntax& node) {
     error(Code::TypeMismatch, at(node), "a phase is a kind, a stereotype or an action, but {} is none of those",
           quoted(at(node)));
   }
-  return {};
+  return refused;
 }
 
 const Kind* Checker::linksToFollow(const Syntax& node, const Phase& phase) {

@@ -212,6 +212,7 @@ void Checker::override(const Symbol* symbol, const Written& written, bool applie
 void Checker::gatherSetting(const Setting& setting) {
   const Written name = optionText("--set", syntax::composed(setting.name));
   const Within within(*this, {.file = name.file});
+  if (setting.name.empty()) error(Code::UnknownName, at(name), "a name goes before the `=`, as in `--set farms=20`");
   const Symbol* symbol = overridden(*name.node);
   if (!symbol) return;
   const std::string option = "--set " + setting.name;

@@ -184,9 +184,13 @@ Node* Parser::name(std::string_view what) {
 }
 
 void Parser::report(Span span, std::string message, std::optional<std::string> replacement, Code code) {
-  const bool silent = failed_ || abandoned_ || tree_.diagnostics.size() >= (lexed_.unclosedBraces ? 1 : kMaxErrors);
+  const bool first = tree_.diagnostics.empty();
+  const bool silent = failed_ || abandoned_ || (!first && (lexed_.unclosedBraces != 0 || span.begin <= faultyLineEnd_));
   failed_ = true;
   if (silent) return;
+  abandoned_ = tree_.diagnostics.size() + 1 == kMaxErrors;
+  faultyLineEnd_ = std::min(text_.find_first_of("\r\n", span.begin), text_.size());
+  tree_.damaged.push_back({std::uint32_t(text_.substr(0, span.begin).find_last_of("\r\n") + 1), faultyLineEnd_});
   const SourceRange range{FileId{}, span.begin, span.end};
   Diagnostic diagnostic{.code = code, .range = range, .message = std::move(message)};
   if (replacement) {
@@ -323,8 +327,9 @@ void Parser::items(Item item, TokenKind closer, bool commas) {
   const Nested nested(*this, {});
   const std::uint32_t opener = previousEnd_;
   const std::uint32_t indent = unclosedBraces_ > 0 && closer == CloseBrace ? indentAt(opener) : 0;
-  const bool failedOutside = failed_;
+  bool failedOutside = failed_;
   while (true) {
+    failedOutside |= failed_ && closer == CloseParen;  // Recovery may have passed the `)`.
     failed_ = false;
     while (token().kind == Semicolon) advance();
     if (closer == CloseBrace && leavesUnclosed(opener, indent)) break;
@@ -349,9 +354,11 @@ void Parser::readItem(Item item, TokenKind closer, bool commas) {
   if (failed_) {
     if (at_ == first && token().kind != OpenBrace) advance();
     if (!ended || at(Newline)) skipLine(closer);
-    if (!node) node = tree_.arena.make<Node>();
+    if (!node) {
+      node = tree_.arena.make<Node>();
+      node->begin = node->textBegin = node->textEnd = tokens_[first].begin;
+    }
     node->firstToken = first;
-    node->begin = tokens_[first].begin;
     node->end = previousEnd_;
     mark(node, Flag::Damaged);
     tree_.damaged.push_back({node->begin, node->end});

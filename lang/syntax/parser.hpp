@@ -1,4 +1,4 @@
-// The parser, private to this folder. After a mistake it says nothing more until the next declaration or statement,
+// The parser, private to this folder. After a mistake it says nothing more until the next line and statement,
 // and when a file's braces do not pair up it reports only the first mistake, since all else may follow from it.
 #pragma once
 
@@ -178,6 +178,7 @@ class Parser {
   std::vector<const Node*> pending_;  ///< The children of the lists that are being read.
   std::uint32_t at_ = 0;
   std::uint32_t previousEnd_ = 0;
+  std::uint32_t faultyLineEnd_ = 0;
   std::size_t nextFault_ = 0;
   std::int64_t unclosedBraces_ = 0;
   int depth_ = 0;

@@ -17,7 +17,7 @@ Node* Parser::blockOrStatement() { return at(OpenBrace) ? block() : statement();
 Node* Parser::header() { return expressionIn({.beforeBody = true}); }
 
 Node* Parser::statement() {
-  if (at(Word) && !assigns(following()) && following() != Dot)
+  if (at(Word) && (isReserved(word()) || (!assigns(following()) && following() != Dot)))
     if (Node* node = keywordStatement()) return node;
   if (at(Word) && formOf(word()) && startsDeclaration(at_)) {
     fail(fmt::format("`{}` cannot be declared among statements; move it outside these braces", word()));

@@ -1,0 +1,1 @@
+muster_test(semantics_test muster_semantics)

@@ -1,0 +1,1 @@
+muster_test(syntax_test muster_syntax)
