@@ -27,7 +27,7 @@ bool losesName(const Syntax& node) {
   using enum NodeKind;
   const bool named = node.kind == Let || node.kind == For || node.kind == Parameter ||
                      (node.kind >= Model && node.kind < Start) || node.kind == Field || node.kind == Probe;
-  return node.kind == Error || node.kind == Application || (named && node.text.empty());
+  return node.kind == Error || (named && node.text.empty());
 }
 
 bool before(const SourceRange& a, const SourceRange& b) {
@@ -108,14 +108,18 @@ void Checker::noteDamage() {
     syntaxErrors_ = true;
     for (const Syntax* node : source->root->children)
       structureInDoubt_ |= node->has(Flag::Damaged) && shapesTheModel(node->kind);
-    syntax::walk(*source->root, [&](const Syntax& node) { incomplete_ |= node.has(Flag::Damaged) && losesName(node); });
+    syntax::walk(*source->root,
+                 [&](const Syntax& node) { structureInDoubt_ |= node.has(Flag::Damaged) && losesName(node); });
     for (const syntax::Span& span : source->damaged) {
       structureInDoubt_ |= span.end - span.begin == source->source.text.size();
       auto token = std::partition_point(source->tokens.begin(), source->tokens.end(),
                                         [&](const syntax::Token& one) { return one.begin < span.begin; });
-      for (; token != source->tokens.end() && token->end <= span.end; ++token)
-        if (token->kind == syntax::TokenKind::Word)
-          damagedWords_.at(this, arena_.keep(syntax::composed(source->textOf(*token)))) = true;
+      for (; token != source->tokens.end() && token->end <= span.end; ++token) {
+        const std::string_view text = source->textOf(*token);
+        if (token->kind == syntax::TokenKind::Word) damagedWords_.at(this, arena_.keep(syntax::composed(text))) = true;
+        // A text that is not closed has swallowed the rest of its line.
+        structureInDoubt_ |= text.starts_with('"') && (token->kind != syntax::TokenKind::Text || !text.ends_with('"'));
+      }
     }
   }
 }

@@ -308,6 +308,7 @@ class Checker {
   void bindClass(Entry<Kind>& kind);
   void declarePrimitives(Entry<Kind>& kind);
   void declarePrimitive(Entry<Kind>& kind, const primitives::Member& member);
+  Symbol* refinePrimitive(const Kind& kind, const Syntax& node);
   const Type* typeOf(const primitives::Type& type);
   const Expr* primitiveArgument(const Syntax& node, const Local& parameter, const primitives::Type& type);
 

@@ -95,6 +95,7 @@ void Checker::declareMember(Entry<Kind>& kind, const Syntax& node) {
 }
 
 Symbol* Checker::declareAttribute(Entry<Kind>& kind, const Syntax& node) {
+  if (Symbol* refined = refinePrimitive(kind, node)) return refined;
   Entry<Attribute>* attribute = make<Attribute>(SymbolKind::Attribute, &node);
   attribute->key = node.has(Flag::Key);
   attribute->hasInitial = node.child(1) != nullptr;
@@ -291,6 +292,7 @@ void Checker::checkProbe(const Probe* probe, const Kind* owner) {
   checked.progress = Progress::Checking;
   const Within within(*this, {.file = probe->range.file, .kind = owner, .seesProbes = true});
   checked.value = settledValue(checked.node->child(0));
+  if (checked.node->has(Flag::Damaged)) checked.value = faulty(checked.value->range);
   if (findPart(checked.value,
                [&](const Expr& part) { return part.op != Op::Literal && ++checked.size > kMaxProbeSize; })) {
     error(Code::LimitExceeded, probe->nameRange, "this probe is too large; move parts of it into functions");

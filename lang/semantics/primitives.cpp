@@ -141,6 +141,23 @@ void Checker::declarePrimitive(Entry<Kind>& kind, const primitives::Member& memb
   addOperation(kind, operation);
 }
 
+/// The kind that binds a class may declare a C++ attribute again, to give it a range, an initial value or a `next`.
+Symbol* Checker::refinePrimitive(const Kind& kind, const Syntax& node) {
+  const Attribute* bound = kind.binds ? asAttribute(names_.find(&kind, node.text)) : nullptr;
+  if (!bound || entry(bound).node || !bound->primitive || node.kind != NodeKind::Attribute || node.has(Flag::Key))
+    return nullptr;
+  refer(nameAt(node), bound);
+  if (const Type* type = typeOf(node.child(0)); type != bound->type && type != types_.error) {
+    error(Code::TypeMismatch, at(*node.child(0)), "`{}` is {} in C++, so it must be one here too", node.text,
+          phrase(bound->type));
+    entry(bound).type = types_.error;
+  } else if (bound->primitive->readOnly) {
+    error(Code::ReadOnly, nameAt(node), "`{}` is `const` in C++", node.text);
+  }
+  entry(bound).node = &node;
+  return &entry(bound);
+}
+
 const Type* Checker::typeOf(const primitives::Type& type) {
   using enum primitives::Type::Kind;
   switch (type.kind) {
@@ -164,12 +181,14 @@ const Expr* Checker::primitiveArgument(const Syntax& node, const Local& paramete
   if (failed(argument)) return argument;
   const Attribute* column = argument->op == Op::Column ? asAttribute(argument->symbol) : nullptr;
   if (type.writable) {
-    if (!column) {
-      error(Code::TypeMismatch, at(node), "C++ writes into `{}`, so give it a whole column, such as `Bus.voltage`",
+    if (!column && argument->op != Op::Local && argument->op != Op::Attribute) {
+      error(Code::TypeMismatch, at(node),
+            "C++ writes into `{}`, so give it a `var`, an attribute or a whole column such as `Bus.voltage`",
             parameter.name);
       return faulty(at(node));
     }
     if (argument->type != parameter.type) return mismatch(argument, parameter.type, parameter.name);
+    if (!column) return isAssignable(argument) ? argument : faulty(at(node));
     if (const std::string_view why = whyFixed(*column); !why.empty())
       error(Code::ReadOnly, at(node), "C++ writes into `{}`, but {}", parameter.name, why);
     return argument;

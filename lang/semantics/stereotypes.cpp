@@ -239,6 +239,7 @@ const Expr* Checker::attributeTag(const Syntax& node, const Kind* carrier, bool 
     return faulty(at(node));
   }
   const Symbol* symbol = late ? findMember(carrier, node.text) : findOwn(node.text);
+  if (!symbol && entry(context_.kind).opaque) return faulty(at(node));
   if (!symbol) return unknownMember({&node, &node}, {.type = carrier->type}, carrier->name);
   refer(nameAt(node), symbol);
   const Attribute* attribute = asAttribute(symbol);
@@ -299,13 +300,20 @@ const Expr* Checker::sourceTag(const Syntax& node, const Application& applicatio
   return column;
 }
 
-/// Reads the text, since that Supply may not be checked yet.
+/// Reads the text, since that Supply may not be checked yet. One whose `of` is at fault may have been meant.
 const Symbol* Checker::supplyOf(const Kind* kind, const Attribute* attribute) const {
-  for (; kind; kind = kind->parent)
-    for (const Application* application : kind->applications)
-      for (const Syntax* tag : isBuiltIn(*application, "Supply") ? entry(application).node->list(1) : SyntaxList())
-        if (tag->text == "of" && tag->child(0) && tag->child(0)->text == attribute->name) return application;
-  return nullptr;
+  const Symbol* faulty = nullptr;
+  for (const Kind* above = kind; above; above = above->parent) {
+    for (const Application* application : above->applications) {
+      if (!isBuiltIn(*application, "Supply")) continue;
+      const Symbol* offered = nullptr;
+      for (const Syntax* tag : entry(application).node->list(1))
+        if (tag->text == "of" && tag->child(0)) offered = findMember(kind, tag->child(0)->text);
+      if (offered == attribute) return application;
+      if (!offered) faulty = application;
+    }
+  }
+  return faulty;
 }
 
 const Expr* Checker::layersTag(const Syntax& node) {

@@ -271,14 +271,16 @@ void Parser::abandon() {
 
 Node* Parser::error() { return close(open(NodeKind::Error)); }
 
-void Parser::skipLine(TokenKind closer) {
+/// Skips the rest of an item, and the lines that seem to go on with it.
+void Parser::skipLine(TokenKind closer, std::uint32_t itemBegin) {
   int braces = 0, brackets = 0;
   bool carried = false;
   for (; token().kind != End; advance()) {
     const TokenKind found = token().kind;
     if (braces == 0) {
       carried = carried || found == OpenBrace || closes(found) || textAt(at_) == "else";
-      if (lineBreak_ && (!carried || startsDeclaration(at_))) return;
+      if (lineBreak_ && (startsDeclaration(at_) || (!carried && indentAt(token().begin) <= indentAt(itemBegin))))
+        return;
       if (found == CloseBrace && closer != End) return;
       if (brackets <= 0 && found == closer) return;
     }
@@ -353,7 +355,7 @@ void Parser::readItem(Item item, TokenKind closer, bool commas) {
   if (!ended) expected(commas ? "`,` or the end of the line" : "the end of the line");
   if (failed_) {
     if (at_ == first && token().kind != OpenBrace) advance();
-    if (!ended || at(Newline)) skipLine(closer);
+    if (!ended || at(Newline)) skipLine(closer, tokens_[first].begin);
     if (!node) {
       node = tree_.arena.make<Node>();
       node->begin = node->textBegin = node->textEnd = tokens_[first].begin;

@@ -90,7 +90,7 @@ class Parser {
   void closeBracket(TokenKind closer, std::string_view spelling);
   void abandon();
   Node* error();
-  void skipLine(TokenKind closer);
+  void skipLine(TokenKind closer, std::uint32_t itemBegin);
   std::uint32_t indentAt(std::uint32_t offset) const;
   bool openBrace();
   bool leavesUnclosed(std::uint32_t opener, std::uint32_t indent);

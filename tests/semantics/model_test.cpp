@@ -211,6 +211,11 @@ TEST(Primitives, ThatAreMisusedGiveOneMessage) {
       {"agent P binds farm::Account", "invalid-primitive|farm::Account\n"},
       {"agent P binds farm::Producer { action sell { } }", "duplicate-name|sell\n"},
       {"agent P binds farm::Producer { step { pay(first(Q)!) } }; agent Q", "type-mismatch|first(Q)!\n"},
+      {"agent P binds farm::Producer { attribute balance: real = 5 clamp 0..9; step { var xs = [1.5]; flow([1], xs) } "
+       "}",
+       ""},
+      {"agent P binds farm::Producer { attribute balance: int in 0..9 }", "type-mismatch|int\n"},
+      {"step { let xs = [1.5]; flow([1], xs) }", "read-only|xs\n"},
       {"step { flow([1], [2.5]) }", "type-mismatch|[2.5]\n"},
       {"agent P binds farm::Producer; abstract agent Q extends P binds farm::Account", "invalid-kind|farm::Account\n"},
   };
