@@ -14,8 +14,8 @@ using model::Op;
 using model::TypeKind;
 namespace {
 
-/// The words of a runtime::List.
-enum ListField : std::uint8_t { Size, Words, Capacity, Shared };
+/// The words of a runtime::List, and the next of a runtime::Dictionary.
+enum ListField : std::uint8_t { Size, Words, Capacity, Shared, Holes };
 static_assert(sizeof(runtime::List) == 4 * sizeof(Word));
 
 Address fieldOf(Context& context, const Value& list, ListField field) {
@@ -132,16 +132,45 @@ Value lowerIn(Frame& frame, const model::Expr& expression) {
   return boolValue(context, context.readOnlyHost<runtime::textContains>({container.scalar(), value.scalar()})[0]);
 }
 
-void assignTarget(Frame& frame, const model::Expr& target, const Change& change) {
-  (target.op == Op::Index ? assignElement : assign)(frame, target, change);
+/// Whether both are one variable, or one attribute of an agent that takes nothing to evaluate.
+bool isSamePlace(const model::Expr& a, const model::Expr& b) {
+  if (a.op != b.op || a.symbol != b.symbol) return false;
+  if (a.op == Op::Attribute) return isSamePlace(*a.operands[0], *b.operands[0]);
+  return a.op == Op::Local || a.op == Op::Self || a.op == Op::World;
 }
 
-void extendList(Frame& frame, const model::Statement& statement) {
+/// Whether it has the form `target = f(target, other)`.
+bool derivesFromTarget(const model::Statement& assignment) {
+  const model::Expr& value = *assignment.value;
+  return assignment.combine == Op::Error && value.operands.size() == 2 &&
+         isSamePlace(*assignment.target, *value.operands[0]);
+}
+
+/// The list that an assignment adds to its target, or null.
+const model::Expr* extensionIn(const model::Statement& assignment) {
+  if (assignment.value->type->kind != TypeKind::List) return nullptr;
+  if (assignment.combine == Op::Add) return assignment.value;
+  return assignment.value->op == Op::Add && derivesFromTarget(assignment) ? assignment.value->operands[1] : nullptr;
+}
+
+bool dropsKey(const model::Statement& assignment) {
+  return assignment.value->op == Op::Builtin && assignment.value->text == "without" && derivesFromTarget(assignment);
+}
+
+void shrinkDictionary(Frame& frame, const model::Statement& assignment) {
+  const Value key = lower(frame, *assignment.value->operands[1]);
+  assign(frame, *assignment.target, [&](const auto& old) {
+    const Value dictionary = unshared(frame.context, old());
+    dropKey(frame.context, dictionary, key);
+    return dictionary;
+  });
+}
+
+void extendList(Frame& frame, const model::Expr& target, const model::Expr& extension) {
   Context& context = frame.context;
-  const bool literal = statement.value->op == Op::List;
-  const std::vector<Value> more =
-      literal ? lowerItems(frame, *statement.value) : std::vector{lower(frame, *statement.value)};
-  assignTarget(frame, *statement.target, [&](const auto& old) {
+  const bool literal = extension.op == Op::List;
+  const std::vector<Value> more = literal ? lowerItems(frame, extension) : std::vector{lower(frame, extension)};
+  assign(frame, target, [&](const auto& old) {
     const Value list = unshared(context, old());
     for (const Value& each : more) {
       if (literal) {
@@ -201,8 +230,9 @@ Value emptyValue(Context& context, const model::Type* type) {
   return newList(context, type, type->kind == TypeKind::List ? 8 : 0);
 }
 
-Scalar sizeOf(Context& context, const Value& list) {
-  return assume(load(fieldOf(context, list, Size)), 0, runtime::kMaximumItems);
+Scalar sizeOf(Context& context, const Value& container) {
+  const Scalar holes = container.type->key ? load(fieldOf(context, container, Holes)) : 0;
+  return assume(load(fieldOf(context, container, Size)) - holes, 0, runtime::kMaximumItems);
 }
 
 Value elementAt(Context& context, const Value& list, Scalar index) {
@@ -248,6 +278,10 @@ Scalar placeInDictionary(Context& context, const Value& dictionary, const Value&
   return address.get();
 }
 
+void dropKey(Context& context, const Value& dictionary, const Value& key) {
+  context.host<runtime::dropKey>(withValue({context.addressOf(dictionary.type), dictionary.scalar()}, key));
+}
+
 Value lowerContainer(Frame& frame, const model::Expr& expression) {
   switch (expression.op) {
     case Op::List: return lowerList(frame, expression);
@@ -261,7 +295,7 @@ Value lowerContainer(Frame& frame, const model::Expr& expression) {
 void assignElement(Frame& frame, const model::Expr& target, const Change& change) {
   Context& context = frame.context;
   const Value index = lower(frame, *target.operands[1]);
-  assignTarget(frame, *target.operands[0], [&](const auto& old) {
+  assign(frame, *target.operands[0], [&](const auto& old) {
     const Value container = unshared(context, old());
     if (container.type->kind == TypeKind::List) {
       const Scalar place = checkedPlace(context, container, index.scalar());
@@ -283,9 +317,13 @@ void assignElement(Frame& frame, const model::Expr& target, const Change& change
   });
 }
 
+bool changesContainer(const model::Statement& assignment) {
+  return assignment.target->op == Op::Index || extensionIn(assignment) || dropsKey(assignment);
+}
+
 void assignContainer(Frame& frame, const model::Statement& statement) {
-  if (statement.combine == Op::Add && statement.value->type->kind == TypeKind::List)
-    return extendList(frame, statement);
+  if (const model::Expr* extension = extensionIn(statement)) return extendList(frame, *statement.target, *extension);
+  if (dropsKey(statement)) return shrinkDictionary(frame, statement);
   const Value value = lowerOwned(frame, *statement.value);
   assignElement(frame, *statement.target, [&](const auto& old) {
     if (statement.combine == Op::Error) return value;

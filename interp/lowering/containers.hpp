@@ -18,6 +18,7 @@ void forEachElement(Context& context, const Value& list, const Visit& visit);
 Scalar findInDictionary(Context& context, const Value& dictionary, const Value& key);
 /// The same, adding the key if it is not there. Nothing else holds the dictionary.
 Scalar placeInDictionary(Context& context, const Value& dictionary, const Value& key);
+void dropKey(Context& context, const Value& dictionary, const Value& key);
 Value loadItem(Context& context, const model::Type* type, Scalar address, Scalar index = 0, int offset = 0);
 void storeItem(Context& context, const Value& value, Scalar address, Scalar index = 0);
 

@@ -26,14 +26,17 @@ void lowerMessage(Frame& frame, const model::Statement& statement);
 Value lowerContainer(Frame& frame, const model::Expr& expression);
 /// A new empty list or dictionary, or the empty text.
 Value emptyValue(Context& context, const model::Type* type);
-Scalar sizeOf(Context& context, const Value& list);
+/// Of a list or dictionary.
+Scalar sizeOf(Context& context, const Value& container);
 /// From 0, unchecked.
 Value elementAt(Context& context, const Value& list, Scalar index);
 /// Onto a list that nothing else holds.
 void append(Context& context, const Value& list, const Value& element);
 /// Notes that the value now has more than one holder, so that a change copies it first. Does nothing to most types.
 void share(Context& context, const Value& value);
-/// An assignment to an Index, or `+=` on a list, in place where the container has one holder.
+/// Whether it assigns to an Index, or is `xs += ys`, `xs = xs + ys` or `d = without(d, k)`.
+bool changesContainer(const model::Statement& assignment);
+/// Such an assignment, in place where the container has one holder.
 void assignContainer(Frame& frame, const model::Statement& statement);
 using Change = std::function<Value(const std::function<Value()>& old)>;
 /// As `assign`, for a target that is an Index.

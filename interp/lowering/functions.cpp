@@ -68,15 +68,16 @@ Scalars ofDictionary(const Call& call) {
 }
 
 Scalars without(const Call& call) {
-  const Scalars dictionary{call.context.addressOf(call.arguments[0].type), call.words[0]};
-  return call.context.readOnlyHost<runtime::withoutKey>(withValue(dictionary, call.arguments[1]));
+  const Value copy{call.type, ofDictionary<runtime::copyContainer>(call)};
+  dropKey(call.context, copy, call.arguments[1]);
+  return copy.words;
 }
 
 Scalars absoluteValue(const Call& call) {
   const Scalar x = call.words[0];
   if (x.isReal()) return {absolute(x)};
   constexpr Interval kInts;
-  failIf(x == kInts.low, "abs({int}) overflows: an int holds about 9 * 10^18 at most", {x});
+  failIf(x == kInts.low, "abs({int}) is too large for an int", {x});
   return {absolute(assume(x, -kInts.high, kInts.high))};
 }
 
@@ -106,7 +107,7 @@ Scalars clamped(const Call& call) {
 
 Scalar wholeToInt(Scalar whole) {
   const Scalar fits = absolute(whole) < 0x1p63;
-  failIf(!fits, "{real} cannot be made into a whole number, as an int holds about 9 * 10^18 at most", {whole});
+  failIf(!fits, "{real} is too large for an int, or is not a number", {whole});
   return fits.is(0) ? 0 : toInt(whole);
 }
 

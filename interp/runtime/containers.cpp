@@ -17,6 +17,8 @@ namespace {
 
 /// A list of up to this many words is one allocation.
 constexpr Word kInlineWords = 16;
+/// In a bucket whose key was dropped, so that a search goes on past it.
+constexpr std::uint32_t kVacated = UINT32_MAX;
 
 template <class T>
 T* allocate(Word bytes, bool collected) {
@@ -79,6 +81,10 @@ const abi::Text* textAt(const Word* words) { return std::bit_cast<const abi::Tex
 const Dictionary* dictionaryAt(const Word* words) { return std::bit_cast<const Dictionary*>(*words); }
 const List& listAt(const Word* words) { return *std::bit_cast<const List*>(*words); }
 
+Word itemCount(const Type& type, const List& container) {
+  return container.size - (type.key ? static_cast<const Dictionary&>(container).holes : 0);
+}
+
 std::uint64_t hashOf(const Type& type, const Word* words) {
   // Adding zero makes -0.0 into 0.0, which is equal to it.
   const auto ofReal = [](const Word* word) { return ir::mix(std::bit_cast<std::uint64_t>(realAt(word) + 0.0)); };
@@ -88,70 +94,70 @@ std::uint64_t hashOf(const Type& type, const Word* words) {
     case TypeKind::Text: return std::hash<std::string_view>()(viewOf(textAt(words)));
     case TypeKind::Duration: return ir::mix(countOf(words[0]));
     case TypeKind::Optional: return words[0] ? hashOf(*type.element, words + 1) : 0;
-    case TypeKind::Dictionary: return ir::mix(listAt(words).size);
+    case TypeKind::Dictionary: return ir::mix(itemCount(type, listAt(words)));
     case TypeKind::List: {
       std::uint64_t hash = 0;
-      const List& list = listAt(words);
-      for (Word place = 0, width = itemWords(type); place < list.size; ++place)
-        hash = ir::mix(hash + kDrawIncrement + hashOf(*type.element, list.words + place * width));
+      forEachItem(type, listAt(words),
+                  [&](const Word* item) { hash = ir::mix(hash + kDrawIncrement + hashOf(*type.element, item)); });
       return hash;
     }
     default: return ir::mix(words[0]);
   }
 }
 
-void enterInBuckets(const Type& type, Dictionary& dictionary, Word place) {
+void enterInBuckets(const Type& type, Dictionary& dictionary, const Word* item) {
   const std::uint64_t mask = dictionary.bucketCount - 1;
-  std::uint64_t bucket = hashOf(*type.key, dictionary.words + place * itemWords(type)) & mask;
-  while (dictionary.buckets[bucket]) bucket = (bucket + 1) & mask;
-  dictionary.buckets[bucket] = std::uint32_t(place + 1);
-}
-
-void allocateBuckets(Dictionary& dictionary, Word count) {
-  dictionary.bucketCount = count;
-  dictionary.buckets = allocate<std::uint32_t>(count * Word(sizeof(std::uint32_t)), false);
+  std::uint64_t bucket = hashOf(*type.key, item) & mask;
+  while (dictionary.buckets[bucket] && dictionary.buckets[bucket] != kVacated) bucket = (bucket + 1) & mask;
+  dictionary.buckets[bucket] = std::uint32_t((item - dictionary.words) / itemWords(type) + 1);
 }
 
 /// Makes its last item one that can be found.
 void indexLastItem(const Type& type, Dictionary& dictionary) {
-  if (2 * dictionary.size > dictionary.bucketCount) {
-    allocateBuckets(dictionary, std::max(2 * dictionary.bucketCount, Word(8)));
-    std::fill_n(dictionary.buckets, dictionary.bucketCount, 0);
-    for (Word place = 0; place < dictionary.size - 1; ++place) enterInBuckets(type, dictionary, place);
-  }
-  enterInBuckets(type, dictionary, dictionary.size - 1);
+  if (2 * dictionary.size <= dictionary.bucketCount)
+    return enterInBuckets(type, dictionary, dictionary.words + (dictionary.size - 1) * itemWords(type));
+  dictionary.bucketCount =
+      std::max({2 * dictionary.bucketCount, Word(std::bit_ceil(2 * std::uint64_t(dictionary.capacity)))});
+  dictionary.buckets = allocate<std::uint32_t>(dictionary.bucketCount * Word(sizeof(std::uint32_t)), false);
+  std::fill_n(dictionary.buckets, dictionary.bucketCount, 0);
+  forEachItem(type, dictionary, [&](const Word* item) { enterInBuckets(type, dictionary, item); });
 }
 
-Word* findItem(const Type& type, const Dictionary* dictionary, const Word* key) {
+std::uint32_t* findBucket(const Type& type, const Dictionary* dictionary, const Word* key) {
   if (!dictionary || dictionary->size == 0) return nullptr;
   const std::uint64_t mask = dictionary->bucketCount - 1;
   const Word width = itemWords(type);
   for (std::uint64_t bucket = hashOf(*type.key, key) & mask; dictionary->buckets[bucket];
        bucket = (bucket + 1) & mask) {
-    Word* item = dictionary->words + (dictionary->buckets[bucket] - 1) * width;
-    if (equalValues(*type.key, item, key)) return item;
+    std::uint32_t& place = dictionary->buckets[bucket];
+    if (place != kVacated && equalValues(*type.key, dictionary->words + (place - 1) * width, key)) return &place;
   }
   return nullptr;
+}
+
+Word* findItem(const Type& type, const Dictionary* dictionary, const Word* key) {
+  const std::uint32_t* place = findBucket(type, dictionary, key);
+  return place ? dictionary->words + Word(*place - 1) * itemWords(type) : nullptr;
 }
 
 List* columnOf(const Type& type, const Dictionary& dictionary, const Type& element, int offset) {
   const Type listType{.kind = TypeKind::List, .element = &element};
   List* list = newContainer(&listType, dictionary.size);
-  for (Word place = 0, width = itemWords(type); place < dictionary.size; ++place)
-    appendItem(listType, *list, dictionary.words + place * width + offset);
+  forEachItem(type, dictionary, [&](const Word* item) { appendItem(listType, *list, item + offset); });
   return list;
 }
 
 bool equalContainers(const Type& type, const Word* a, const Word* b) {
   const List &first = listAt(a), &second = listAt(b);
-  if (first.size != second.size) return false;
-  const int width = itemWords(type), keyWords = type.key ? storedWords(*type.key) : 0;
-  for (Word place = 0; place < first.size; ++place) {
-    const Word* item = first.words + place * width;
-    const Word* other = type.key ? findItem(type, dictionaryAt(b), item) : second.words + place * width;
-    if (!other || !equalValues(*type.element, item + keyWords, other + keyWords)) return false;
-  }
-  return true;
+  if (itemCount(type, first) != itemCount(type, second)) return false;
+  const int keyWords = type.key ? storedWords(*type.key) : 0;
+  bool equal = true;
+  forEachItem(type, first, [&](const Word* item) {
+    if (!equal) return;
+    const Word* other = type.key ? findItem(type, dictionaryAt(b), item) : second.words + (item - first.words);
+    equal = other && equalValues(*type.element, item + keyWords, other + keyWords);
+  });
+  return equal;
 }
 
 template <class T>
@@ -210,13 +216,11 @@ List* newContainer(const Type* type, Word capacity) {
 }
 
 List* copyContainer(const Type* type, const List* container) {
-  List* copy = newContainer(type, std::min(container->size + 1, kMaximumItems));
-  appendList(type, copy, container);
-  if (type->kind == TypeKind::Dictionary && container->size > 0) {
-    const auto& original = static_cast<const Dictionary&>(*container);
-    auto& dictionary = static_cast<Dictionary&>(*copy);
-    allocateBuckets(dictionary, original.bucketCount);
-    std::copy_n(original.buckets, original.bucketCount, dictionary.buckets);
+  List* copy = newContainer(type, std::min(itemCount(*type, *container) + 1, kMaximumItems));
+  if (type->key) {
+    forEachItem(*type, *container, [&](const Word* item) { appendItem(*type, *copy, item); });
+  } else {
+    appendList(type, copy, container);
   }
   return copy;
 }
@@ -258,13 +262,20 @@ Word* insertKey(const Type* type, Dictionary* dictionary, Word key0, Word key1, 
   return value;
 }
 
-List* withoutKey(const Type* type, const Dictionary* dictionary, Word key0, Word key1, Word key2) {
+void dropKey(const Type* type, Dictionary* dictionary, Word key0, Word key1, Word key2) {
   const Word key[] = {key0, key1, key2};
-  const Word* dropped = findItem(*type, dictionary, key);
-  List* rest = newContainer(type, dictionary->size);
-  for (Word place = 0, width = itemWords(*type); place < dictionary->size; ++place)
-    if (const Word* item = dictionary->words + place * width; item != dropped) appendItem(*type, *rest, item);
-  return rest;
+  std::uint32_t* bucket = findBucket(*type, dictionary, key);
+  if (!bucket) return;
+  const Word place = std::exchange(*bucket, kVacated) - 1;
+  if (place >= dictionary->holeMarks) {
+    bool* marks = allocate<bool>(dictionary->capacity, false);
+    std::fill(std::copy_n(dictionary->isHole, dictionary->holeMarks, marks), marks + dictionary->capacity, false);
+    dictionary->isHole = marks;
+    dictionary->holeMarks = dictionary->capacity;
+  }
+  dictionary->isHole[place] = true;
+  if (2 * ++dictionary->holes > dictionary->size)
+    *dictionary = *static_cast<Dictionary*>(copyContainer(type, dictionary));
 }
 
 List* keysOf(const Type* type, const Dictionary* dictionary) { return columnOf(*type, *dictionary, *type->key, 0); }

@@ -20,8 +20,11 @@ struct List : abi::List {
 
 /// A list of keys, each followed by its value, in order of insertion.
 struct Dictionary : List {
+  Word holes;  ///< Items that were dropped. They count in `size`, and keep their places until they are half of it.
   std::uint32_t* buckets;  ///< Places from 1, or 0.
   Word bucketCount;        ///< A power of two, or 0.
+  bool* isHole;            ///< For each of the first `holeMarks` places.
+  Word holeMarks;
 };
 
 const abi::Text* makeText(const char* bytes, Word size);
@@ -32,6 +35,13 @@ const abi::Text* joinTexts(const abi::Text* first, const abi::Text* second);
 // Below, `type` is that of the container.
 
 int itemWords(const model::Type& type);
+/// Calls `visit` with the words of each element, or of each key and its value.
+void forEachItem(const model::Type& type, const List& container, auto visit) {
+  const auto* dictionary = type.key ? static_cast<const Dictionary*>(&container) : nullptr;
+  for (Word place = 0, width = itemWords(type); place < container.size; ++place)
+    if (!dictionary || place >= dictionary->holeMarks || !dictionary->isHole[place])
+      visit(container.words + place * width);
+}
 List* allocateList(Word size, Word wordsPerItem, bool collected);
 /// An empty list or dictionary.
 List* newContainer(const model::Type* type, Word capacity);
@@ -48,7 +58,7 @@ List* joinLists(const model::Type* type, const List* first, const List* second);
 Word* findValue(const model::Type* type, const Dictionary* dictionary, Word key0, Word key1, Word key2);
 /// Adds a key that it lacks, and gives the words for its value.
 Word* insertKey(const model::Type* type, Dictionary* dictionary, Word key0, Word key1, Word key2);
-List* withoutKey(const model::Type* type, const Dictionary* dictionary, Word key0, Word key1, Word key2);
+void dropKey(const model::Type* type, Dictionary* dictionary, Word key0, Word key1, Word key2);
 List* keysOf(const model::Type* type, const Dictionary* dictionary);
 List* valuesOf(const model::Type* type, const Dictionary* dictionary);
 

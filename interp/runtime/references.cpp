@@ -19,8 +19,7 @@ const List* translateItems(const Type& type, const List& container, const Transl
   const int width = itemWords(type), keyWords = type.key ? storedWords(*type.key) : 0;
   const bool inKeys = type.key && holdsAgents(*type.key), inValues = holdsAgents(*type.element);
   List* copy = nullptr;
-  for (Word place = 0; place < container.size; ++place) {
-    const Word* original = container.words + place * width;
+  forEachItem(type, container, [&](const Word* original) {
     Word item[2 * kValueWords];
     std::copy_n(original, width, item);
     // An optional key that became none could repeat another, so its entry goes too.
@@ -28,10 +27,12 @@ const List* translateItems(const Type& type, const List& container, const Transl
     const bool kept = keptKey && (!inValues || translateValue(*type.element, item + keyWords, translate));
     if (!copy && !(kept && std::equal(item, item + width, original))) {
       copy = newContainer(&type, container.size);
-      for (Word earlier = 0; earlier < place; ++earlier) appendItem(type, *copy, container.words + earlier * width);
+      forEachItem(type, container, [&](const Word* earlier) {
+        if (earlier < original) appendItem(type, *copy, earlier);
+      });
     }
     if (copy && kept) appendItem(type, *copy, item);
-  }
+  });
   return copy ? copy : &container;
 }
 

@@ -15,16 +15,14 @@ namespace {
 std::string realText(Word bits) { return formatReal(std::bit_cast<double>(bits)); }
 
 std::string containerText(const World& world, const model::Type& type, const List& container) {
-  if (container.size == 0) return type.key ? "[:]" : "[]";
-  std::string text = "[";
-  for (Word place = 0, width = itemWords(type); place < container.size && Word(text.size()) <= kMaximumTextBytes;
-       ++place) {
-    const Word* item = container.words + place * width;
-    if (place > 0) text += ", ";
+  std::string text;
+  forEachItem(type, container, [&](const Word* item) {
+    if (Word(text.size()) > kMaximumTextBytes) return;
+    if (!text.empty()) text += ", ";
     if (type.key) text += valueText(world, *type.key, item) + ": ";
     text += valueText(world, *type.element, item + (type.key ? storedWords(*type.key) : 0));
-  }
-  return text + "]";
+  });
+  return text.empty() && type.key ? "[:]" : "[" + text + "]";
 }
 
 }  // namespace
