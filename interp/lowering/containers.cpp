@@ -132,18 +132,29 @@ Value lowerIn(Frame& frame, const model::Expr& expression) {
   return boolValue(context, context.readOnlyHost<runtime::textContains>({container.scalar(), value.scalar()})[0]);
 }
 
-/// Whether both are one variable, or one attribute of an agent that takes nothing to evaluate.
+/// Whether both are the same chain of names and indexes, which gives the same each time.
 bool isSamePlace(const model::Expr& a, const model::Expr& b) {
-  if (a.op != b.op || a.symbol != b.symbol) return false;
-  if (a.op == Op::Attribute) return isSamePlace(*a.operands[0], *b.operands[0]);
-  return a.op == Op::Local || a.op == Op::Self || a.op == Op::World;
+  constexpr Op kSteady[] = {Op::Local,   Op::Self,      Op::World, Op::Constant,
+                            Op::Literal, Op::Attribute, Op::Field, Op::Index};
+  return std::find(std::begin(kSteady), std::end(kSteady), a.op) != std::end(kSteady) &&
+         std::tie(a.op, a.symbol, a.integer, a.real, a.text) == std::tie(b.op, b.symbol, b.integer, b.real, b.text) &&
+         std::equal(a.operands.begin(), a.operands.end(), b.operands.begin(),
+                    [](const model::Expr* x, const model::Expr* y) { return isSamePlace(*x, *y); });
 }
 
-/// Whether it has the form `target = f(target, other)`.
+/// Whether it has the form `target = f(target, other)`, where `target!` and `target ?? [...]` count as the target.
 bool derivesFromTarget(const model::Statement& assignment) {
-  const model::Expr& value = *assignment.value;
-  return assignment.combine == Op::Error && value.operands.size() == 2 &&
-         isSamePlace(*assignment.target, *value.operands[0]);
+  if (assignment.combine != Op::Error) return false;
+  const model::Expr* first = assignment.value->operands[0];
+  if (first->op == Op::Unwrap || (first->op == Op::Fallback && first->operands[1]->op == Op::List))
+    first = first->operands[0];
+  return isSamePlace(*assignment.target, *first);
+}
+
+/// The container that an assignment starts from.
+Value startingValue(Frame& frame, const model::Statement& assignment, const std::function<Value()>& old) {
+  const bool direct = assignment.combine == Op::Add || assignment.target->type == assignment.value->type;
+  return unshared(frame.context, direct ? old() : lower(frame, *assignment.value->operands[0]));
 }
 
 /// The list that an assignment adds to its target, or null.
@@ -160,18 +171,18 @@ bool dropsKey(const model::Statement& assignment) {
 void shrinkDictionary(Frame& frame, const model::Statement& assignment) {
   const Value key = lower(frame, *assignment.value->operands[1]);
   assign(frame, *assignment.target, [&](const auto& old) {
-    const Value dictionary = unshared(frame.context, old());
+    const Value dictionary = startingValue(frame, assignment, old);
     dropKey(frame.context, dictionary, key);
     return dictionary;
   });
 }
 
-void extendList(Frame& frame, const model::Expr& target, const model::Expr& extension) {
+void extendList(Frame& frame, const model::Statement& assignment, const model::Expr& extension) {
   Context& context = frame.context;
   const bool literal = extension.op == Op::List;
   const std::vector<Value> more = literal ? lowerItems(frame, extension) : std::vector{lower(frame, extension)};
-  assign(frame, target, [&](const auto& old) {
-    const Value list = unshared(context, old());
+  assign(frame, *assignment.target, [&](const auto& old) {
+    const Value list = startingValue(frame, assignment, old);
     for (const Value& each : more) {
       if (literal) {
         append(context, list, each);
@@ -303,16 +314,9 @@ void assignElement(Frame& frame, const model::Expr& target, const Change& change
       storeItem(context, changed, load(fieldOf(context, container, Words)), place);
       return container;
     }
-    std::optional<Scalar> found;
-    const Value changed = change([&] {
-      found = findInDictionary(context, container, index);
-      rarely(*found == 0, [&] {
-        failWith(context, {textConstant(context, "the dictionary has no value for `"), index,
-                           textConstant(context, "` to change; give it one first, as in `d[k] = (d[k] ?? 0) + 1`")});
-      });
-      return loadItem(context, container.type->element, *found);
-    });
-    storeItem(context, changed, found ? *found : placeInDictionary(context, container, index));
+    // The checker lets a dictionary's entry only be replaced, so nothing asks for its old value.
+    const Value changed = change(nullptr);
+    storeItem(context, changed, placeInDictionary(context, container, index));
     return container;
   });
 }
@@ -322,7 +326,7 @@ bool changesContainer(const model::Statement& assignment) {
 }
 
 void assignContainer(Frame& frame, const model::Statement& statement) {
-  if (const model::Expr* extension = extensionIn(statement)) return extendList(frame, *statement.target, *extension);
+  if (const model::Expr* extension = extensionIn(statement)) return extendList(frame, statement, *extension);
   if (dropsKey(statement)) return shrinkDictionary(frame, statement);
   const Value value = lowerOwned(frame, *statement.value);
   assignElement(frame, *statement.target, [&](const auto& old) {
