@@ -44,9 +44,8 @@ class MachineCheck {
 
   void run() {
     const std::size_t before = findings_.diagnostics.size();
-    const bool whole = gatherRules();
+    gatherRules();
     for (const State* state : states_) state->role == Role::Start ? checkStart(*state) : checkRules(*state);
-    if (!whole) return;
     requireStart(nullptr);
     for (const State* state : states_)
       if (isComposite(*state) && about(state).targeted) requireStart(state);
@@ -70,14 +69,8 @@ class MachineCheck {
   int placeOf(const State* state) const { return state ? places_.at(state) : int(states_.size()); }
   Facts& about(const State* state) { return facts_[placeOf(state)]; }
 
-  /// False when an edge names an unknown state, so that paths cannot be followed.
-  bool gatherRules() {
-    bool whole = true;
+  void gatherRules() {
     for (const Transition& rule : machine_.transitions) {
-      if (!rule.from || !rule.to) {
-        whole = false;
-        continue;
-      }
       if (rule.to->role == Role::Start || rule.to->role == Role::Any) {
         findings_.report(Code::InvalidEdge, rule.range,
                          fmt::format("no edge may enter `{}`; point to a state instead", rule.to->name));
@@ -100,7 +93,6 @@ class MachineCheck {
                             std::any_of(facts.rules.begin(), facts.rules.end(),
                                         [](const Transition* rule) { return !isUnguarded(*rule); });
     }
-    return whole;
   }
 
   void checkStart(const State& start) {
@@ -318,6 +310,8 @@ class MachineCheck {
 
 }  // namespace
 
-void checkMachine(Findings& findings, const model::Machine& machine) { MachineCheck(findings, machine).run(); }
+void checkMachine(Findings& findings, const model::Machine& machine) {
+  if (!machine.faulty) MachineCheck(findings, machine).run();
+}
 
 }  // namespace muster::analysis

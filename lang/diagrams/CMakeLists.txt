@@ -1,3 +1,3 @@
-muster_library(muster_diagrams muster_base)
+muster_library(muster_diagrams muster_semantics)
 add_subdirectory(graphviz)
 add_dependencies(muster_diagrams graphviz)

@@ -70,13 +70,11 @@ std::string attributesOf(const Edge& edge) {
 void drawActivity(Canvas& canvas, const model::Operation& operation) {
   const model::Activity& activity = *operation.activity;
   for (const Node* node : inDrawingOrder(activity)) {
-    const SourceRange range =
-        holds(operation.range, node->range) && node->range.end > node->range.begin ? node->range : operation.nameRange;
     canvas.node(node->name,
                 {.id = fmt::format("node-{}", node->name),
                  .role = roleOf(*node),
                  .name = std::string(node->name),
-                 .range = range,
+                 .range = node->range,
                  .symbol = node->member},
                 attributesOf(*node), {node->role == Node::Role::Start ? operation.nameRange : node->nameRange});
   }

@@ -26,13 +26,12 @@ std::string oneLine(std::string_view text, std::size_t longest) {
   return line;
 }
 
-/// Besides markup, GraphViz reads `\N` and its like, and decodes entities a second time.
+/// Besides markup, GraphViz reads `\N` and its like, and refuses a lone `]`.
 std::string escaped(std::string_view text) {
   std::string doubled;
   for (const char character : text) {
     doubled += character;
     if (character == '\\') doubled += character;
-    if (character == '&') doubled += "amp;";
   }
   std::string markup;
   for (const char character : escapeMarkup(doubled)) markup += character == ']' ? "&#93;" : std::string(1, character);

@@ -51,20 +51,13 @@ class ClassDrawing {
       if (isShown(*kind)) shown_.insert(kind);
     for (const Kind* kind : model_.kinds)
       if (shown_.contains(kind)) draw(*kind);
-    for (const Enum* enumeration : model_.enums)
-      if (!inLibrary(*enumeration)) draw(*enumeration);
+    for (const Enum* enumeration : model_.enums) draw(*enumeration);
     for (const Kind* kind : model_.kinds)
       if (shown_.contains(kind)) drawRelations(*kind);
     packLooseBoxes();
   }
 
  private:
-  bool inLibrary(const Symbol& symbol) const {
-    return std::any_of(model_.kinds.begin(), model_.kinds.end(), [&](const Kind* kind) {
-      return kind->builtIn && kind->role == Kind::Role::Stereotype && kind->range.file == symbol.range.file;
-    });
-  }
-
   bool isShown(const Kind& kind) const {
     if (&kind == model_.world) return true;
     if (&kind == model_.cell)

@@ -20,15 +20,11 @@ std::string nameOf(const State& state) {
 
 std::string clusterOf(const State& state) { return fmt::format("cluster {}", state.name); }
 
-std::string_view withoutBraces(std::string_view code) {
-  return code.starts_with('{') && code.ends_with('}') ? code.substr(1, code.size() - 2) : code;
-}
-
 /// Statements on several lines read as one line with semicolons, without their comments.
 std::string codeOf(const model::Behaviour& behaviour) {
   std::string code;
   bool inText = false, inComment = false;
-  const std::string_view text = withoutBraces(behaviour.text);
+  const std::string_view text = behaviour.text;
   for (std::size_t i = 0; i < text.size(); ++i) {
     if (text[i] == '\n' || text[i] == '\r') {
       code.erase(code.find_last_not_of(" \t") + 1);
@@ -56,14 +52,8 @@ std::string labelOf(const State& state) {
       colour::kLine, keyword, plain(state.name), rows.empty() ? "" : "<hr/>", rows);
 }
 
-std::string guardOf(const Transition& rule) {
-  if (rule.otherwise) return "else";
-  const bool bare = rule.after && !rule.guardText.starts_with("after");
-  return fmt::format("{}{}", bare ? "after " : "", rule.guardText);
-}
-
 std::string labelOf(const Transition& rule) {
-  const std::string guard = guardOf(rule), effect = codeOf(rule.effect);
+  const std::string guard = std::string(rule.guardText), effect = codeOf(rule.effect);
   std::string label;
   if (!guard.empty()) label = wrapped(rule.after ? guard : fmt::format("[{}]", guard), 28);
   if (!effect.empty()) label += (label.empty() ? "" : "<br/>") + wrapped("/ " + effect, 28);
@@ -97,14 +87,12 @@ class MachineDrawing {
       canvas_.node("start", {.id = "node-start", .role = "start", .name = "start", .range = machine_.nameRange},
                    std::string(kStartShape));
     drawLevel(top, nullptr, 0);
-    for (const Transition& rule : machine_.transitions)
-      if (rule.from && rule.to) draw(rule);
+    for (const Transition& rule : machine_.transitions) draw(rule);
   }
 
  private:
   /// An edge cannot be cut off at a border that it never crosses, so it goes by a point outside that composite.
   static const State* enclosingEnd(const Transition& rule) {
-    if (!rule.from || !rule.to) return nullptr;
     if (isComposite(*rule.from) && liesIn(rule.to, rule.from)) return rule.from;
     return isComposite(*rule.to) && liesIn(rule.from, rule.to) ? rule.to : nullptr;
   }
@@ -163,7 +151,7 @@ class MachineDrawing {
     const std::string leaving = isComposite(*rule.from) ? ", minlen=2, ltail=" + quoted(clusterOf(*rule.from)) : "";
     if (enclosingEnd(rule)) {
       canvas_.line(
-          fmt::format("{} -> {} [class=edge, arrowhead=none{}];", quoted(tail), quoted(waypointOf(rule)), leaving));
+          fmt::format("{} -> {} [class=detour, arrowhead=none{}];", quoted(tail), quoted(waypointOf(rule)), leaving));
       tail = waypointOf(rule);
     } else {
       attributes += leaving;
@@ -174,7 +162,7 @@ class MachineDrawing {
                   .role = "edge",
                   .from = from,
                   .to = to,
-                  .guard = guardOf(rule),
+                  .guard = std::string(rule.guardText),
                   .effect = std::string(rule.effect.text),
                   .range = rule.range},
                  attributes);

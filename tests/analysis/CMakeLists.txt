@@ -1,0 +1,1 @@
+muster_test(analysis_test muster_project muster_analysis)

@@ -1,0 +1,1 @@
+muster_test(base_test muster_base)

@@ -1,0 +1,2 @@
+muster_test(diagrams_test muster_project muster_diagrams)
+add_dependencies(diagrams_test muster)

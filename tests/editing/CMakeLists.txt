@@ -1,0 +1,1 @@
+muster_test(editing_test muster_project muster_editing)
