@@ -21,8 +21,6 @@ const Column& columnOf(Context& context, const Population& population, Key key, 
                        const model::Type* type = nullptr);
 /// One whose rows mean nothing between phases.
 const Column& scratchColumn(Context& context, const Population& population, Key key, ir::Width width, int words = 1);
-/// A column that this round has made.
-const Column* existingColumn(Context& context, const Key& key);
 Address addressIn(Context& context, const Column& column, Scalar slot, int word = 0);
 
 /// State that other agents can see goes through these two, so that `together` phases show it as it was.
@@ -44,6 +42,7 @@ const Column& lifeColumn(Context& context, const Population& population);
 Scalar lifeOf(Context& context, const Instance& agent);
 Scalar isVisible(Context& context, const Instance& agent);
 Scalar isVisible(Context& context, const Value& agent);
+const Column& idColumn(Context& context, const Population& population);
 Scalar idOf(Context& context, const Instance& agent);
 /// Those that queries find, in order of creation.
 void forEachInstance(Context& context, const Population& population, const std::function<void(const Instance&)>& body);

@@ -1,0 +1,168 @@
+#include "interp/lowering/storage.hpp"
+
+#include "interp/lowering/indexes.hpp"
+#include "interp/lowering/values.hpp"
+#include "interp/runtime/together.hpp"
+
+namespace muster::lowering {
+namespace {
+
+using Role = model::Kind::Role;
+
+bool hasFixedSize(const Population& population) {
+  return population.kind->role == Role::World || population.kind->role == Role::Cell;
+}
+
+const Column& makeColumn(Context& context, Column column, bool scratch) {
+  column.key.number = column.population->number;
+  return context.memo<Column>(column.key, [&] {
+    column.global = context.global(column.key);
+    column.region = context.region(column.key);
+    context.layout.populations[column.population->number].columns.push_back(
+        {column.global, bytesOf(column.width) * column.words, column.type, scratch});
+    return column;
+  });
+}
+
+Scalar baseOf(Context& context, const Column& column) {
+  Address address = context.globalAt(column.global);
+  if (hasFixedSize(*column.population)) address.region = context.region({"constants"}, true);
+  return load(address);
+}
+
+Address addressFrom(Scalar base, const Column& column, Scalar slot, int word) {
+  const int bytes = bytesOf(column.width);
+  return {base, slot, column.width, column.region, bytes * column.words, bytes * word};
+}
+
+runtime::EarlierRows& earlierRows(Context& context, const model::Phase& phase) {
+  return context.memo<runtime::EarlierRows>({"earlier rows", &phase}, [] { return runtime::EarlierRows{}; });
+}
+
+const Column& earlierColumn(Frame& frame, const Column& column) {
+  Context& context = frame.context;
+  Column copy = column;
+  copy.key = {"earlier", nullptr, &column};
+  const Column& earlier = makeColumn(context, copy, true);
+  earlierRows(context, *frame.together)
+      .insert({column.population->number, column.global, earlier.global, bytesOf(column.width) * column.words});
+  return earlier;
+}
+
+}  // namespace
+
+const Column& columnOf(Context& context, const Population& population, Key key, ir::Width width, int words,
+                       const model::Type* type) {
+  return makeColumn(context, {.key = key, .population = &population, .width = width, .words = words, .type = type}, false);
+}
+
+const Column& scratchColumn(Context& context, const Population& population, Key key, ir::Width width, int words) {
+  return makeColumn(context, {.key = key, .population = &population, .width = width, .words = words}, true);
+}
+
+Address addressIn(Context& context, const Column& column, Scalar slot, int word) {
+  return addressFrom(baseOf(context, column), column, slot, word);
+}
+
+bool keepsEarlierRows(Frame& frame, const Column& column) {
+  Plan& plan = frame.context.plan;
+  return frame.together && plan.holds({"written together", frame.together}, column.key) &&
+         plan.holds({"read together", frame.together}, column.key);
+}
+
+Scalars readRow(Frame& frame, const Instance& agent, const Column& column) {
+  Context& context = frame.context;
+  const auto read = [&](const Column& from) {
+    Scalars words;
+    for (int word = 0; word < column.words; ++word) words.push_back(load(addressIn(context, from, agent.slot, word)));
+    return words;
+  };
+  if (!frame.together || agent.identity == Identity::Actor) return read(column);
+  context.plan.note({"read together", frame.together}, column.key);
+  if (!keepsEarlierRows(frame, column)) return read(column);
+  Scalars words = read(earlierColumn(frame, column));
+  if (agent.identity == Identity::Other) return words;
+  const std::vector<Variable> seen(words.begin(), words.end());
+  when(handleOf(agent) == load(context.activation(offsetof(runtime::Activation, agent))), [&] {
+    const Scalars own = read(column);
+    for (int word = 0; word < column.words; ++word) seen[word].set(own[word]);
+  });
+  for (int word = 0; word < column.words; ++word) words[word] = seen[word].get();
+  return words;
+}
+
+void writeRow(Frame& frame, const Instance& agent, const Column& column, const Scalars& words) {
+  Context& context = frame.context;
+  if (frame.together) context.plan.note({"written together", frame.together}, column.key);
+  for (int word = 0; word < column.words; ++word) store(addressIn(context, column, agent.slot, word), words.at(word));
+  if (!frame.together) updateMirrors(context, agent, column, words);
+}
+
+void copyEarlierRows(Context& context, const model::Phase& phase) {
+  context.host<runtime::copyEarlierRows>({context.addressOf(&earlierRows(context, phase))});
+}
+
+Scalar slotCount(Context& context, const Population& population) {
+  if (population.kind->role == Role::World) return 1;
+  if (population.kind->role == Role::Cell) return context.layout.geometry.cells();
+  return assume(context.loadGlobal(context.layout.populations[population.number].count), 0, INT32_MAX);
+}
+
+Scalar livingCount(Context& context, const Population& population) {
+  const Scalar slots = slotCount(context, population);
+  if (!isRemovable(context, population)) return slots;
+  return assume(slots - context.loadGlobal(context.layout.populations[population.number].removed), 0, INT32_MAX);
+}
+
+bool isRemovable(Context& context, const Population& population) {
+  return context.plan.holds({"removable"}, {{}, population.kind});
+}
+
+bool holdsRemovable(Context& context, const model::Type* type) {
+  if (!type) return false;
+  if (type->kind != model::TypeKind::Agent)
+    return holdsRemovable(context, type->element) || holdsRemovable(context, type->key);
+  for (const Population* population : context.populationsOf(type->agent))
+    if (isRemovable(context, *population)) return true;
+  return false;
+}
+
+const Column& lifeColumn(Context& context, const Population& population) {
+  const Column& column = columnOf(context, population, {"life"}, ir::Width::Unsigned8);
+  context.layout.populations[population.number].life = column.global;
+  return column;
+}
+
+Scalar lifeOf(Context& context, const Instance& agent) {
+  if (!isRemovable(context, *agent.population)) return runtime::Alive;
+  return load(addressIn(context, lifeColumn(context, *agent.population), agent.slot));
+}
+
+Scalar isVisible(Context& context, const Instance& agent) { return lifeOf(context, agent) & runtime::kVisibleBit; }
+
+Scalar isVisible(Context& context, const Value& agent) {
+  if (!holdsRemovable(context, agent.type)) return true;
+  const auto visible = [&](const Instance& instance) { return boolValue(context, isVisible(context, instance)); };
+  return dispatchValue(context, agent, context.typeOf(model::TypeKind::Bool), visible).scalar();
+}
+
+const Column& idColumn(Context& context, const Population& population) {
+  const Column& column = columnOf(context, population, {"id"}, ir::Width::Int64);
+  context.layout.populations[population.number].id = column.global;
+  return column;
+}
+
+Scalar idOf(Context& context, const Instance& agent) {
+  if (agent.population->kind->role == Role::World) return 0;
+  if (agent.population->kind->role == Role::Cell) return agent.slot + 1;
+  return load(addressIn(context, idColumn(context, *agent.population), agent.slot));
+}
+
+void forEachInstance(Context& context, const Population& population, const std::function<void(const Instance&)>& body) {
+  forRange(0, slotCount(context, population), [&](Scalar slot) {
+    const Instance agent{&population, slot};
+    when(isVisible(context, agent), [&] { body(agent); });
+  });
+}
+
+}  // namespace muster::lowering
