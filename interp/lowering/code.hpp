@@ -12,6 +12,7 @@ Value lowerOwned(Frame& frame, const model::Expr& expression);
 std::optional<Value> lowerConstant(Context& context, const model::Expr& expression);
 /// Emits the evaluation of the constants that are not, and the checks of every param's range.
 void startConstants(Frame& frame);
+Value readConstant(Frame& frame, const model::Constant& constant);
 
 void lowerBlock(Frame& frame, model::Block block);
 /// Evaluates the target's operands once, and stores `change` of its value. `change` need not ask for that value.

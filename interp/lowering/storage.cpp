@@ -1,6 +1,5 @@
 #include "interp/lowering/storage.hpp"
 
-#include "interp/lowering/indexes.hpp"
 #include "interp/lowering/values.hpp"
 #include "interp/runtime/together.hpp"
 
@@ -39,16 +38,6 @@ runtime::EarlierRows& earlierRows(Context& context, const model::Phase& phase) {
   return context.memo<runtime::EarlierRows>({"earlier rows", &phase}, [] { return runtime::EarlierRows{}; });
 }
 
-const Column& earlierColumn(Frame& frame, const Column& column) {
-  Context& context = frame.context;
-  Column copy = column;
-  copy.key = {"earlier", nullptr, &column};
-  const Column& earlier = makeColumn(context, copy, true);
-  earlierRows(context, *frame.together)
-      .insert({column.population->number, column.global, earlier.global, bytesOf(column.width) * column.words});
-  return earlier;
-}
-
 }  // namespace
 
 const Column& columnOf(Context& context, const Population& population, Key key, ir::Width width, int words,
@@ -62,6 +51,14 @@ const Column& scratchColumn(Context& context, const Population& population, Key 
 
 Address addressIn(Context& context, const Column& column, Scalar slot, int word) {
   return addressFrom(baseOf(context, column), column, slot, word);
+}
+
+const Column& copyBeforePhase(Context& context, const model::Phase& phase, const Column& column) {
+  Column blank = column;
+  blank.key = {"copy", nullptr, &column};
+  const Column& copy = makeColumn(context, blank, true);
+  earlierRows(context, phase).insert({column.population->number, column.global, copy.global, bytesOf(column.width) * column.words});
+  return copy;
 }
 
 bool keepsEarlierRows(Frame& frame, const Column& column) {
@@ -80,7 +77,7 @@ Scalars readRow(Frame& frame, const Instance& agent, const Column& column) {
   if (!frame.together || agent.identity == Identity::Actor) return read(column);
   context.plan.note({"read together", frame.together}, column.key);
   if (!keepsEarlierRows(frame, column)) return read(column);
-  Scalars words = read(earlierColumn(frame, column));
+  Scalars words = read(copyBeforePhase(context, *frame.together, column));
   if (agent.identity == Identity::Other) return words;
   const std::vector<Variable> seen(words.begin(), words.end());
   when(handleOf(agent) == load(context.activation(offsetof(runtime::Activation, agent))), [&] {
@@ -95,7 +92,6 @@ void writeRow(Frame& frame, const Instance& agent, const Column& column, const S
   Context& context = frame.context;
   if (frame.together) context.plan.note({"written together", frame.together}, column.key);
   for (int word = 0; word < column.words; ++word) store(addressIn(context, column, agent.slot, word), words.at(word));
-  if (!frame.together) updateMirrors(context, agent, column, words);
 }
 
 void copyEarlierRows(Context& context, const model::Phase& phase) {
@@ -104,7 +100,10 @@ void copyEarlierRows(Context& context, const model::Phase& phase) {
 
 Scalar slotCount(Context& context, const Population& population) {
   if (population.kind->role == Role::World) return 1;
-  if (population.kind->role == Role::Cell) return context.layout.geometry.cells();
+  if (population.kind->role == Role::Cell) {
+    context.plan.note({"uses cells"});
+    return context.layout.geometry.cells();
+  }
   return assume(context.loadGlobal(context.layout.populations[population.number].count), 0, INT32_MAX);
 }
 

@@ -28,7 +28,9 @@ Scalars readRow(Frame& frame, const Instance& agent, const Column& column);
 void writeRow(Frame& frame, const Instance& agent, const Column& column, const Scalars& words);
 /// Whether this `together` phase keeps the column's earlier rows for others to read.
 bool keepsEarlierRows(Frame& frame, const Column& column);
-/// Emits the copying of those rows, before the phase.
+/// A scratch column that starts the phase with the rows of another.
+const Column& copyBeforePhase(Context& context, const model::Phase& phase, const Column& column);
+/// Emits all such copying, before the phase.
 void copyEarlierRows(Context& context, const model::Phase& phase);
 
 /// Slots in use, those of removed agents included.

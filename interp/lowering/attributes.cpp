@@ -1,0 +1,212 @@
+#include "interp/lowering/attributes.hpp"
+
+#include <fmt/format.h>
+
+#include "interp/lowering/code.hpp"
+#include "interp/lowering/features.hpp"
+#include "interp/lowering/indexes.hpp"
+#include "interp/lowering/inspect.hpp"
+#include "lang/semantics/hierarchy.hpp"
+
+namespace muster::lowering {
+namespace {
+
+using model::Attribute;
+using model::TypeKind;
+using Role = Attribute::Role;
+
+/// An int is kept in the narrowest width that holds all that any code may store in it.
+ir::Width widthOf(Context& context, const Attribute& attribute) {
+  const model::Type& type = *attribute.type;
+  if (type.kind == TypeKind::Real || type.kind == TypeKind::Vec) return ir::Width::Real64;
+  if (type.kind == TypeKind::Bool) return ir::Width::Unsigned8;
+  if (type.kind == TypeKind::Enum) return type.enumeration->values.size() <= 256 ? ir::Width::Unsigned8 : ir::Width::Int32;
+  if (type.kind != TypeKind::Int || attribute.key || !context.uses("narrow-storage")) return ir::Width::Int64;
+  if (context.plan.holds({"needs 64 bits", &attribute})) return ir::Width::Int64;
+  return context.plan.holds({"needs 32 bits", &attribute}) ? ir::Width::Int32 : ir::Width::Unsigned8;
+}
+
+void noteWidthNeeded(Context& context, const Attribute& attribute, const Column& column, Interval stored) {
+  if (attribute.type->kind != TypeKind::Int || intervalOf(column.width).contains(stored)) return;
+  context.plan.note({intervalOf(ir::Width::Int32).contains(stored) ? "needs 32 bits" : "needs 64 bits", &attribute});
+}
+
+bool isContainer(const model::Type* type) {
+  return type->kind == TypeKind::List || type->kind == TypeKind::Dictionary ||
+         (type->kind == TypeKind::Optional && isContainer(type->element));
+}
+
+Scalar isGone(Context& context, const Value& agent) {
+  const auto gone = [&](const Instance& each) { return boolValue(context, lifeOf(context, each) == runtime::Gone); };
+  return dispatchValue(context, agent, context.typeOf(TypeKind::Bool), gone).scalar();
+}
+
+/// Removal changes stored references only when the phase ends, so until then each read allows for it.
+Value allowingForRemovals(Context& context, const Attribute& attribute, const Value& value) {
+  if (!holdsRemovable(context, value.type)) return value;
+  if (isContainer(value.type)) return withoutRemoved(context, value);
+  if (value.type->kind == TypeKind::Agent) {
+    failIf(isGone(context, value), fmt::format("`{}` refers to an agent that has been removed", attribute.name));
+    return value;
+  }
+  return choose(
+      context, value.type, isPresent(value),
+      [&] { return some(value.type, unwrapped(value), !isGone(context, unwrapped(value))); }, [&] { return value; });
+}
+
+void requireValue(Context& context, const Attribute& attribute, Scalar word) {
+  const TypeKind kind = attribute.type->kind;
+  const bool removable = kind == TypeKind::Agent && holdsRemovable(context, attribute.type);
+  const bool linkEnd = attribute.owner->role == model::Kind::Role::Link && (attribute.name == "source" || attribute.name == "target");
+  if (removable) {
+    failIf(word == 0, fmt::format("`{}` refers to an agent that has been removed", attribute.name));
+  } else if ((kind == TypeKind::Agent && !linkEnd && attribute.type->agent != context.model.world) || kind == TypeKind::Text ||
+             kind == TypeKind::Shape || kind == TypeKind::List || kind == TypeKind::Dictionary) {
+    failIf(word == 0, fmt::format("`{}` is read before it has its first value; declare it earlier", attribute.name));
+  }
+}
+
+Value readStored(Frame& frame, const Instance& agent, const Attribute& attribute, const Part* part) {
+  Context& context = frame.context;
+  const Column& column = attributeColumn(context, *agent.population, attribute, part);
+  const Scalars words = readRow(frame, agent, column);
+  requireValue(context, attribute, words[0]);
+  const Value value = fromStored(context, attribute.type, words);
+  // The earlier row points to the same list, which must not change under it.
+  if (isContainer(attribute.type) && keepsEarlierRows(frame, column)) share(context, value);
+  return allowingForRemovals(context, attribute, value);
+}
+
+const Attribute& namedAttribute(const Part& part, const Attribute& tag) {
+  const model::Expr* named = tagExpression(part, tag.name);
+  while (named->op == model::Op::Convert) named = named->operands[0];
+  return *static_cast<const Attribute*>(named->symbol);
+}
+
+Value readTag(Frame& frame, const Instance& agent, const Attribute& tag, const Part& part) {
+  const model::Expr* given = tagExpression(part, tag.name);
+  if (!given) return zeroValue(frame.context, tag.type);
+  if (tag.role == Role::AttributeTag)
+    return {tag.type, {toReal(readAttribute(frame, agent, namedAttribute(part, tag)).scalar())}};
+  if (isStoredTag(frame.context, part, tag)) return readStored(frame, agent, tag, &part);
+  Frame carrier = frameFor(frame, agent, &part);
+  carrier.constants[part.application->carrier] = agentValue(frame.context, agent);
+  return limited(carrier, tag, convert(carrier, lower(carrier, *given), tag.type));
+}
+
+void writeThroughTag(Frame& frame, const Instance& agent, const Attribute& named, Scalar number) {
+  if (named.type->kind == TypeKind::Int) {
+    failIf(!((floorOf(number) == number) & (absolute(number) < 0x1p63)),
+           fmt::format("`{}` is an int, so it cannot become {{real}}", named.name), {number});
+    number = toInt(number);
+  }
+  writeAttribute(frame, agent, named, {named.type, {number}});
+}
+
+Scalar withinBounds(Frame& frame, const Attribute& attribute, const model::Type& type, Scalar number) {
+  const model::Bounds& bounds = attribute.bounds;
+  const std::string_view slot = type.kind == TypeKind::Date ? "{date}" : number.isReal() ? "{real}" : "{int}";
+  for (const bool upper : {false, true}) {
+    const model::Expr* written = upper ? bounds.high : bounds.low;
+    if (!written) continue;
+    Scalar bound = lower(frame, *written).words.back();
+    if (number.isReal()) bound = toReal(bound);
+    if (bounds.clamps) {
+      number = upper ? minimum(number, bound) : maximum(number, bound);
+      continue;
+    }
+    const std::string side = upper ? "above the most" : "below the least";
+    failIf(upper ? number > bound : number < bound,
+           type.kind == TypeKind::Duration
+               ? fmt::format("`{}` would be {} that its range allows", attribute.name, side)
+               : fmt::format("`{0}` would be {1}, {2} that its range allows, {1}", attribute.name, slot, side),
+           {number, bound});
+    number = upper ? assume(number, Interval{}.low, bound.interval.high) : assume(number, bound.interval.low, Interval{}.high);
+  }
+  return number;
+}
+
+}  // namespace
+
+const Column& attributeColumn(Context& context, const Population& population, const Attribute& attribute, const Part* part) {
+  if (attribute.role == Role::Channel) return columnOf(context, population, {attribute.name, &context.model}, ir::Width::Real64);
+  return columnOf(context, population, {attribute.name, &attribute, part ? part->application : nullptr},
+                  widthOf(context, attribute), int(storedTypes(attribute.type).size()), attribute.type);
+}
+
+const Part* partOwning(const Frame& frame, const Population& population, const model::Kind* owner) {
+  if (!owner || owner->role != model::Kind::Role::Stereotype) return nullptr;
+  const Part* found = nullptr;
+  for (const Part& part : population.parts) {
+    if (!model::isA(part.application->stereotype, owner)) continue;
+    if (!found || (frame.part && frame.part->application == part.application)) found = &part;
+  }
+  return found;
+}
+
+const model::Expr* tagExpression(const Part& part, std::string_view name) {
+  for (const model::NamedValue& given : part.application->values)
+    if (given.name == name) return given.value;
+  const Attribute* tag = model::findMember(part.application->stereotype, &model::Kind::attributes, name);
+  return tag ? tag->initial : nullptr;
+}
+
+bool isStoredTag(Context& context, const Part& part, const Attribute& tag) {
+  const model::Expr* given = tagExpression(part, tag.name);
+  if (!given || (tag.role != Role::Tag && tag.role != Role::LiveTag)) return false;
+  if (tag.role == Role::Tag) return !lowerConstant(context, *given);
+  if (!part.late || given == tag.initial) return false;
+  // What belongs to the code that applied it is gone by the time of a later read.
+  std::set<const model::Symbol*> own{part.application->carrier};
+  return anyPart(*given, [&](const model::Expr& each) {
+    own.insert(each.local);
+    return each.op == model::Op::Self || (each.op == model::Op::Local && !own.contains(each.symbol));
+  });
+}
+
+Value limited(Frame& frame, const Attribute& attribute, Value value) {
+  const model::Type* type = value.type;
+  if (type->kind == TypeKind::Optional) {
+    const bool real = type->element->kind == TypeKind::Real || type->element->kind == TypeKind::Vec;
+    if (!real && !attribute.bounds.low && !attribute.bounds.high) return value;
+    return choose(
+        frame.context, type, isPresent(value), [&] { return some(type, limited(frame, attribute, unwrapped(value))); },
+        [&] { return value; });
+  }
+  for (const Scalar& word : value.words) {
+    if (!word.isReal()) continue;
+    failIf(!isFinite(word),
+           fmt::format("`{}` would be {{real}}, which is not a finite number; look for a division by zero", attribute.name), {word});
+  }
+  if (value.words.size() == 1) value.words[0] = withinBounds(frame, attribute, *type, value.scalar());
+  return value;
+}
+
+Value readAttribute(Frame& frame, const Instance& agent, const Attribute& attribute, const Part* part) {
+  if (attribute.primitive) return readPrimitive(frame, agent, attribute);
+  if (!part) part = partOwning(frame, *agent.population, attribute.owner);
+  if (attribute.role == Role::Plain || attribute.role == Role::Channel) return readStored(frame, agent, attribute, part);
+  return readTag(frame, agent, attribute, *part);
+}
+
+void writeAttribute(Frame& frame, const Instance& agent, const Attribute& attribute, const Value& value, const Part* part) {
+  Context& context = frame.context;
+  if (!part) part = partOwning(frame, *agent.population, attribute.owner);
+  if (attribute.role == Role::AttributeTag)
+    return writeThroughTag(frame, agent, namedAttribute(*part, attribute), value.scalar());
+  if (agent.identity != Identity::Actor) {
+    failIf(lifeOf(context, agent) == runtime::Gone,
+           fmt::format("{{agent}} has been removed, so its `{}` cannot be changed", attribute.name), {handleOf(agent)});
+    if (attribute.role == Role::Channel) context.plan.note({"channels written by others"}, {attribute.name});
+  }
+  Frame owner = frameFor(frame, agent, part);
+  const Value allowed = limited(owner, attribute, value);
+  if (attribute.primitive) return writePrimitive(frame, agent, attribute, allowed);
+  const Column& column = attributeColumn(context, *agent.population, attribute, part);
+  const Scalars words = toStored(allowed);
+  noteWidthNeeded(context, attribute, column, words[0].interval);
+  writeRow(frame, agent, column, words);
+  updateMirrors(frame, agent, attribute, words);
+}
+
+}  // namespace muster::lowering

@@ -1,0 +1,149 @@
+// The queries that choose one member of a set, by chance or by a key with ties left to chance.
+#include <cmath>
+
+#include "interp/lowering/code.hpp"
+#include "interp/lowering/features.hpp"
+#include "interp/lowering/inspect.hpp"
+#include "interp/lowering/nearby.hpp"
+#include "interp/lowering/sets.hpp"
+
+namespace muster::lowering {
+namespace {
+
+using model::Expr;
+using model::Op;
+using model::TypeKind;
+
+/// Holds one of the members that it is offered, each as likely as any other.
+class Choice {
+ public:
+  Choice(Frame& frame, const Expr& query) : frame_(frame), type_(query.type), chosen_(frame.context, type_), equals_(Scalar(0)) {}
+
+  void take(const Value& member) const { chosen_.set(member.type->kind == TypeKind::Optional ? member : some(type_, member)); }
+
+  void offer(const Value& member) const {
+    const Scalar equals = equals_.get() + 1;
+    equals_.set(equals);
+    const ir::Label passOver = newLabel();
+    when(equals > 1, [&] { jumpIf(drawBelow(frame_.context, equals) != 0, passOver); });
+    take(member);
+    placeLabel(passOver);
+  }
+
+  /// Only the members with the best key are equals.
+  void offer(const Value& member, const Value& key, const ValueVariable& best, Op beats) const {
+    const auto compare = [&](Op op) {
+      return binaryOperation(frame_, op, key, best.get(), frame_.context.typeOf(TypeKind::Bool)).scalar();
+    };
+    rarely(!found(), [&] { best.set(key); });
+    when(compare(beats), [&] {
+      best.set(key);
+      equals_.set(0);
+    });
+    when(compare(Op::Equal), [&] { offer(member); });
+  }
+
+  Scalar found() const { return equals_.get() != 0; }
+  Value result() const { return chosen_.get(); }
+
+ private:
+  Frame& frame_;
+  const model::Type* type_;
+  ValueVariable chosen_;
+  Variable equals_;
+};
+
+/// Draws slots until one holds an agent that has not been removed.
+void pickOfKind(Frame& frame, const Expr& set, const Choice& choice) {
+  Context& context = frame.context;
+  const ir::Label again = newLabel(), end = newLabel();
+  jumpUnless(knownSize(frame, set).value_or(0) > 0, end);
+  Scalar slots = 0;
+  for (const Population* population : context.populationsOf(set.kind)) slots = slots + slotCount(context, *population);
+  placeLabel(again);
+  Scalar place = drawBelow(context, slots);
+  for (const Population* population : context.populationsOf(set.kind)) {
+    const Instance agent{population, place};
+    when(place < slotCount(context, *population), [&] {
+      jumpUnless(isVisible(context, agent), again);
+      choice.take(agentValue(context, agent));
+      jump(end);
+    });
+    place = place - slotCount(context, *population);
+  }
+  placeLabel(end);
+}
+
+void pickByWeight(Frame& frame, const Expr& query, const Choice& choice) {
+  const Variable total(Scalar(0.0));
+  forEach(frame, *query.operands[0], [&](const Value& member) {
+    const Scalar weight = valueFor(frame, query, member).scalar();
+    failIf(!((weight >= 0) & isFinite(weight)), "a weight must be 0 or more, but one is {real}", {weight});
+    total.set(total.get() + weight);
+    when(drawFraction(frame.context) * total.get() < weight, [&] { choice.take(member); });
+  });
+}
+
+void pick(Frame& frame, const Expr& query, const Choice& choice) {
+  Context& context = frame.context;
+  const Expr& set = withoutWidening(*query.operands[0]);
+  if (query.operands.size() > 1 && query.operands[1]) return pickByWeight(frame, query, choice);
+  if (set.op == Op::All) return pickOfKind(frame, set, choice);
+  if (isBuiltin(set, "vacant")) return pickVacantCell(frame, [&](const Instance& cell) { choice.take(agentValue(context, cell)); });
+  if (set.op == Op::Rows) {
+    const Scalar rows = rowCount(context, *static_cast<const model::Table*>(set.symbol));
+    return when(rows > 0, [&] { choice.take({set.type->element, {drawBelow(context, rows)}}); });
+  }
+  if (isStreamed(set)) return forEach(frame, set, [&](const Value& member) { choice.offer(member); });
+  const Value list = lower(frame, set);
+  const Scalar size = sizeOf(context, list);
+  when(size > 0, [&] { choice.take(elementAt(context, list, drawBelow(context, size))); });
+}
+
+/// Searches an index over twice the radius each time, until it finds one or has covered the space.
+void nearest(Frame& frame, const Expr& query, const Choice& choice) {
+  Context& context = frame.context;
+  const Place centre = placeOf(frame, lower(frame, *query.operands[1]));
+  const model::Type* real = context.typeOf(TypeKind::Real);
+  const ValueVariable best(context, real);
+  const Visit consider = [&](const Value& member) {
+    choice.offer(member, {real, {distanceBetween(context, centre, placeOf(frame, member))}}, best, Op::Less);
+  };
+  const Filtered set = withoutFilters(*query.operands[0]);
+  if (set.base->op != Op::All)
+    return forEach(frame, *query.operands[0], [&](const Value& member) { when(!isCentre(centre, member), [&] { consider(member); }); });
+
+  const runtime::Geometry& space = context.layout.geometry;
+  const Scalar members = maximum(knownSize(frame, *set.base).value_or(0), 1);
+  const Variable radius(squareRoot(space.width() * space.height() / toReal(members)));
+  const ir::Label again = newLabel();
+  placeLabel(again);
+  const Scalar last = radius.get() > space.width() + space.height();
+  const Scalar reach = select(last, std::numeric_limits<double>::max(), radius.get());
+  for (const Population* population : context.populationsOf(set.base->kind)) {
+    if (population->kind->unplaced) continue;
+    forEachWithin(frame, *population, centre, reach,
+                  [&](const Instance& agent) { visitIfPasses(frame, set.filters, agentValue(context, agent), consider); });
+  }
+  radius.set(reach * 2);
+  jumpUnless(choice.found() | last, again);
+}
+
+}  // namespace
+
+Value lowerChoice(Frame& frame, const Expr& query) {
+  const Choice choice(frame, query);
+  if (query.text == "pick") {
+    pick(frame, query, choice);
+  } else if (query.text == "nearest") {
+    nearest(frame, query, choice);
+  } else {
+    const ValueVariable best(frame.context, query.operands[1]->type);
+    forEach(frame, *query.operands[0], [&](const Value& member) {
+      choice.offer(member, valueFor(frame, query, member), best, query.text == "min_by" ? Op::Less : Op::Greater);
+    });
+  }
+  return choice.result();
+}
+
+}  // namespace muster::lowering

@@ -1,0 +1,176 @@
+// The queries that boil a set down to one value as they visit it.
+#include <fmt/format.h>
+
+#include "interp/lowering/code.hpp"
+#include "interp/lowering/features.hpp"
+#include "interp/lowering/fusion.hpp"
+#include "interp/lowering/inspect.hpp"
+#include "interp/lowering/sets.hpp"
+#include "interp/lowering/storage.hpp"
+
+namespace muster::lowering {
+namespace {
+
+using model::Expr;
+using model::Op;
+using model::TypeKind;
+
+Value countOf(Frame& frame, const Expr& query) {
+  const Expr& set = withoutWidening(*query.operands[0]);
+  if (const auto size = knownSize(frame, set)) return intValue(frame.context, *size);
+  const Variable count(Scalar(0));
+  // Adding the last test, rather than branching on it, spares the processor a guess.
+  const bool filtered = set.op == Op::Where;
+  forEach(frame, filtered ? *set.operands[0] : set, [&](const Value& member) {
+    count.set(count.get() + (filtered ? valueFor(frame, set, member).scalar() : Scalar(1)));
+  });
+  const bool neighbours = isBuiltin(*withoutFilters(set).base, "neighbours");
+  return intValue(frame.context, assume(count.get(), 0, neighbours ? 8 : Interval{}.high));
+}
+
+/// Stops at the first member for which the test holds.
+Value holdsForAny(Frame& frame, const Expr& set, const std::function<Scalar(const Value&)>& test) {
+  const Variable found(Scalar(true));
+  const ir::Label end = newLabel();
+  forEach(frame, set, [&](const Value& member) { jumpIf(test(member), end); });
+  found.set(false);
+  placeLabel(end);
+  return boolValue(frame.context, found.get());
+}
+
+Value anyOf(Frame& frame, const Expr& query) {
+  if (const auto size = knownSize(frame, *query.operands[0])) return boolValue(frame.context, *size > 0);
+  return holdsForAny(frame, *query.operands[0], [](const Value& /*member*/) { return true; });
+}
+
+Value allOf(Frame& frame, const Expr& query) {
+  const auto fails = [&](const Value& member) { return !valueFor(frame, query, member).scalar(); };
+  return boolValue(frame.context, !holdsForAny(frame, *query.operands[0], fails).scalar());
+}
+
+Value sumOrMean(Frame& frame, const Expr& query) {
+  const model::Type* type = query.operands[1]->type;
+  const ValueVariable sum(frame.context, type);
+  const Variable count(Scalar(0));
+  forEach(frame, *query.operands[0], [&](const Value& member) {
+    const Value term = valueFor(frame, query, member);
+    sum.set(binaryOperation(frame, Op::Add, sum.get(), term, type));
+    count.set(count.get() + 1);
+  });
+  return query.text == "sum" ? sum.get() : meanOf(query, sum.get(), count.get());
+}
+
+Value mapOf(Frame& frame, const Expr& query) {
+  const Value list = emptyValue(frame.context, query.type);
+  forEach(frame, *query.operands[0], [&](const Value& member) {
+    frame.constants[query.local] = member;
+    append(frame.context, list, lowerOwned(frame, *query.operands[1]));
+  });
+  return list;
+}
+
+Value asResult(const Expr& query, const Value& member, Scalar present = true) {
+  return member.type->kind == TypeKind::Optional ? member : some(query.type, member, present);
+}
+
+Value extremeOf(Frame& frame, const Expr& query) {
+  const ValueVariable best(frame.context, query.operands[1]->type);
+  const Variable found(Scalar(false));
+  forEach(frame, *query.operands[0], [&](const Value& member) {
+    const Value value = valueFor(frame, query, member);
+    rarely(!found.get(), [&] {
+      best.set(value);
+      found.set(true);
+    });
+    const Op beats = query.text == "min" ? Op::Less : Op::Greater;
+    when(binaryOperation(frame, beats, value, best.get(), frame.context.typeOf(TypeKind::Bool)).scalar(), [&] { best.set(value); });
+  });
+  return asResult(query, best.get(), found.get());
+}
+
+Value firstOrLast(Frame& frame, const Expr& query) {
+  Context& context = frame.context;
+  const Expr& set = withoutWidening(*query.operands[0]);
+  const ValueVariable result(context, query.type);
+  const ir::Label end = newLabel();
+  const Visit take = [&](const Value& member) {
+    result.set(asResult(query, member));
+    jump(end);
+  };
+  if (query.text == "first") {
+    forEach(frame, set, take);
+  } else if (!isStreamed(set)) {
+    const Value list = lower(frame, set);
+    const Scalar size = sizeOf(context, list);
+    when(size > 0, [&] { take(elementAt(context, list, size - 1)); });
+  } else if (set.op == Op::All) {
+    const auto& populations = context.populationsOf(set.kind);
+    for (auto each = populations.rbegin(); each != populations.rend(); ++each) {
+      const Scalar slots = slotCount(context, **each);
+      forRange(0, slots, [&](Scalar back) {
+        const Instance agent{*each, slots - 1 - back};
+        when(isVisible(context, agent), [&] { take(agentValue(context, agent)); });
+      });
+    }
+  } else {
+    forEach(frame, set, [&](const Value& member) { result.set(asResult(query, member)); });
+  }
+  placeLabel(end);
+  return result.get();
+}
+
+}  // namespace
+
+Value lowerQuery(Frame& frame, const Expr& query) {
+  if (auto fused = Fusion::reduce(frame, query)) return *fused;
+  const std::string_view name = query.text;
+  if (name == "count") return countOf(frame, query);
+  if (name == "any") return anyOf(frame, query);
+  if (name == "all") return allOf(frame, query);
+  if (name == "sum" || name == "mean") return sumOrMean(frame, query);
+  if (name == "map") return mapOf(frame, query);
+  if (name == "min" || name == "max") return extremeOf(frame, query);
+  if (name == "first" || name == "last") return firstOrLast(frame, query);
+  if (name == "pick" || name == "min_by" || name == "max_by" || name == "nearest") return lowerChoice(frame, query);
+  return lowerContainer(frame, query);
+}
+
+Value lowerMembership(Frame& frame, const Expr& expression) {
+  Context& context = frame.context;
+  if (expression.operands[1]->type->kind != TypeKind::List) return lowerContainer(frame, expression);
+  const Value sought = lower(frame, *expression.operands[0]);
+  const Filtered set = withoutFilters(*expression.operands[1]);
+  if (set.base->op != Op::All) {
+    return holdsForAny(frame, *expression.operands[1], [&](const Value& member) {
+      return binaryOperation(frame, Op::Equal, sought, member, expression.type).scalar();
+    });
+  }
+  const Variable found(Scalar(false));
+  when(isOfKind(context, sought, set.base->kind) & isVisible(context, sought), [&] {
+    const Value member = fromRegisters(context, context.agentType(set.base->kind), sought.words);
+    visitIfPasses(frame, set.filters, member, [&](const Value& /*member*/) { found.set(true); });
+  });
+  return boolValue(context, found.get());
+}
+
+Value findOrFail(Frame& frame, const Expr& find) {
+  // The key is evaluated once, into a local that both the search and the message read.
+  const model::Local key;
+  frame.constants[&key] = lower(frame, *find.operands[0]);
+  const Expr read{.op = Op::Local, .range = find.range, .type = find.operands[0]->type, .symbol = &key};
+  const std::array operands{&read};
+  Expr search = find;
+  search.operands = operands;
+  const Value found = lowerFind(frame, search);
+
+  const model::Type* text = frame.context.typeOf(TypeKind::Text);
+  const std::string opening = fmt::format("no {} has the `{}` ", find.kind->name, find.symbol->name);
+  const Expr words{.op = Op::Literal, .range = find.range, .type = text, .text = opening};
+  const std::array parts{&words, &read};
+  const Expr message{.op = Op::Interpolate, .range = find.range, .type = text, .operands = parts};
+  rarely(!isPresent(found), [&] { failWithText(frame.context, lowerInterpolation(frame, message)); });
+  frame.constants.erase(&key);
+  return unwrapped(found);
+}
+
+}  // namespace muster::lowering

@@ -1,0 +1,136 @@
+#include "interp/lowering/sets.hpp"
+
+#include "interp/lowering/code.hpp"
+#include "interp/lowering/features.hpp"
+#include "interp/lowering/inspect.hpp"
+#include "interp/lowering/nearby.hpp"
+
+namespace muster::lowering {
+namespace {
+
+using model::Expr;
+using model::Op;
+using model::TypeKind;
+
+bool followsLinks(const Expr& set) {
+  return isBuiltin(set, "outgoing") || isBuiltin(set, "incoming") || isBuiltin(set, "successors") || isBuiltin(set, "predecessors");
+}
+
+void forEachOfKind(Frame& frame, const model::Kind* kind, const std::function<void(const Instance&)>& visit) {
+  for (const Population* population : frame.context.populationsOf(kind)) forEachInstance(frame.context, *population, visit);
+}
+
+void forEachInRange(Frame& frame, const Expr& range, const Visit& visit) {
+  const Scalar low = lower(frame, *range.operands[0]).scalar();
+  const Scalar high = lower(frame, *range.operands[1]).scalar();
+  forRange(low, checked(ir::Op::Add, high, 1), [&](Scalar number) { visit(intValue(frame.context, number)); });
+}
+
+/// `Within` and `Here`. A kind's agents come from an index; any other set is visited whole.
+void forEachAround(Frame& frame, const Expr& set, const Visit& visit) {
+  Context& context = frame.context;
+  const bool within = set.op == Op::Within;
+  const Scalar radius = within ? lower(frame, *set.operands[1]).scalar() : Scalar(0.0);
+  const Place centre = placeOf(frame, lower(frame, *set.operands.back()));
+  const Filtered members = withoutFilters(*set.operands[0]);
+  if (members.base->op != Op::All) {
+    return forEach(frame, *set.operands[0], [&](const Value& member) {
+      const Place place = placeOf(frame, member);
+      const Scalar near = within ? isWithin(context, centre, place, radius) : cellAt(context, place.point) == cellAt(context, centre.point);
+      when(near & !isCentre(centre, member), [&] { visit(member); });
+    });
+  }
+  const auto found = [&](const Instance& agent) { visitIfPasses(frame, members.filters, agentValue(context, agent), visit); };
+  for (const Population* population : context.populationsOf(members.base->kind)) {
+    if (population->kind->unplaced) continue;
+    if (within) {
+      forEachWithin(frame, *population, centre, radius, found);
+    } else {
+      forEachHere(frame, *population, centre, found);
+    }
+  }
+}
+
+void forEachElement(Context& context, const Value& list, const Visit& visit) {
+  forRange(0, sizeOf(context, list), [&](Scalar index) { visit(elementAt(context, list, index)); });
+}
+
+}  // namespace
+
+bool isStreamed(const Expr& set) {
+  if (set.op == Op::Convert) return set.type->kind == TypeKind::List && isStreamed(*set.operands[0]);
+  return set.op == Op::All || set.op == Op::Where || set.op == Op::Within || set.op == Op::Here || set.op == Op::Range ||
+         set.op == Op::Rows || set.op == Op::Column || isBuiltin(set, "neighbours") || isBuiltin(set, "vacant") || followsLinks(set);
+}
+
+void forEach(Frame& frame, const Expr& set, const Visit& visit) {
+  Context& context = frame.context;
+  if (!isStreamed(set)) return forEachElement(context, lower(frame, set), visit);
+  const auto visitAgent = [&](const Instance& agent) { visit(agentValue(context, agent)); };
+  switch (set.op) {
+    case Op::Convert:
+      return forEach(frame, *set.operands[0], [&](const Value& member) { visit(convert(frame, member, set.type->element)); });
+    case Op::All: return forEachOfKind(frame, set.kind, visitAgent);
+    case Op::Where:
+      return forEach(frame, *set.operands[0], [&](const Value& member) { visitIfPasses(frame, std::array{&set}, member, visit); });
+    case Op::Within:
+    case Op::Here: return forEachAround(frame, set, visit);
+    case Op::Range: return forEachInRange(frame, set, visit);
+    case Op::Rows:
+      return forRange(0, rowCount(context, *static_cast<const model::Table*>(set.symbol)), [&](Scalar row) { visit({set.type->element, {row}}); });
+    case Op::Column:
+      return forEachOfKind(frame, set.kind, [&](const Instance& agent) {
+        visit(readAttribute(frame, agent, *static_cast<const model::Attribute*>(set.symbol)));
+      });
+    default: break;
+  }
+  if (followsLinks(set)) return forEachLinked(frame, set, visit);
+  if (set.text == "vacant") return forEachVacantCell(frame, visitAgent);
+  forEachNeighbour(frame, lower(frame, *set.operands[0]), visitAgent);
+}
+
+Value materialise(Frame& frame, const Expr& set) {
+  const Value list = emptyValue(frame.context, set.type);
+  forEach(frame, set, [&](const Value& member) {
+    share(frame.context, member);
+    append(frame.context, list, member);
+  });
+  return list;
+}
+
+void forEachRemaining(Frame& frame, const Value& list, const Visit& visit) {
+  forEachElement(frame.context, list, [&](const Value& member) {
+    when(member.type->kind == TypeKind::Agent ? isVisible(frame.context, member) : Scalar(true), [&] { visit(member); });
+  });
+}
+
+void forEachTarget(Frame& frame, const Expr& targets, const Visit& visit) {
+  const Value value = lowerOwned(frame, targets);
+  if (value.type->kind == TypeKind::List) return forEachRemaining(frame, value, visit);
+  if (value.type->kind == TypeKind::Agent) return visit(value);
+  when(isPresent(value), [&] { visit(unwrapped(value)); });
+}
+
+void visitIfPasses(Frame& frame, std::span<const Expr* const> filters, const Value& member, const Visit& visit) {
+  if (filters.empty()) return visit(member);
+  when(valueFor(frame, *filters[0], member).scalar(), [&] { visitIfPasses(frame, filters.subspan(1), member, visit); });
+}
+
+Value valueFor(Frame& frame, const Expr& query, const Value& member) {
+  frame.constants[query.local] = member;
+  return lower(frame, *query.operands[1]);
+}
+
+std::optional<Scalar> knownSize(Frame& frame, const Expr& set) {
+  Context& context = frame.context;
+  const Expr& plain = withoutWidening(set);
+  if (!isStreamed(plain)) return sizeOf(context, lower(frame, plain));
+  if (plain.op == Op::Rows) return rowCount(context, *static_cast<const model::Table*>(plain.symbol));
+  if (isBuiltin(plain, "vacant") && context.layout.geometry.exclusive) return vacantCount(context);
+  if (plain.op != Op::All) return std::nullopt;
+  Scalar size = 0;
+  for (const Population* population : context.populationsOf(plain.kind)) size = size + livingCount(context, *population);
+  return size;
+}
+
+}  // namespace muster::lowering

@@ -1,0 +1,177 @@
+#include <algorithm>
+
+#include "interp/lowering/code.hpp"
+#include "interp/lowering/features.hpp"
+#include "interp/lowering/fusion.hpp"
+#include "interp/lowering/inspect.hpp"
+#include "interp/lowering/lifecycle.hpp"
+#include "interp/lowering/sets.hpp"
+#include "interp/lowering/space.hpp"
+#include "interp/lowering/stereotypes.hpp"
+
+namespace muster::lowering {
+namespace {
+
+using model::Expr;
+using model::Op;
+using model::Statement;
+using model::StatementKind;
+using model::TypeKind;
+
+constexpr Word kPassesInATurn = 1'000'000'000;
+
+void bind(Frame& frame, const model::Local* local, const Value& value) {
+  if (!local->variable) {
+    frame.constants[local] = value;
+    return;
+  }
+  const ValueVariable variable(frame.context, local->type);
+  variable.set(value);
+  frame.variables.insert_or_assign(local, variable);
+}
+
+void lowerAssignment(Frame& frame, const Statement& statement) {
+  const Expr& target = *statement.target;
+  const bool appends = statement.combine == Op::Add && target.type->kind == TypeKind::List;
+  if (target.op == Op::Index || appends) return assignContainer(frame, statement);
+  assign(frame, target, [&](const std::function<Value()>& old) {
+    if (statement.combine == Op::Error) return lowerOwned(frame, *statement.value);
+    const Value operand = lower(frame, *statement.value);
+    return binaryOperation(frame, statement.combine, old(), operand, target.type);
+  });
+}
+
+void lowerLoopBody(Frame& frame, model::Block body, ir::Label end) {
+  frame.loops.push_back({newLabel(), end});
+  lowerBlock(frame, body);
+  placeLabel(frame.loops.back().next);
+  frame.loops.pop_back();
+}
+
+bool mayChangeAgents(const Statement& statement) {
+  return anyStatement(statement, [](const Statement& each) {
+    return each.kind == StatementKind::Remove || each.kind == StatementKind::Apply || each.kind == StatementKind::Retract ||
+           (each.value && mayChangeState(*each.value));
+  });
+}
+
+/// `for` takes the members as they are when it starts, so a set is built first if its body could change who is in it.
+void lowerFor(Frame& frame, const Statement& statement) {
+  const Expr& set = withoutWidening(*statement.value);
+  const ir::Label end = newLabel();
+  const Visit visit = [&](const Value& member) {
+    if (!isStreamed(set)) share(frame.context, member);
+    bind(frame, statement.local, member);
+    lowerLoopBody(frame, statement.body, end);
+  };
+  const Filtered inner = withoutFilters(set.op == Op::Within || set.op == Op::Here ? *set.operands[0] : set);
+  const bool steady = isStreamed(set) && inner.filters.empty() && isStreamed(*inner.base) && set.op != Op::Column;
+  if (set.op == Op::Range || set.op == Op::Rows || (steady && !mayChangeAgents(statement))) {
+    forEach(frame, set, visit);
+  } else {
+    forEachRemaining(frame, lowerOwned(frame, set), visit);
+  }
+  placeLabel(end);
+}
+
+void lowerWhile(Frame& frame, const Statement& statement) {
+  const ir::Label end = newLabel();
+  loopWhile([&] { return lower(frame, *statement.value).scalar(); },
+            [&] {
+              countPass(frame);
+              lowerLoopBody(frame, statement.body, end);
+            });
+  placeLabel(end);
+}
+
+void lowerIf(Frame& frame, const Statement& statement) {
+  const Value tested = statement.local ? lowerOwned(frame, *statement.value) : lower(frame, *statement.value);
+  const auto body = [&] {
+    if (statement.kind == StatementKind::IfLet) bind(frame, statement.local, unwrapped(tested));
+    lowerBlock(frame, statement.body);
+  };
+  if (statement.otherwise.empty()) return when(tested.words[0], body);
+  branch(tested.words[0], body, [&] { lowerBlock(frame, statement.otherwise); });
+}
+
+void lowerStatement(Frame& frame, const Statement& statement) {
+  switch (statement.kind) {
+    case StatementKind::Evaluate:
+      if (statement.value->op == Op::Create) return lowerCreateStatement(frame, *statement.value);
+      lower(frame, *statement.value);
+      return;
+    case StatementKind::Declare: return bind(frame, statement.local, lowerOwned(frame, *statement.value));
+    case StatementKind::Assign: return lowerAssignment(frame, statement);
+    case StatementKind::If:
+    case StatementKind::IfLet: return lowerIf(frame, statement);
+    case StatementKind::For: return lowerFor(frame, statement);
+    case StatementKind::While: return lowerWhile(frame, statement);
+    case StatementKind::Break: return jump(frame.loops.back().end);
+    case StatementKind::Continue: return jump(frame.loops.back().next);
+    case StatementKind::Return: return returnWith(statement.value ? lowerOwned(frame, *statement.value).words : Scalars{});
+    case StatementKind::Remove:
+      return forEachTarget(frame, *statement.value, [&](const Value& agent) { removeAgent(frame, agent); });
+    case StatementKind::Apply: return lowerApply(frame, statement);
+    case StatementKind::Retract: return lowerRetract(frame, statement);
+    case StatementKind::Expect:
+    case StatementKind::Log: return lowerMessage(frame, statement);
+    case StatementKind::Run: throw LoweringError(statement.range, "`run` belongs in a `verify` block");
+  }
+}
+
+}  // namespace
+
+void lowerBlock(Frame& frame, model::Block block) {
+  Fusion fusion(frame);
+  for (std::size_t place = 0; place < block.size(); ++place) {
+    const Statement& statement = *block[place];
+    const At at(statement.range);
+    if (fusion.absorbs(block.subspan(place))) continue;
+    lowerStatement(frame, statement);
+    if (statement.body.empty() && statement.otherwise.empty() && mayChangeAgents(statement)) leaveIfRemoved(frame);
+  }
+}
+
+void assign(Frame& frame, const Expr& target, const std::function<Value(const std::function<Value()>& old)>& change) {
+  if (target.op == Op::Local) {
+    const ValueVariable variable = frame.variables.at(static_cast<const model::Local*>(target.symbol));
+    return variable.set(change([&] { return variable.get(); }));
+  }
+  if (target.op == Op::Index) return assignElement(frame, target, change);
+  if (isBuiltin(target, "x") || isBuiltin(target, "y")) {
+    return assign(frame, *target.operands[0], [&](const std::function<Value()>& old) {
+      Value vector = old();
+      Scalar& coordinate = vector.words[target.text == "y" ? 1 : 0];
+      coordinate = change([&] { return Value{target.type, {coordinate}}; }).scalar();
+      return vector;
+    });
+  }
+  const Value receiver = lower(frame, *target.operands[0]);
+  if (isBuiltin(target, "position")) {
+    const Value moved = change([&] { return vecValue(frame.context, placeOf(frame, receiver).point); });
+    return dispatch(frame.context, receiver, [&](const Instance& agent) { moveTo(frame, agent, pointOf(moved)); });
+  }
+  const auto& attribute = *static_cast<const model::Attribute*>(target.symbol);
+  const Value changed = change([&] {
+    return dispatchValue(frame.context, receiver, target.type, [&](const Instance& agent) { return readAttribute(frame, agent, attribute); });
+  });
+  dispatch(frame.context, receiver, [&](const Instance& agent) { writeAttribute(frame, agent, attribute, changed); });
+}
+
+void countPass(Frame& frame) {
+  frame.context.plan.note({"counts passes"});
+  const Address passes = frame.context.activation(offsetof(runtime::Activation, passes));
+  const Scalar now = load(passes) + 1;
+  store(passes, now);
+  failIf(now > kPassesInATurn, "this loop seems endless: one turn has passed through loops over a billion times");
+}
+
+void leaveIfRemoved(Frame& frame) {
+  when((lifeOf(frame.context, frame.self) & runtime::kRunningBit) == 0, [] {
+    Scalars zeros;
+    for (const ir::Type type : Builder::current().function.results) zeros.push_back(reinterpret(0, type));
+    returnWith(zeros);
+  });
+}
+
+}  // namespace muster::lowering
