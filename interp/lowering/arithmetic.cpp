@@ -17,7 +17,8 @@ ir::Type resultType(Op op, const Scalars& operands) {
   bool real = operands.back().isReal();
   if (isComparison(op) || op == Op::ToInt) real = false;
   if (op == Op::ToReal || op == Op::Reinterpret) real = !real;
-  const bool lanes = op != Op::SumLanes && std::any_of(operands.begin(), operands.end(), std::mem_fn(&Scalar::hasLanes));
+  const bool lanes =
+      op != Op::SumLanes && std::any_of(operands.begin(), operands.end(), std::mem_fn(&Scalar::hasLanes));
   if (lanes) return real ? ir::Type::RealLanes : ir::Type::IntLanes;
   return real ? ir::Type::Real : ir::Type::Int;
 }
@@ -76,7 +77,8 @@ std::optional<Scalar> simplified(Op op, const Scalars& operands) {
   if (op == Op::Select && operands[0].isConstant()) return operands[operands[0].is(0) ? 2 : 1];
   if (operands.size() != 2) return std::nullopt;
   const auto idles = [op](Scalar kept, Scalar constant) {
-    if (constant.isReal()) return constant.isConstant() && constant.real() == 1 && (op == Op::Multiply || op == Op::Divide);
+    if (constant.isReal())
+      return constant.isConstant() && constant.real() == 1 && (op == Op::Multiply || op == Op::Divide);
     if (op == Op::Multiply || op == Op::Divide) return constant.is(1);
     if (op == Op::And) return constant.is(1) && Interval{0, 1}.contains(kept.interval);
     return constant.is(0) && (op == Op::Add || op == Op::Subtract || op == Op::Or || op == Op::Xor);

@@ -20,7 +20,8 @@ ir::Width widthOf(Context& context, const Attribute& attribute) {
   const model::Type& type = *attribute.type;
   if (type.kind == TypeKind::Real || type.kind == TypeKind::Vec) return ir::Width::Real64;
   if (type.kind == TypeKind::Bool) return ir::Width::Unsigned8;
-  if (type.kind == TypeKind::Enum) return type.enumeration->values.size() <= 256 ? ir::Width::Unsigned8 : ir::Width::Int32;
+  if (type.kind == TypeKind::Enum)
+    return type.enumeration->values.size() <= 256 ? ir::Width::Unsigned8 : ir::Width::Int32;
   if (type.kind != TypeKind::Int || attribute.key || !context.uses("narrow-storage")) return ir::Width::Int64;
   if (context.plan.holds({"needs 64 bits", &attribute})) return ir::Width::Int64;
   return context.plan.holds({"needs 32 bits", &attribute}) ? ir::Width::Int32 : ir::Width::Unsigned8;
@@ -57,11 +58,13 @@ Value allowingForRemovals(Context& context, const Attribute& attribute, const Va
 void requireValue(Context& context, const Attribute& attribute, Scalar word) {
   const TypeKind kind = attribute.type->kind;
   const bool removable = kind == TypeKind::Agent && holdsRemovable(context, attribute.type);
-  const bool linkEnd = attribute.owner->role == model::Kind::Role::Link && (attribute.name == "source" || attribute.name == "target");
+  const bool linkEnd =
+      attribute.owner->role == model::Kind::Role::Link && (attribute.name == "source" || attribute.name == "target");
   if (removable) {
     failIf(word == 0, fmt::format("`{}` refers to an agent that has been removed", attribute.name));
-  } else if ((kind == TypeKind::Agent && !linkEnd && attribute.type->agent != context.model.world) || kind == TypeKind::Text ||
-             kind == TypeKind::Shape || kind == TypeKind::List || kind == TypeKind::Dictionary) {
+  } else if ((kind == TypeKind::Agent && !linkEnd && attribute.type->agent != context.model.world) ||
+             kind == TypeKind::Text || kind == TypeKind::Shape || kind == TypeKind::List ||
+             kind == TypeKind::Dictionary) {
     failIf(word == 0, fmt::format("`{}` is read before it has its first value; declare it earlier", attribute.name));
   }
 }
@@ -71,36 +74,21 @@ Value readStored(Frame& frame, const Instance& agent, const Attribute& attribute
   const Column& column = attributeColumn(context, *agent.population, attribute, part);
   const Scalars words = readRow(frame, agent, column);
   requireValue(context, attribute, words[0]);
-  const Value value = fromStored(context, attribute.type, words);
+  const Value value = fromStored(context, tagType(part, attribute), words);
   // The earlier row points to the same list, which must not change under it.
   if (isContainer(attribute.type) && keepsEarlierRows(frame, column)) share(context, value);
   return allowingForRemovals(context, attribute, value);
-}
-
-const Attribute& namedAttribute(const Part& part, const Attribute& tag) {
-  const model::Expr* named = tagExpression(part, tag.name);
-  while (named->op == model::Op::Convert) named = named->operands[0];
-  return *static_cast<const Attribute*>(named->symbol);
 }
 
 Value readTag(Frame& frame, const Instance& agent, const Attribute& tag, const Part& part) {
   const model::Expr* given = tagExpression(part, tag.name);
   if (!given) return zeroValue(frame.context, tag.type);
   if (tag.role == Role::AttributeTag)
-    return {tag.type, {toReal(readAttribute(frame, agent, namedAttribute(part, tag)).scalar())}};
+    return {tag.type, {toReal(readAttribute(frame, agent, namedAttribute(part, tag.name)).scalar())}};
   if (isStoredTag(frame.context, part, tag)) return readStored(frame, agent, tag, &part);
   Frame carrier = frameFor(frame, agent, &part);
   carrier.constants[part.application->carrier] = agentValue(frame.context, agent);
-  return limited(carrier, tag, convert(carrier, lower(carrier, *given), tag.type));
-}
-
-void writeThroughTag(Frame& frame, const Instance& agent, const Attribute& named, Scalar number) {
-  if (named.type->kind == TypeKind::Int) {
-    failIf(!((floorOf(number) == number) & (absolute(number) < 0x1p63)),
-           fmt::format("`{}` is an int, so it cannot become {{real}}", named.name), {number});
-    number = toInt(number);
-  }
-  writeAttribute(frame, agent, named, {named.type, {number}});
+  return limited(carrier, tag, lower(carrier, *given));
 }
 
 Scalar withinBounds(Frame& frame, const Attribute& attribute, const model::Type& type, Scalar number) {
@@ -121,17 +109,30 @@ Scalar withinBounds(Frame& frame, const Attribute& attribute, const model::Type&
                ? fmt::format("`{}` would be {} that its range allows", attribute.name, side)
                : fmt::format("`{0}` would be {1}, {2} that its range allows, {1}", attribute.name, slot, side),
            {number, bound});
-    number = upper ? assume(number, Interval{}.low, bound.interval.high) : assume(number, bound.interval.low, Interval{}.high);
+    number = upper ? assume(number, Interval{}.low, bound.interval.high)
+                   : assume(number, bound.interval.low, Interval{}.high);
   }
   return number;
 }
 
 }  // namespace
 
-const Column& attributeColumn(Context& context, const Population& population, const Attribute& attribute, const Part* part) {
-  if (attribute.role == Role::Channel) return columnOf(context, population, {attribute.name, &context.model}, ir::Width::Real64);
+const Column& attributeColumn(Context& context, const Population& population, const Attribute& attribute,
+                              const Part* part) {
+  if (attribute.role == Role::Channel)
+    return columnOf(context, population, {attribute.name, &context.model}, ir::Width::Real64);
+  const model::Type* type = tagType(part, attribute);
   return columnOf(context, population, {attribute.name, &attribute, part ? part->application : nullptr},
-                  widthOf(context, attribute), int(storedTypes(attribute.type).size()), attribute.type);
+                  widthOf(context, attribute), int(storedTypes(type).size()), type);
+}
+
+void prefetchAttributes(Context& context, const Population& population, Scalar slot) {
+  constexpr std::size_t kMostPrefetched = 6;
+  auto attributes = model::allMembers(population.kind, &model::Kind::attributes);
+  std::erase_if(attributes, [](const Attribute* each) { return each->primitive; });
+  attributes.resize(std::min(attributes.size(), kMostPrefetched));
+  for (const Attribute* attribute : attributes)
+    prefetch(addressIn(context, attributeColumn(context, population, *attribute), slot));
 }
 
 const Part* partOwning(const Frame& frame, const Population& population, const model::Kind* owner) {
@@ -151,9 +152,35 @@ const model::Expr* tagExpression(const Part& part, std::string_view name) {
   return tag ? tag->initial : nullptr;
 }
 
+const Attribute& namedAttribute(const Part& part, std::string_view tag) {
+  const model::Expr* named = tagExpression(part, tag);
+  while (named->op == model::Op::Convert) named = named->operands[0];
+  return *static_cast<const Attribute*>(named->symbol);
+}
+
+Value numberFor(const Attribute& attribute, Scalar number) {
+  if (attribute.type->kind != TypeKind::Int) return {attribute.type, {number}};
+  failIf(!((floorOf(number) == number) & (absolute(number) < 0x1p63)),
+         fmt::format("`{}` is an int, so it cannot become {{real}}", attribute.name), {number});
+  return {attribute.type, {toInt(number)}};
+}
+
+void writeNumber(Frame& frame, const Instance& agent, const Attribute& attribute, Scalar number) {
+  writeAttribute(frame, agent, attribute, numberFor(attribute, number));
+}
+
+const model::Type* tagType(const Part* part, const Attribute& attribute) {
+  const model::Expr* given = part && attribute.owner->builtIn ? tagExpression(*part, attribute.name) : nullptr;
+  return given && attribute.role != Role::AttributeTag ? given->type : attribute.type;
+}
+
 bool isStoredTag(Context& context, const Part& part, const Attribute& tag) {
+  if (tag.role != Role::Tag && tag.role != Role::LiveTag) return false;
   const model::Expr* given = tagExpression(part, tag.name);
-  if (!given || (tag.role != Role::Tag && tag.role != Role::LiveTag)) return false;
+  if (!given) return false;
+  // Pictures must not change a run, and Emerge has no carrier to keep anything for.
+  if (tag.owner->builtIn && (tag.owner->name == "Emerge" || (tag.owner->name == "Show" && tag.role == Role::Tag)))
+    return false;
   if (tag.role == Role::Tag) return !lowerConstant(context, *given);
   if (!part.late || given == tag.initial) return false;
   // What belongs to the code that applied it is gone by the time of a later read.
@@ -176,7 +203,9 @@ Value limited(Frame& frame, const Attribute& attribute, Value value) {
   for (const Scalar& word : value.words) {
     if (!word.isReal()) continue;
     failIf(!isFinite(word),
-           fmt::format("`{}` would be {{real}}, which is not a finite number; look for a division by zero", attribute.name), {word});
+           fmt::format("`{}` would be {{real}}, which is not a finite number; look for a division by zero",
+                       attribute.name),
+           {word});
   }
   if (value.words.size() == 1) value.words[0] = withinBounds(frame, attribute, *type, value.scalar());
   return value;
@@ -185,19 +214,20 @@ Value limited(Frame& frame, const Attribute& attribute, Value value) {
 Value readAttribute(Frame& frame, const Instance& agent, const Attribute& attribute, const Part* part) {
   if (attribute.primitive) return readPrimitive(frame, agent, attribute);
   if (!part) part = partOwning(frame, *agent.population, attribute.owner);
-  if (attribute.role == Role::Plain || attribute.role == Role::Channel) return readStored(frame, agent, attribute, part);
+  if (attribute.role == Role::Plain || attribute.role == Role::Channel)
+    return readStored(frame, agent, attribute, part);
   return readTag(frame, agent, attribute, *part);
 }
 
-void writeAttribute(Frame& frame, const Instance& agent, const Attribute& attribute, const Value& value, const Part* part) {
+void writeAttribute(Frame& frame, const Instance& agent, const Attribute& attribute, const Value& value,
+                    const Part* part) {
   Context& context = frame.context;
   if (!part) part = partOwning(frame, *agent.population, attribute.owner);
   if (attribute.role == Role::AttributeTag)
-    return writeThroughTag(frame, agent, namedAttribute(*part, attribute), value.scalar());
+    return writeNumber(frame, agent, namedAttribute(*part, attribute.name), value.scalar());
   if (agent.identity != Identity::Actor) {
     failIf(lifeOf(context, agent) == runtime::Gone,
            fmt::format("{{agent}} has been removed, so its `{}` cannot be changed", attribute.name), {handleOf(agent)});
-    if (attribute.role == Role::Channel) context.plan.note({"channels written by others"}, {attribute.name});
   }
   Frame owner = frameFor(frame, agent, part);
   const Value allowed = limited(owner, attribute, value);

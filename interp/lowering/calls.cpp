@@ -19,7 +19,8 @@ void lowerOperationBody(Frame& frame, const Operation& operation, const std::vec
   for (std::size_t place = 0; place < arguments.size(); ++place) {
     const model::Local* parameter = operation.parameters[place];
     if (parameter->variable) {
-      frame.variables.emplace(parameter, ValueVariable(frame.context, parameter->type)).first->second.set(arguments[place]);
+      frame.variables.emplace(parameter, ValueVariable(frame.context, parameter->type))
+          .first->second.set(arguments[place]);
     } else {
       frame.constants[parameter] = arguments[place];
     }
@@ -39,7 +40,8 @@ Frame frameFor(const Frame& caller, const Instance& self, const Part* part) {
   return {.context = caller.context, .self = self, .part = part, .together = caller.together};
 }
 
-Value callRoutine(Frame& caller, const Instance& receiver, const Part* part, Routine routine, const std::vector<Value>& arguments) {
+Value callRoutine(Frame& caller, const Instance& receiver, const Part* part, Routine routine,
+                  const std::vector<Value>& arguments) {
   Context& context = caller.context;
   const bool world = receiver.population->number == 0;
   Identity identity = receiver.identity;
@@ -56,28 +58,27 @@ Value callRoutine(Frame& caller, const Instance& receiver, const Part* part, Rou
   for (const Scalar& word : words) shape.parameters.push_back(word.type());
 
   const Key variant{{}, part, caller.together, Word(receiver.population->number) << 2 | Word(identity)};
-  const auto write = [&context, population = receiver.population, identity, part, together = caller.together, types, world,
-                      body = std::move(routine.body)](const Scalars& parameters) {
-    auto next = parameters.begin();
-    Frame frame{context, {population, world ? Scalar(0) : assume(*next++, 0, INT32_MAX), identity}, part, together};
-    std::vector<Value> values;
-    for (const model::Type* type : types) {
-      const auto first = std::exchange(next, next + std::ptrdiff_t(registerTypes(type).size()));
-      values.push_back(fromRegisters(context, type, {first, next}));
-    }
-    body(frame, values);
+  const auto write = [&context, population = receiver.population, identity, part, together = caller.together, types,
+                      world, body = std::move(routine.body)](const Scalars& parameters) {
+    Frame frame{
+        context, {population, world ? Scalar(0) : assume(parameters[0], 0, INT32_MAX), identity}, part, together};
+    body(frame, valuesFrom(context, types, std::span(parameters).subspan(world ? 0 : 1)));
   };
   const ir::FunctionId function = context.function(routine.key, variant, shape, write);
   return fromRegisters(context, routine.result, call(function, words, shape.results));
 }
 
-Value callOperation(Frame& caller, const Instance& receiver, const Part* part, const Operation& operation, const std::vector<Value>& arguments) {
+Value callOperation(Frame& caller, const Instance& receiver, const Part* part, const Operation& operation,
+                    const std::vector<Value>& arguments) {
   if (operation.primitive) return callPrimitive(caller, receiver, operation, arguments, {});
   std::string name(operation.name);
   if (operation.owner->role != model::Kind::Role::World) name = fmt::format("{}.{}", operation.owner->name, name);
   std::vector<Value> declared = arguments;
-  for (std::size_t place = 0; place < declared.size(); ++place) declared[place].type = operation.parameters[place]->type;
-  const auto body = [&operation](Frame& frame, const std::vector<Value>& given) { lowerOperationBody(frame, operation, given); };
+  for (std::size_t place = 0; place < declared.size(); ++place)
+    declared[place].type = operation.parameters[place]->type;
+  const auto body = [&operation](Frame& frame, const std::vector<Value>& given) {
+    lowerOperationBody(frame, operation, given);
+  };
   return callRoutine(caller, receiver, part, {{"operation", &operation}, name, operation.type, body, true}, declared);
 }
 
@@ -91,7 +92,8 @@ Value lowerCall(Frame& frame, const model::Expr& call) {
   return dispatchValue(frame.context, receiver, call.type, [&](const Instance& instance) {
     const Part* part = partOwning(frame, *instance.population, seen.owner);
     const model::Kind* kind = part ? part->application->stereotype : instance.population->kind;
-    const Operation& chosen = call.op == model::Op::SuperCall ? seen : *model::findMember(kind, &model::Kind::operations, seen.name);
+    const Operation& chosen =
+        call.op == model::Op::SuperCall ? seen : *model::findMember(kind, &model::Kind::operations, seen.name);
     if (chosen.primitive) return callPrimitive(frame, instance, chosen, arguments, call.operands.subspan(1));
     return callOperation(frame, instance, part, chosen, arguments);
   });

@@ -17,9 +17,12 @@ using model::TypeKind;
 /// Holds one of the members that it is offered, each as likely as any other.
 class Choice {
  public:
-  Choice(Frame& frame, const Expr& query) : frame_(frame), type_(query.type), chosen_(frame.context, type_), equals_(Scalar(0)) {}
+  Choice(Frame& frame, const Expr& query)
+      : frame_(frame), type_(query.type), chosen_(frame.context, type_), equals_(Scalar(0)) {}
 
-  void take(const Value& member) const { chosen_.set(member.type->kind == TypeKind::Optional ? member : some(type_, member)); }
+  void take(const Value& member) const {
+    chosen_.set(member.type->kind == TypeKind::Optional ? member : some(type_, member));
+  }
 
   void offer(const Value& member) const {
     const Scalar equals = equals_.get() + 1;
@@ -89,7 +92,8 @@ void pick(Frame& frame, const Expr& query, const Choice& choice) {
   const Expr& set = withoutWidening(*query.operands[0]);
   if (query.operands.size() > 1 && query.operands[1]) return pickByWeight(frame, query, choice);
   if (set.op == Op::All) return pickOfKind(frame, set, choice);
-  if (isBuiltin(set, "vacant")) return pickVacantCell(frame, [&](const Instance& cell) { choice.take(agentValue(context, cell)); });
+  if (isBuiltin(set, "vacant"))
+    return pickVacantCell(frame, [&](const Instance& cell) { choice.take(agentValue(context, cell)); });
   if (set.op == Op::Rows) {
     const Scalar rows = rowCount(context, *static_cast<const model::Table*>(set.symbol));
     return when(rows > 0, [&] { choice.take({set.type->element, {drawBelow(context, rows)}}); });
@@ -111,7 +115,8 @@ void nearest(Frame& frame, const Expr& query, const Choice& choice) {
   };
   const Filtered set = withoutFilters(*query.operands[0]);
   if (set.base->op != Op::All)
-    return forEach(frame, *query.operands[0], [&](const Value& member) { when(!isCentre(centre, member), [&] { consider(member); }); });
+    return forEach(frame, *query.operands[0],
+                   [&](const Value& member) { when(!isCentre(centre, member), [&] { consider(member); }); });
 
   const runtime::Geometry& space = context.layout.geometry;
   const Scalar members = maximum(knownSize(frame, *set.base).value_or(0), 1);
@@ -122,8 +127,9 @@ void nearest(Frame& frame, const Expr& query, const Choice& choice) {
   const Scalar reach = select(last, std::numeric_limits<double>::max(), radius.get());
   for (const Population* population : context.populationsOf(set.base->kind)) {
     if (population->kind->unplaced) continue;
-    forEachWithin(frame, *population, centre, reach,
-                  [&](const Instance& agent) { visitIfPasses(frame, set.filters, agentValue(context, agent), consider); });
+    forEachWithin(frame, *population, centre, reach, [&](const Instance& agent) {
+      visitIfPasses(frame, set.filters, agentValue(context, agent), consider);
+    });
   }
   radius.set(reach * 2);
   jumpUnless(choice.found() | last, again);

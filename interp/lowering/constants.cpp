@@ -75,7 +75,8 @@ Value readConstant(Frame& frame, const Constant& constant) {
   }
   evaluateOnce(frame, constant);
   Scalars words;
-  while (words.size() < storedTypes(constant.type).size()) words.push_back(load(wordOf(context, constant, words.size())));
+  while (words.size() < storedTypes(constant.type).size())
+    words.push_back(load(wordOf(context, constant, words.size())));
   return fromStored(context, constant.type, words);
 }
 

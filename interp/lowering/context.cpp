@@ -47,13 +47,19 @@ bool Plan::takeChange() {
 Context::Context(const model::Model& model, const data::Inputs& inputs, const primitives::Library* library,
                  const std::vector<std::string>& disabledPasses, Plan& plan, ir::Program& program,
                  runtime::Layout& layout)
-    : model(model), inputs(inputs), library(library), plan(plan), program(program), layout(layout),
+    : model(model),
+      inputs(inputs),
+      library(library),
+      plan(plan),
+      program(program),
+      layout(layout),
       disabledPasses_(disabledPasses) {
   layout.globals.resize(runtime::FixedGlobalCount);
   const auto add = [&](const model::Kind* kind) {
     const Population& added = populations.emplace_back(Population{int(populations.size()), kind, partsOf(model, kind)});
     for (const model::Kind* ancestor : model::lineage(kind)) populationsOf_[ancestor].push_back(&added);
-    layout.populations.push_back({kind, global({"count", kind}), global({"capacity", kind}), global({"removed", kind})});
+    layout.populations.push_back(
+        {kind, global({"count", kind}), global({"capacity", kind}), global({"removed", kind})});
   };
   add(model.world);
   for (const model::Kind* kind : model.kinds) {

@@ -40,7 +40,8 @@ bool isTrifling(const Expr& expression) {
     if (++size > 8) return true;
     const TypeKind type = part.type->kind;
     if (part.op == Op::Self || part.op == Op::Local) return false;
-    if (type != TypeKind::Bool && type != TypeKind::Int && type != TypeKind::Real && type != TypeKind::Enum) return true;
+    if (type != TypeKind::Bool && type != TypeKind::Int && type != TypeKind::Real && type != TypeKind::Enum)
+      return true;
     if (part.op == Op::Attribute) {
       const auto& attribute = *static_cast<const model::Attribute*>(part.symbol);
       return attribute.primitive || attribute.role != model::Attribute::Role::Plain || part.operands[0]->op != Op::Self;
@@ -95,7 +96,8 @@ Value lowerChain(Frame& frame, const Expr& expression) {
     frame.constants[expression.local] = unwrapped(optional);
     return lower(frame, *expression.operands[1]);
   };
-  return choose(frame.context, expression.type, isPresent(optional), member, [&] { return zeroValue(frame.context, expression.type); });
+  return choose(frame.context, expression.type, isPresent(optional), member,
+                [&] { return zeroValue(frame.context, expression.type); });
 }
 
 Value lowerKindTest(Frame& frame, const Expr& expression) {

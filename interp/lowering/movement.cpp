@@ -29,14 +29,16 @@ void leaveShape(Context& context, const Instance& agent) {
   const Address address = addressIn(context, shapeColumn(context, *agent.population), agent.slot);
   const Scalar shape = load(address);
   when(shape != 0, [&] {
-    failIf(!context.readOnlyHost<runtime::isPointShape>({shape})[0], "{agent} is a line or an area, so it cannot move", {handleOf(agent)});
+    failIf(!context.readOnlyHost<runtime::isPointShape>({shape})[0], "{agent} is a line or an area, so it cannot move",
+           {handleOf(agent)});
     store(address, 0);
   });
 }
 
 void relocate(Context& context, const Instance& agent, Point to) {
   leaveShape(context, agent);
-  moveInIndexes(context, agent, to, [&] { storePoint(context, positionColumn(context, *agent.population), agent.slot, to); });
+  moveInIndexes(context, agent, to,
+                [&] { storePoint(context, positionColumn(context, *agent.population), agent.slot, to); });
 }
 
 void wanderOnPlane(Frame& frame, const Instance& agent, Point from) {
@@ -48,15 +50,6 @@ void wanderOnPlane(Frame& frame, const Instance& agent, Point from) {
   jumpUnless((squared <= 1) & (squared > 0x1p-20), again);
   const Scalar length = squareRoot(squared);
   moveTo(frame, agent, {from.x + x / length, from.y + y / length});
-}
-
-void wander(Frame& frame, const Instance& agent) {
-  Context& context = frame.context;
-  const Point from = plannedPosition(frame, agent);
-  if (!context.layout.geometry.grid) return wanderOnPlane(frame, agent, from);
-  const Point to = stepInDirection(context, from, drawBelow(context, directionCount(context)));
-  if (!context.layout.geometry.exclusive) return moveTo(frame, agent, to);
-  when(!isOccupied(context, cellAt(context, broughtInside(context, to))), [&] { moveTo(frame, agent, to); });
 }
 
 /// The square of the straight line between two points of a grid.
@@ -95,7 +88,9 @@ void moveToward(Frame& frame, const Instance& agent, const Place& goal, Scalar d
   when(length > 0, [&] {
     // Arriving gives the goal's own position, free of rounding.
     const Scalar arrives = (distance >= length) & (goal.shape == 0), share = minimum(distance / length, 1);
-    moveTo(frame, agent, {select(arrives, goal.point.x, from.x + offset.x * share), select(arrives, goal.point.y, from.y + offset.y * share)});
+    moveTo(frame, agent,
+           {select(arrives, goal.point.x, from.x + offset.x * share),
+            select(arrives, goal.point.y, from.y + offset.y * share)});
   });
 }
 
@@ -103,7 +98,8 @@ void moveToward(Frame& frame, const Instance& agent, const Place& goal, Scalar d
 
 Point plannedPosition(Frame& frame, const Instance& agent) {
   const model::Kind& kind = *agent.population->kind;
-  if (!frame.together || kind.unplaced || kind.role != model::Kind::Role::Agent) return positionOf(frame.context, agent);
+  if (!frame.together || kind.unplaced || kind.role != model::Kind::Role::Agent)
+    return positionOf(frame.context, agent);
   return loadPoint(frame.context, plannedColumn(frame.context, *frame.together, *agent.population), agent.slot);
 }
 
@@ -112,22 +108,36 @@ void moveTo(Frame& frame, const Instance& agent, Point target) {
   const model::Kind& kind = *agent.population->kind;
   if (kind.unplaced || kind.role != model::Kind::Role::Agent) return fail("{agent} cannot move", {handleOf(agent)});
   if (agent.identity != Identity::Actor)
-    failIf((lifeOf(context, agent) & runtime::kVisibleBit) == 0, "{agent} has been removed, so it cannot move", {handleOf(agent)});
+    failIf((lifeOf(context, agent) & runtime::kVisibleBit) == 0, "{agent} has been removed, so it cannot move",
+           {handleOf(agent)});
   if (target.x.isReal())
-    failIf(!(isFinite(target.x) & isFinite(target.y)), "nothing can move to vec({real}, {real}), which is no place", {target.x, target.y});
+    failIf(!(isFinite(target.x) & isFinite(target.y)), "nothing can move to vec({real}, {real}), which is no place",
+           {target.x, target.y});
   const Point to = broughtInside(context, target);
-  if (frame.together) return storePoint(context, plannedColumn(context, *frame.together, *agent.population), agent.slot, to);
+  if (frame.together)
+    return storePoint(context, plannedColumn(context, *frame.together, *agent.population), agent.slot, to);
   // An agent that is running its `stop` has left the indexes already.
   const bool mayBeStopping = context.plan.holds({"has stop code"}, {{}, &kind});
-  branch(mayBeStopping ? isVisible(context, agent) : Scalar(true), [&] { relocate(context, agent, to); },
-         [&] { storePoint(context, positionColumn(context, *agent.population), agent.slot, to); });
+  branch(
+      mayBeStopping ? isVisible(context, agent) : Scalar(true), [&] { relocate(context, agent, to); },
+      [&] { storePoint(context, positionColumn(context, *agent.population), agent.slot, to); });
+}
+
+void wander(Frame& frame, const Instance& agent) {
+  Context& context = frame.context;
+  const Point from = plannedPosition(frame, agent);
+  if (!context.layout.geometry.grid) return wanderOnPlane(frame, agent, from);
+  const Point to = stepInDirection(context, from, drawBelow(context, directionCount(context)));
+  if (!context.layout.geometry.exclusive) return moveTo(frame, agent, to);
+  when(!isOccupied(context, cellAt(context, broughtInside(context, to))), [&] { moveTo(frame, agent, to); });
 }
 
 void completeMoves(Context& context, const model::Phase& phase) {
   for (const Key& moved : context.plan.members({"moved together", &phase})) {
     const Population& population = context.populations[moved.number];
     forEachInstance(context, population, [&](const Instance& agent) {
-      const Point to = loadPoint(context, plannedColumn(context, phase, population), agent.slot), from = positionOf(context, agent);
+      const Point to = loadPoint(context, plannedColumn(context, phase, population), agent.slot),
+                  from = positionOf(context, agent);
       when((to.x != from.x) | (to.y != from.y), [&] { relocate(context, agent, to); });
     });
   }
@@ -137,13 +147,15 @@ Point randomPosition(Frame& frame) {
   Context& context = frame.context;
   const runtime::Geometry& space = context.layout.geometry;
   if (space.exclusive) {
-    failIf(vacantCount(context) == 0, "there is no vacant cell for a new agent: all {int} are occupied", {space.cells()});
+    failIf(vacantCount(context) == 0, "there is no vacant cell for a new agent: all {int} are occupied",
+           {space.cells()});
     const Variable chosen(Scalar(0));
     pickVacantCell(frame, [&](const Instance& cell) { chosen.set(cell.slot); });
     return latticePointOfCell(context, chosen.get());
   }
   if (space.grid) return {drawBelow(context, space.columns), drawBelow(context, space.rows)};
-  return {drawFraction(context) * space.width() + space.box.west, drawFraction(context) * space.height() + space.box.south};
+  return {drawFraction(context) * space.width() + space.box.west,
+          drawFraction(context) * space.height() + space.box.south};
 }
 
 void lowerMove(Frame& frame, const model::Expr& call) {

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "interp/lowering/code.hpp"
-#include "interp/lowering/features.hpp"
+#include "interp/lowering/containers.hpp"
 #include "interp/lowering/fusion.hpp"
 #include "interp/lowering/inspect.hpp"
 #include "interp/lowering/sets.hpp"
@@ -83,7 +83,8 @@ Value extremeOf(Frame& frame, const Expr& query) {
       found.set(true);
     });
     const Op beats = query.text == "min" ? Op::Less : Op::Greater;
-    when(binaryOperation(frame, beats, value, best.get(), frame.context.typeOf(TypeKind::Bool)).scalar(), [&] { best.set(value); });
+    when(binaryOperation(frame, beats, value, best.get(), frame.context.typeOf(TypeKind::Bool)).scalar(),
+         [&] { best.set(value); });
   });
   return asResult(query, best.get(), found.get());
 }
@@ -163,12 +164,11 @@ Value findOrFail(Frame& frame, const Expr& find) {
   search.operands = operands;
   const Value found = lowerFind(frame, search);
 
-  const model::Type* text = frame.context.typeOf(TypeKind::Text);
-  const std::string opening = fmt::format("no {} has the `{}` ", find.kind->name, find.symbol->name);
-  const Expr words{.op = Op::Literal, .range = find.range, .type = text, .text = opening};
-  const std::array parts{&words, &read};
-  const Expr message{.op = Op::Interpolate, .range = find.range, .type = text, .operands = parts};
-  rarely(!isPresent(found), [&] { failWithText(frame.context, lowerInterpolation(frame, message)); });
+  rarely(!isPresent(found), [&] {
+    const Value words =
+        textConstant(frame.context, fmt::format("no {} has the `{}` ", find.kind->name, find.symbol->name));
+    failWith(frame.context, {words, frame.constants[&key]});
+  });
   frame.constants.erase(&key);
   return unwrapped(found);
 }

@@ -1,7 +1,7 @@
 #include "interp/lowering/sets.hpp"
 
 #include "interp/lowering/code.hpp"
-#include "interp/lowering/features.hpp"
+#include "interp/lowering/containers.hpp"
 #include "interp/lowering/inspect.hpp"
 #include "interp/lowering/nearby.hpp"
 
@@ -13,11 +13,13 @@ using model::Op;
 using model::TypeKind;
 
 bool followsLinks(const Expr& set) {
-  return isBuiltin(set, "outgoing") || isBuiltin(set, "incoming") || isBuiltin(set, "successors") || isBuiltin(set, "predecessors");
+  return isBuiltin(set, "outgoing") || isBuiltin(set, "incoming") || isBuiltin(set, "successors") ||
+         isBuiltin(set, "predecessors");
 }
 
 void forEachOfKind(Frame& frame, const model::Kind* kind, const std::function<void(const Instance&)>& visit) {
-  for (const Population* population : frame.context.populationsOf(kind)) forEachInstance(frame.context, *population, visit);
+  for (const Population* population : frame.context.populationsOf(kind))
+    forEachInstance(frame.context, *population, visit);
 }
 
 void forEachInRange(Frame& frame, const Expr& range, const Visit& visit) {
@@ -36,11 +38,14 @@ void forEachAround(Frame& frame, const Expr& set, const Visit& visit) {
   if (members.base->op != Op::All) {
     return forEach(frame, *set.operands[0], [&](const Value& member) {
       const Place place = placeOf(frame, member);
-      const Scalar near = within ? isWithin(context, centre, place, radius) : cellAt(context, place.point) == cellAt(context, centre.point);
+      const Scalar near = within ? isWithin(context, centre, place, radius)
+                                 : cellAt(context, place.point) == cellAt(context, centre.point);
       when(near & !isCentre(centre, member), [&] { visit(member); });
     });
   }
-  const auto found = [&](const Instance& agent) { visitIfPasses(frame, members.filters, agentValue(context, agent), visit); };
+  const auto found = [&](const Instance& agent) {
+    visitIfPasses(frame, members.filters, agentValue(context, agent), visit);
+  };
   for (const Population* population : context.populationsOf(members.base->kind)) {
     if (population->kind->unplaced) continue;
     if (within) {
@@ -51,16 +56,13 @@ void forEachAround(Frame& frame, const Expr& set, const Visit& visit) {
   }
 }
 
-void forEachElement(Context& context, const Value& list, const Visit& visit) {
-  forRange(0, sizeOf(context, list), [&](Scalar index) { visit(elementAt(context, list, index)); });
-}
-
 }  // namespace
 
 bool isStreamed(const Expr& set) {
   if (set.op == Op::Convert) return set.type->kind == TypeKind::List && isStreamed(*set.operands[0]);
-  return set.op == Op::All || set.op == Op::Where || set.op == Op::Within || set.op == Op::Here || set.op == Op::Range ||
-         set.op == Op::Rows || set.op == Op::Column || isBuiltin(set, "neighbours") || isBuiltin(set, "vacant") || followsLinks(set);
+  return set.op == Op::All || set.op == Op::Where || set.op == Op::Within || set.op == Op::Here ||
+         set.op == Op::Range || set.op == Op::Rows || set.op == Op::Column || isBuiltin(set, "neighbours") ||
+         isBuiltin(set, "vacant") || followsLinks(set);
 }
 
 void forEach(Frame& frame, const Expr& set, const Visit& visit) {
@@ -69,15 +71,18 @@ void forEach(Frame& frame, const Expr& set, const Visit& visit) {
   const auto visitAgent = [&](const Instance& agent) { visit(agentValue(context, agent)); };
   switch (set.op) {
     case Op::Convert:
-      return forEach(frame, *set.operands[0], [&](const Value& member) { visit(convert(frame, member, set.type->element)); });
+      return forEach(frame, *set.operands[0],
+                     [&](const Value& member) { visit(convert(frame, member, set.type->element)); });
     case Op::All: return forEachOfKind(frame, set.kind, visitAgent);
     case Op::Where:
-      return forEach(frame, *set.operands[0], [&](const Value& member) { visitIfPasses(frame, std::array{&set}, member, visit); });
+      return forEach(frame, *set.operands[0],
+                     [&](const Value& member) { visitIfPasses(frame, std::array{&set}, member, visit); });
     case Op::Within:
     case Op::Here: return forEachAround(frame, set, visit);
     case Op::Range: return forEachInRange(frame, set, visit);
     case Op::Rows:
-      return forRange(0, rowCount(context, *static_cast<const model::Table*>(set.symbol)), [&](Scalar row) { visit({set.type->element, {row}}); });
+      return forRange(0, rowCount(context, *static_cast<const model::Table*>(set.symbol)),
+                      [&](Scalar row) { visit({set.type->element, {row}}); });
     case Op::Column:
       return forEachOfKind(frame, set.kind, [&](const Instance& agent) {
         visit(readAttribute(frame, agent, *static_cast<const model::Attribute*>(set.symbol)));
@@ -100,7 +105,8 @@ Value materialise(Frame& frame, const Expr& set) {
 
 void forEachRemaining(Frame& frame, const Value& list, const Visit& visit) {
   forEachElement(frame.context, list, [&](const Value& member) {
-    when(member.type->kind == TypeKind::Agent ? isVisible(frame.context, member) : Scalar(true), [&] { visit(member); });
+    when(member.type->kind == TypeKind::Agent ? isVisible(frame.context, member) : Scalar(true),
+         [&] { visit(member); });
   });
 }
 
@@ -129,7 +135,8 @@ std::optional<Scalar> knownSize(Frame& frame, const Expr& set) {
   if (isBuiltin(plain, "vacant") && context.layout.geometry.exclusive) return vacantCount(context);
   if (plain.op != Op::All) return std::nullopt;
   Scalar size = 0;
-  for (const Population* population : context.populationsOf(plain.kind)) size = size + livingCount(context, *population);
+  for (const Population* population : context.populationsOf(plain.kind))
+    size = size + livingCount(context, *population);
   return size;
 }
 

@@ -16,7 +16,9 @@ using Neighbourhood = model::Space::Neighbourhood;
 
 double sizeSetting(Context& context, const Expr& setting) {
   const auto value = lowerConstant(context, setting);
-  if (!value) throw LoweringError(setting.range, "the size of the space must be worked out from numbers, params and consts alone");
+  if (!value)
+    throw LoweringError(setting.range,
+                        "the size of the space must be worked out from numbers, params and consts alone");
   const double size = toReal(value->scalar()).real();
   if (!(size > 0) || !std::isfinite(size))
     throw LoweringError(setting.range, fmt::format("the size of the space must be above 0, but this is {}", size));
@@ -50,7 +52,8 @@ Scalar wrapped(Scalar coordinate, double low, double high) {
 }
 
 Scalar coordinateInside(const runtime::Geometry& space, Scalar coordinate, double low, double high) {
-  if (space.grid && coordinate.isReal()) coordinate = toInt(minimum(maximum(floorOf(coordinate + 0.5), -0x1p62), 0x1p62));
+  if (space.grid && coordinate.isReal())
+    coordinate = toInt(minimum(maximum(floorOf(coordinate + 0.5), -0x1p62), 0x1p62));
   if (space.wrap) return wrapped(coordinate, low, high);
   if (space.grid) return minimum(maximum(coordinate, 0), Word(high) - 1);
   return minimum(maximum(coordinate, low), high);
@@ -71,25 +74,15 @@ double squaredLimit(double radius) {
   return limit;
 }
 
-Point nearestPoint(Context& context, const Place& place, Point to) {
-  if (place.shape.is(0)) return place.point;
-  const Variable x(toReal(place.point.x)), y(toReal(place.point.y));
-  when(place.shape != 0, [&] {
-    const Scalars nearest = context.readOnlyHost<runtime::nearestPointOfShape>({place.shape, toReal(to.x), toReal(to.y)});
-    x.set(nearest[0]);
-    y.set(nearest[1]);
-  });
-  return {x.get(), y.get()};
-}
-
 Value shapeOf(Context& context, const Instance& agent, const model::Type* type) {
   const runtime::Geometry& space = context.layout.geometry;
   const Place place = placeOf(context, agent);
   const bool cell = agent.population->kind == context.model.cell;
   const Variable shape(place.shape);
   when(place.shape == 0, [&] {
-    shape.set(context.readOnlyHost<runtime::rectangleAround>(
-        {toReal(place.point.x), toReal(place.point.y), cell ? space.cellWidth() : 0.0, cell ? space.cellHeight() : 0.0})[0]);
+    shape.set(context.readOnlyHost<runtime::rectangleAround>({toReal(place.point.x), toReal(place.point.y),
+                                                              cell ? space.cellWidth() : 0.0,
+                                                              cell ? space.cellHeight() : 0.0})[0]);
   });
   return {type, {shape.get()}};
 }
@@ -104,7 +97,8 @@ Value lowerCellAt(Frame& frame, const Expr& call) {
   const auto covers = [&](Scalar at, double low, double high) {
     return space.wrap ? isFinite(at) : (at + shift >= low) & (space.grid ? at + shift < high : at <= high);
   };
-  const Scalar inside = covers(point.x, space.box.west, space.box.east) & covers(point.y, space.box.south, space.box.north);
+  const Scalar inside =
+      covers(point.x, space.box.west, space.box.east) & covers(point.y, space.box.south, space.box.north);
   return some(call.type, cellValue(context, cellAt(context, broughtInside(context, point))), inside);
 }
 
@@ -119,18 +113,23 @@ void measureSpace(Context& context) {
   if (declared.width) space.box.east = space.box.west + sizeSetting(context, *declared.width);
   if (declared.height) space.box.north = space.box.south + sizeSetting(context, *declared.height);
   if (!(space.width() > 0 && space.height() > 0))
-    throw LoweringError(declared.range, "the layers in `like` cover no area, so give the plane a `width` and a `height`");
+    throw LoweringError(declared.range,
+                        "the layers in `like` cover no area, so give the plane a `width` and a `height`");
   const double columns = cellsAlong(context, declared.columns, space.width(), context.inputs.cellSize.x);
   const double rows = cellsAlong(context, declared.rows, space.height(), context.inputs.cellSize.y);
   // A plane's cells take no room until they have attributes, so a wide map needs no lattice of its own.
   const bool used = declared.grid || context.plan.holds({"uses cells"});
   if (columns * rows > double(runtime::kMaximumAgents) && used)
-    throw LoweringError(declared.range, fmt::format("this space has {:.0f} by {:.0f} cells, but the limit is {} in all{}", columns, rows,
-                                    runtime::kMaximumAgents, declared.grid ? "" : "; give it fewer `columns` and `rows`"));
+    throw LoweringError(
+        declared.range,
+        fmt::format("this space has {:.0f} by {:.0f} cells, but the limit is {} in all{}", columns, rows,
+                    runtime::kMaximumAgents, declared.grid ? "" : "; give it fewer `columns` and `rows`"));
   space.columns = Word(std::min(columns, double(runtime::kMaximumAgents)));
   space.rows = Word(std::min(rows, double(runtime::kMaximumAgents)));
   if (space.neighbourhood == Neighbourhood::Hexagonal && space.wrap && space.rows % 2 != 0)
-    throw LoweringError(declared.range, fmt::format("a hexagonal grid can wrap only when its height is even, but it is {}", space.rows));
+    throw LoweringError(
+        declared.range,
+        fmt::format("a hexagonal grid can wrap only when its height is even, but it is {}", space.rows));
 }
 
 const Population& cellPopulation(Context& context) {
@@ -139,20 +138,26 @@ const Population& cellPopulation(Context& context) {
 }
 
 const Column& positionColumn(Context& context, const Population& population) {
-  const Column& column = columnOf(context, population, {"position"}, context.layout.geometry.grid ? ir::Width::Int32 : ir::Width::Real64, 2);
+  const Column& column = columnOf(context, population, {"position"},
+                                  context.layout.geometry.grid ? ir::Width::Int32 : ir::Width::Real64, 2);
   context.layout.populations[population.number].position = column.global;
   return column;
 }
 
-bool mayHaveShape(Context& context, const Population& population) { return context.plan.holds({"shaped"}, {{}, population.kind}); }
+bool mayHaveShape(Context& context, const Population& population) {
+  return context.plan.holds({"shaped"}, {{}, population.kind});
+}
 
 const Column& shapeColumn(Context& context, const Population& population) {
-  const Column& column = columnOf(context, population, {"shape"}, ir::Width::Int64, 1, context.typeOf(model::TypeKind::Shape));
+  const Column& column =
+      columnOf(context, population, {"shape"}, ir::Width::Int64, 1, context.typeOf(model::TypeKind::Shape));
   context.layout.populations[population.number].shape = column.global;
   return column;
 }
 
-Value vecValue(Context& context, Point point) { return {context.typeOf(model::TypeKind::Vec), {toReal(point.x), toReal(point.y)}}; }
+Value vecValue(Context& context, Point point) {
+  return {context.typeOf(model::TypeKind::Vec), {toReal(point.x), toReal(point.y)}};
+}
 
 Point positionOf(Context& context, const Instance& agent) {
   const runtime::Geometry& space = context.layout.geometry;
@@ -169,7 +174,8 @@ Point positionOf(Context& context, const Instance& agent) {
 
 Place placeOf(Context& context, const Instance& agent) {
   Place place{positionOf(context, agent), 0, agentValue(context, agent)};
-  if (mayHaveShape(context, *agent.population)) place.shape = load(addressIn(context, shapeColumn(context, *agent.population), agent.slot));
+  if (mayHaveShape(context, *agent.population))
+    place.shape = load(addressIn(context, shapeColumn(context, *agent.population), agent.slot));
   return place;
 }
 
@@ -211,7 +217,8 @@ Point latticePoint(Context& context, Point point) {
   const auto along = [](Scalar at, double low, double size, Word count) {
     return assume(toInt(minimum(maximum((at - low) / size, 0), double(count - 1))), 0, count - 1);
   };
-  return {along(point.x, space.box.west, space.cellWidth(), space.columns), along(point.y, space.box.south, space.cellHeight(), space.rows)};
+  return {along(point.x, space.box.west, space.cellWidth(), space.columns),
+          along(point.y, space.box.south, space.cellHeight(), space.rows)};
 }
 
 Scalar cellAt(Context& context, Point point) {
@@ -222,7 +229,8 @@ Scalar cellAt(Context& context, Point point) {
 Point cellCentre(Context& context, Point lattice) {
   const runtime::Geometry& space = context.layout.geometry;
   if (space.grid) return lattice;
-  return {(toReal(lattice.x) + 0.5) * space.cellWidth() + space.box.west, (toReal(lattice.y) + 0.5) * space.cellHeight() + space.box.south};
+  return {(toReal(lattice.x) + 0.5) * space.cellWidth() + space.box.west,
+          (toReal(lattice.y) + 0.5) * space.cellHeight() + space.box.south};
 }
 
 Point latticePointOfCell(Context& context, Scalar cell) {
@@ -233,7 +241,20 @@ Point latticePointOfCell(Context& context, Scalar cell) {
 
 Point broughtInside(Context& context, Point point) {
   const runtime::Geometry& space = context.layout.geometry;
-  return {coordinateInside(space, point.x, space.box.west, space.box.east), coordinateInside(space, point.y, space.box.south, space.box.north)};
+  return {coordinateInside(space, point.x, space.box.west, space.box.east),
+          coordinateInside(space, point.y, space.box.south, space.box.north)};
+}
+
+Point nearestPoint(Context& context, const Place& place, Point to) {
+  if (place.shape.is(0)) return place.point;
+  const Variable x(toReal(place.point.x)), y(toReal(place.point.y));
+  when(place.shape != 0, [&] {
+    const Scalars nearest =
+        context.readOnlyHost<runtime::nearestPointOfShape>({place.shape, toReal(to.x), toReal(to.y)});
+    x.set(nearest[0]);
+    y.set(nearest[1]);
+  });
+  return {x.get(), y.get()};
 }
 
 Point offsetBetween(Context& context, Point from, Point to) {
@@ -284,10 +305,12 @@ std::optional<Value> lowerSpatial(Frame& frame, const Expr& call) {
   if (call.text == "cell_at") return lowerCellAt(frame, call);
   if (call.text == "position") return vecValue(context, placeOf(frame, operand(0)).point);
   if (call.text == "shape")
-    return dispatchValue(context, operand(0), call.type, [&](const Instance& agent) { return shapeOf(context, agent, call.type); });
+    return dispatchValue(context, operand(0), call.type,
+                         [&](const Instance& agent) { return shapeOf(context, agent, call.type); });
   if (call.text == "cell") {
     const Value agent = operand(0);
-    return agent.type->agent == context.model.cell ? agent : cellValue(context, cellAt(context, placeOf(frame, agent).point));
+    return agent.type->agent == context.model.cell ? agent
+                                                   : cellValue(context, cellAt(context, placeOf(frame, agent).point));
   }
   if (call.text != "distance" && call.text != "offset") return std::nullopt;
   const Place from = placeOf(frame, operand(0)), to = placeOf(frame, operand(1));

@@ -41,6 +41,8 @@ Point latticePointOfCell(Context& context, Scalar cell);
 /// The nearest position that an agent can have: wrapped, or stopped at a closed edge, and whole on a grid.
 Point broughtInside(Context& context, Point point);
 
+/// Of its shape, if it has one.
+Point nearestPoint(Context& context, const Place& place, Point to);
 /// The short way round. In a space that wraps, both must lie inside it.
 Point offsetBetween(Context& context, Point from, Point to);
 Point offsetBetween(Context& context, const Place& from, const Place& to);
@@ -56,6 +58,7 @@ std::optional<Value> lowerSpatial(Frame& frame, const model::Expr& call);
 
 // movement.cpp
 void lowerMove(Frame& frame, const model::Expr& call);
+void wander(Frame& frame, const Instance& agent);
 void moveTo(Frame& frame, const Instance& agent, Point target);
 /// Where the agent will be after the moves that it has made so far.
 Point plannedPosition(Frame& frame, const Instance& agent);

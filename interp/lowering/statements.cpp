@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "interp/lowering/code.hpp"
-#include "interp/lowering/features.hpp"
+#include "interp/lowering/containers.hpp"
 #include "interp/lowering/fusion.hpp"
 #include "interp/lowering/inspect.hpp"
 #include "interp/lowering/lifecycle.hpp"
@@ -50,8 +50,8 @@ void lowerLoopBody(Frame& frame, model::Block body, ir::Label end) {
 
 bool mayChangeAgents(const Statement& statement) {
   return anyStatement(statement, [](const Statement& each) {
-    return each.kind == StatementKind::Remove || each.kind == StatementKind::Apply || each.kind == StatementKind::Retract ||
-           (each.value && mayChangeState(*each.value));
+    return each.kind == StatementKind::Remove || each.kind == StatementKind::Apply ||
+           each.kind == StatementKind::Retract || (each.value && mayChangeState(*each.value));
   });
 }
 
@@ -108,7 +108,8 @@ void lowerStatement(Frame& frame, const Statement& statement) {
     case StatementKind::While: return lowerWhile(frame, statement);
     case StatementKind::Break: return jump(frame.loops.back().end);
     case StatementKind::Continue: return jump(frame.loops.back().next);
-    case StatementKind::Return: return returnWith(statement.value ? lowerOwned(frame, *statement.value).words : Scalars{});
+    case StatementKind::Return:
+      return returnWith(statement.value ? lowerOwned(frame, *statement.value).words : Scalars{});
     case StatementKind::Remove:
       return forEachTarget(frame, *statement.value, [&](const Value& agent) { removeAgent(frame, agent); });
     case StatementKind::Apply: return lowerApply(frame, statement);
@@ -153,7 +154,8 @@ void assign(Frame& frame, const Expr& target, const std::function<Value(const st
   }
   const auto& attribute = *static_cast<const model::Attribute*>(target.symbol);
   const Value changed = change([&] {
-    return dispatchValue(frame.context, receiver, target.type, [&](const Instance& agent) { return readAttribute(frame, agent, attribute); });
+    return dispatchValue(frame.context, receiver, target.type,
+                         [&](const Instance& agent) { return readAttribute(frame, agent, attribute); });
   });
   dispatch(frame.context, receiver, [&](const Instance& agent) { writeAttribute(frame, agent, attribute, changed); });
 }

@@ -42,7 +42,8 @@ runtime::EarlierRows& earlierRows(Context& context, const model::Phase& phase) {
 
 const Column& columnOf(Context& context, const Population& population, Key key, ir::Width width, int words,
                        const model::Type* type) {
-  return makeColumn(context, {.key = key, .population = &population, .width = width, .words = words, .type = type}, false);
+  return makeColumn(context, {.key = key, .population = &population, .width = width, .words = words, .type = type},
+                    false);
 }
 
 const Column& scratchColumn(Context& context, const Population& population, Key key, ir::Width width, int words) {
@@ -57,7 +58,8 @@ const Column& copyBeforePhase(Context& context, const model::Phase& phase, const
   Column blank = column;
   blank.key = {"copy", nullptr, &column};
   const Column& copy = makeColumn(context, blank, true);
-  earlierRows(context, phase).insert({column.population->number, column.global, copy.global, bytesOf(column.width) * column.words});
+  earlierRows(context, phase)
+      .insert({column.population->number, column.global, copy.global, bytesOf(column.width) * column.words});
   return copy;
 }
 

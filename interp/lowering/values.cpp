@@ -46,6 +46,17 @@ Value fromRegisters(Context& context, const model::Type* type, Scalars words) {
   return {type, std::move(words)};
 }
 
+std::vector<Value> valuesFrom(Context& context, const std::vector<const model::Type*>& types,
+                              std::span<const Scalar> words) {
+  std::vector<Value> values;
+  for (const model::Type* type : types) {
+    const auto own = words.first(registerTypes(type).size());
+    values.push_back(fromRegisters(context, type, {own.begin(), own.end()}));
+    words = words.subspan(own.size());
+  }
+  return values;
+}
+
 Scalars toStored(const Value& value) {
   if (!isAgent(value.type)) return value.words;
   const Scalar handle = (value.words[value.words.size() - 2] << 32) | value.words.back();
@@ -75,7 +86,8 @@ Value boolValue(Context& context, Scalar truth) { return {context.typeOf(TypeKin
 Value intValue(Context& context, Scalar number) { return {context.typeOf(TypeKind::Int), {number}}; }
 
 Value agentValue(Context& context, const Instance& instance) {
-  return {context.agentType(instance.population->kind), {instance.population->number, instance.slot}, instance.identity};
+  return {
+      context.agentType(instance.population->kind), {instance.population->number, instance.slot}, instance.identity};
 }
 
 Scalar handleOf(const Instance& instance) { return instance.slot + runtime::handleOf(instance.population->number, 0); }

@@ -11,6 +11,8 @@ std::vector<ir::Type> registerTypes(const model::Type* type);
 /// Of the words in memory (interp/runtime/references.hpp).
 std::vector<ir::Type> storedTypes(const model::Type* type);
 Value fromRegisters(Context& context, const model::Type* type, Scalars words);
+std::vector<Value> valuesFrom(Context& context, const std::vector<const model::Type*>& types,
+                              std::span<const Scalar> words);
 Scalars toStored(const Value& value);
 Value fromStored(Context& context, const model::Type* type, const Scalars& words);
 Value zeroValue(Context& context, const model::Type* type);

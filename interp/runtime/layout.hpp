@@ -49,19 +49,23 @@ struct Geometry {
   Word cells() const { return columns * rows; }
 };
 
-/// A copy of a column, in the order of a spatial index. Each word of a row has its own array.
+/// A column that a Buckets index keeps a copy of. Each word of a row has a field of its own in every block.
 struct Mirror {
-  int column = 0, firstArray = 0;  ///< Globals.
+  int column = 0;  ///< Its global.
+  int firstField = 0;
   int wordBytes = 0, words = 0;
 };
 
+inline constexpr int kPositionFields = 2;
+
 struct IndexLayout {
-  enum class Form : std::uint8_t { Chains, Buckets, Cells, Shapes };
+  enum class Form : std::uint8_t { Chains, Buckets, Shapes };
   Form form = Form::Chains;
   int population = 0;
   double radius = 0;  ///< That of the queries it serves, or 0 when that varies.
   int header = 0;     ///< The first global of its IndexHeader.
   int entries = -1;   ///< The global of a scratch column: each agent's entry, or the next agent in its chain.
+  int fields = kPositionFields;
   std::vector<Mirror> mirrors;
 };
 
@@ -70,7 +74,6 @@ struct Layout {
   std::vector<PopulationLayout> populations;  ///< The world is the first.
   Geometry geometry;
   std::vector<IndexLayout> indexes;
-  int occupants = -1;  ///< On an exclusive grid, the global of the cells' column of handles.
   std::vector<std::shared_ptr<const void>> constants;  ///< Owns what the globals point to.
 };
 

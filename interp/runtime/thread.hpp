@@ -15,6 +15,7 @@ namespace muster::runtime {
 using abi::Word;
 
 class World;
+struct DeferredCalls;
 
 /// An agent in memory: its population's number, then its slot. 0 is the world, or else an agent that is gone.
 constexpr Word handleOf(Word population, Word slot) { return population << 32 | slot; }
@@ -25,9 +26,10 @@ inline constexpr std::uint64_t kDrawIncrement = 0x9e3779b97f4a7c15;
 
 /// The part of a Thread that generated code reads and writes.
 struct Activation {
-  Word random = 0;  ///< The counter of its random stream.
-  Word agent = 0;   ///< Whose turn it is.
-  Word passes = 0;  ///< Through loops, in this turn.
+  Word random = 0;         ///< The counter of its random stream.
+  Word agent = 0;          ///< Whose turn it is.
+  Word passes = 0;         ///< Through loops, in this turn.
+  Word primitiveSite = 0;  ///< Of the latest call into C++.
 };
 
 struct Thread : ir::ThreadHeader {
@@ -35,6 +37,8 @@ struct Thread : ir::ThreadHeader {
   World* world = nullptr;
   std::string message;  ///< Why a host call failed.
   std::vector<ir::SiteId> trace;
+  bool crashed = false;
+  DeferredCalls* deferred = nullptr;  ///< Its own share of the phase's queue, while it runs beside others.
 
   std::uint64_t draw() { return ir::mix(activation.random = Word(std::uint64_t(activation.random) + kDrawIncrement)); }
   /// Uniform from 0 to `count` - 1.

@@ -1,8 +1,11 @@
 // All the state of one run. Generated code works on it through the globals, and host functions through this class.
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <string>
 
 #include "interp/ir/engine.hpp"
@@ -13,6 +16,9 @@ namespace muster::runtime {
 
 /// The most agents of one kind, and the most cells.
 inline constexpr Word kMaximumAgents = 500'000'000;
+
+/// Call it once before any World is made, on the thread that will make them.
+void startCollector();
 
 class World {
  public:
@@ -44,17 +50,24 @@ class World {
   void compact();
 
   /// The run's one object of a class that keeps state beside the columns, made from the World when first asked for.
-  /// The first call must not come from a parallel phase.
   template <class Part>
   Part& part() {
     static const std::size_t number = newPartNumber();
-    if (!parts_[number]) parts_[number] = std::make_shared<Part>(*this);
-    return *static_cast<Part*>(parts_[number].get());
+    void* made = parts_[number].load(std::memory_order_acquire);
+    return *static_cast<Part*>(made ? made : makePart(number, [this] { return std::make_shared<Part>(*this); }));
   }
 
  private:
+  static constexpr std::size_t kMostParts = 32;
   static std::size_t newPartNumber();
-  std::vector<std::shared_ptr<void>> parts_;
+  void* makePart(std::size_t number, const std::function<std::shared_ptr<void>()>& make);
+  void resize(const PopulationLayout& population, Word capacity);
+  void renumberReferences(const std::vector<bool>& shrunk);
+
+  std::array<std::atomic<void*>, kMostParts> parts_{};
+  std::vector<std::shared_ptr<void>> ownedParts_;
+  std::recursive_mutex partMutex_;
+  std::vector<std::vector<std::int32_t>> survivors_, newSlots_;  ///< By population, during a compaction.
 };
 
 }  // namespace muster::runtime

@@ -1,0 +1,1 @@
+muster_library(muster_lowering muster_runtime muster_analysis muster_primitives)

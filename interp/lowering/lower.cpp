@@ -1,0 +1,132 @@
+#include "interp/lowering/lower.hpp"
+
+#include <fmt/format.h>
+
+#include "interp/lowering/containers.hpp"
+#include "interp/lowering/lifecycle.hpp"
+#include "interp/lowering/schedule.hpp"
+#include "interp/lowering/stereotypes.hpp"
+#include "lang/semantics/hierarchy.hpp"
+
+namespace muster::lowering {
+namespace {
+
+/// A chain of ints that each widen the next could take a round for each link.
+constexpr int kRoundsWithNarrowStorage = 6;
+
+void runRoutine(Frame& frame, const Instance& agent, const Key& key, std::string name,
+                const std::function<void(Frame&)>& body) {
+  callRoutine(
+      frame, agent, nullptr,
+      {key, std::move(name), nullptr, [body](Frame& own, const std::vector<Value>& /*arguments*/) { body(own); }});
+}
+
+bool needsMaking(const model::Kind& cell) {
+  return !cell.attributes.empty() || !cell.starts.empty() || !cell.machines.empty() || !cell.applications.empty() ||
+         cell.binds;
+}
+
+void makeCells(Frame& world) {
+  Context& context = world.context;
+  if (!context.model.space || !needsMaking(*context.model.cell)) return;
+  const Scalar stream = stepKey(context, "cells");
+  forEachInstance(context, cellPopulation(context), [&](const Instance& cell) {
+    beginActivation(context, stream, cell);
+    runRoutine(world, {cell.population, cell.slot, Identity::Actor}, {"make cell"}, "Cell",
+               [](Frame& own) { initialise(own, {}); });
+  });
+}
+
+/// The world's attributes, the cells, the `start` blocks, and then the world's own behaviour.
+void lowerStart(Context& context) {
+  context.storeGlobal(runtime::PhaseSerial, 1);
+  Frame world = activateWorld(context, stepKey(context, "constants"));
+  startConstants(world);
+  const Scalar lastStep = startClock(world);
+  activateWorld(context, stepKey(context, "world"));
+  runRoutine(world, world.self, {"make world"}, "world", [](Frame& own) { initialise(own, {}); });
+  makeCells(world);
+  endPhase(context);
+  std::map<std::string_view, int> namesakes;
+  for (const model::Start* start : context.model.starts) {
+    activateWorld(context, mix(streamFor(stepKey(context, "start"), start->name) + namesakes[start->name]++));
+    runRoutine(world, world.self, {"start", start},
+               start->name.empty() ? "start" : fmt::format("start {}", start->name),
+               [start](Frame& own) { lowerBlock(own, start->body); });
+    endPhase(context);
+  }
+  activateWorld(context, stepKey(context, "world's start"));
+  runRoutine(world, world.self, {"start world"}, "world", [](Frame& own) {
+    for (const Part& part : own.self.population->parts)
+      if (!part.late) startPart(own, own.self, part);
+    startBehaviour(own, own.context.model.world);
+  });
+  endPhase(context);
+  returnWith({lastStep});
+}
+
+void lowerStep(Context& context, analysis::EffectAnalysis& effects) {
+  Frame world = activateWorld(context, 0);
+  advanceClock(world);
+  tidyLinks(context);
+  clearChannels(context);
+  if (hasTurn(context, *world.self.population)) {
+    activateWorld(context, stepKey(context, "world"));
+    takeTurn(world, world.self);
+    endPhase(context);
+  }
+  std::map<std::string_view, int> namesakes;
+  for (const model::Schedule* schedule : context.model.schedules)
+    lowerPhase(context, effects, schedule->phase,
+               mix(streamFor(stepKey(context, "schedule"), schedule->name) + namesakes[schedule->name]++));
+  finishProfileStep(world, stepKey(context, "profile"));
+  endPhase(context);
+}
+
+void lowerUntil(Context& context) {
+  if (!context.model.clock.until) return;
+  Frame world = activateWorld(context, stepKey(context, "until"));
+  returnWith(lower(world, *context.model.clock.until).words);
+}
+
+/// Each agent stops once: it is then still there for the others, and the world stops last.
+void lowerStop(Context& context) {
+  Frame world{context, worldInstance(context)};
+  for (const Population& population : context.populations) {
+    if (population.number == 0 || !hasStopCode(population)) continue;
+    const Scalar stream = streamFor(stepKey(context, "stop"), population.kind->name);
+    forEachInstance(context, population, [&](const Instance& agent) {
+      beginActivation(context, stream, agent);
+      stopAgent(world, agent);
+    });
+  }
+  activateWorld(context, stepKey(context, "stop"));
+  stopAgent(world, world.self);
+}
+
+}  // namespace
+
+Lowered lowerModel(const model::Model& model, const data::Inputs& inputs, const primitives::Library* library,
+                   Options options) {
+  analysis::EffectAnalysis effects(model);
+  Plan plan;
+  for (int round = 0;; ++round) {
+    if (round == kRoundsWithNarrowStorage) options.disabledPasses.emplace_back("narrow-storage");
+    Lowered lowered;
+    Context context(model, inputs, library, options.disabledPasses, plan, lowered.program, lowered.layout);
+    measureSpace(context);
+    const auto entry = [&](std::string_view name, std::vector<ir::Type> results, const Code& body) {
+      return context.function({name}, {}, {std::string(name), {}, std::move(results), true},
+                              [body](const Scalars& /*parameters*/) { body(); });
+    };
+    lowered.start = entry("start of the run", {ir::Type::Int}, [&] { lowerStart(context); });
+    lowered.step = entry("clock", {}, [&] { lowerStep(context, effects); });
+    lowered.until = entry("until", {ir::Type::Int}, [&] { lowerUntil(context); });
+    lowered.stop = entry("end of the run", {}, [&] { lowerStop(context); });
+    declareOutputs(context, options, lowered);
+    context.writeDeclaredFunctions();
+    if (!plan.takeChange()) return lowered;
+  }
+}
+
+}  // namespace muster::lowering

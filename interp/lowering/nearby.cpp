@@ -1,0 +1,390 @@
+#include "interp/lowering/nearby.hpp"
+
+#include "interp/lowering/containers.hpp"
+#include "interp/lowering/indexes.hpp"
+#include "interp/runtime/shapes.hpp"
+
+namespace muster::lowering {
+namespace {
+
+using Form = runtime::IndexLayout::Form;
+using Neighbourhood = model::Space::Neighbourhood;
+using runtime::IndexHeader;
+
+/// Past this many instructions a function's loops over neighbours are no longer unrolled.
+constexpr std::size_t kUnrollingBudget = 600;
+
+/// One direction of a lattice of cells or buckets.
+struct Axis {
+  double origin, size;
+  Scalar count, perUnit;
+};
+
+/// Places along an axis, with both ends included. Where the space wraps they may lie one turn outside it.
+struct Span {
+  Scalar first, last;
+};
+
+struct Reach {
+  Point low, high;
+};
+
+Reach reachOf(Context& context, const Place& centre, Scalar radius) {
+  const runtime::Geometry& space = context.layout.geometry;
+  Reach reach{{toReal(centre.point.x), toReal(centre.point.y)}, {toReal(centre.point.x), toReal(centre.point.y)}};
+  if (!centre.shape.is(0)) {
+    const Scalars low = context.readOnlyHost<runtime::cornerOfShape>({centre.shape, false, reach.low.x, reach.low.y});
+    const Scalars high = context.readOnlyHost<runtime::cornerOfShape>({centre.shape, true, reach.low.x, reach.low.y});
+    reach = {{low[0], low[1]}, {high[0], high[1]}};
+  }
+  // Rounding must not hide an agent that lies exactly on the edge of the search.
+  const double farthest = std::max(
+      {std::abs(space.box.west), std::abs(space.box.east), std::abs(space.box.south), std::abs(space.box.north)});
+  const Scalar margin = space.grid ? toReal(radius) : radius + farthest * 0x1p-40;
+  return {{reach.low.x - margin, reach.low.y - margin}, {reach.high.x + margin, reach.high.y + margin}};
+}
+
+/// With `once`, no place is met twice on the way round.
+Span spanOf(const Axis& axis, Scalar low, Scalar high, bool wrap, bool once = true) {
+  const Scalar count = toReal(axis.count);
+  const Scalar least = wrap ? -count : Scalar(0.0), most = (wrap ? count * 2 : count) - 1;
+  const auto placeAt = [&](Scalar at) {
+    return toInt(minimum(maximum(floorOf((at - axis.origin) * axis.perUnit), least), most));
+  };
+  const Scalar first = placeAt(low), last = placeAt(high);
+  return {first, wrap && once ? minimum(last, first + axis.count - 1) : last};
+}
+
+Scalar turnedInside(Scalar place, Scalar count, bool wrap) {
+  if (wrap) place = select(place < 0, place + count, select(place >= count, place - count, place));
+  return assume(place, 0, count.interval.high - 1);
+}
+
+/// Gives each place inside the lattice, then as it was before wrapping.
+void forEachPlace(Span across, Span up, Point counts, bool wrap, const std::function<void(Point, Point)>& visit) {
+  forRange(up.first, up.last + 1, [&](Scalar row) {
+    const Scalar y = turnedInside(row, counts.y, wrap);
+    forRange(across.first, across.last + 1,
+             [&](Scalar column) { visit({turnedInside(column, counts.x, wrap), y}, {column, row}); });
+  });
+}
+
+struct Bucket {
+  Scalar firstBlock, size;
+  Point shift;  ///< What brings its agents next to the centre, across the edges of the space.
+};
+
+void forEachBucket(Context& context, const Index& index, const Reach& reach, bool once,
+                   const std::function<void(const Bucket&)>& visit) {
+  const runtime::Geometry& space = context.layout.geometry;
+  const Point counts{index.get(context, IndexHeader::Columns), index.get(context, IndexHeader::Rows)};
+  const Axis across{space.box.west, space.width(), counts.x, index.get(context, IndexHeader::ScaleX)};
+  const Axis up{space.box.south, space.height(), counts.y, index.get(context, IndexHeader::ScaleY)};
+  const Scalar heads = index.get(context, IndexHeader::Heads);
+  const auto shift = [&](Scalar place, const Axis& axis) {
+    return select(place < 0, -axis.size, select(place >= axis.count, axis.size, 0.0));
+  };
+  forEachPlace(spanOf(across, reach.low.x, reach.high.x, space.wrap, once),
+               spanOf(up, reach.low.y, reach.high.y, space.wrap, once), counts, space.wrap,
+               [&](Point inside, Point unwrapped) {
+                 const Scalar number = inside.y * counts.x + inside.x;
+                 const auto head = [&](int offset) {
+                   return load({heads, number, ir::Width::Int32, context.region({"bucket heads"}),
+                                sizeof(runtime::BucketHead), offset});
+                 };
+                 visit({head(offsetof(runtime::BucketHead, firstBlock)),
+                        head(offsetof(runtime::BucketHead, size)),
+                        {shift(unwrapped.x, across), shift(unwrapped.y, up)}});
+               });
+}
+
+const Index& openBuckets(Frame& frame, const Population& population, Scalar radius) {
+  const bool fixed = radius.isConstant() && toReal(radius).real() < 0x1p100;
+  return openIndex(frame, population, Form::Buckets, fixed ? toReal(radius).real() : 0);
+}
+
+void forEachInBuckets(Frame& frame, const Population& population, const Place& centre, Scalar radius,
+                      const VisitInstance& visit) {
+  Context& context = frame.context;
+  const Index& index = openBuckets(frame, population, radius);
+  forEachBucket(context, index, reachOf(context, centre, radius), true, [&](const Bucket& bucket) {
+    forRange(bucket.firstBlock * ir::kLanes, bucket.firstBlock * ir::kLanes + bucket.size, [&](Scalar entry) {
+      const Scalar word = (entry >> 3) * index.blockWords + (entry & (ir::kLanes - 1));
+      const Place place{{load(fieldOf(context, index, word, 0)), load(fieldOf(context, index, word, 1))}};
+      when(isWithin(context, centre, place, radius), [&] {
+        visit({&population, load({index.get(context, IndexHeader::Slots), entry, ir::Width::Int32,
+                                  context.region({"bucket heads"})})});
+      });
+    });
+  });
+}
+
+void forEachShapeWithin(Frame& frame, const Population& population, const Place& centre, Scalar radius,
+                        const VisitInstance& visit) {
+  Context& context = frame.context;
+  shapeColumn(context, population);
+  const Index& index = openIndex(frame, population, Form::Shapes);
+  const Reach reach = reachOf(context, centre, radius);
+  const Value slots{
+      context.typeOf(model::TypeKind::List, context.typeOf(model::TypeKind::Int)),
+      context.readOnlyHost<runtime::shapesInBox>({index.number, reach.low.x, reach.low.y, reach.high.x, reach.high.y})};
+  forEachElement(context, slots, [&](const Value& slot) {
+    const Instance agent{&population, slot.scalar()};
+    when(isVisible(context, agent),
+         [&] { when(isWithin(context, centre, placeOf(context, agent), radius), [&] { visit(agent); }); });
+  });
+}
+
+void visitOccupant(Context& context, const Population& population, Scalar cell, const VisitInstance& visit) {
+  when(load(addressIn(context, occupantPopulations(context), cell)) == population.number,
+       [&] { visit({&population, load(addressIn(context, occupantSlots(context), cell))}); });
+}
+
+void forEachInCell(Frame& frame, const Population& population, Scalar cell, const VisitInstance& visit) {
+  Context& context = frame.context;
+  if (population.kind == context.model.cell) return visit({&population, cell});
+  if (context.layout.geometry.exclusive) return visitOccupant(context, population, cell, visit);
+  const Index& index = openIndex(frame, population, Form::Chains);
+  const Scalar mask = index.get(context, IndexHeader::Mask);
+  const Variable next(load({index.get(context, IndexHeader::Heads), cell & mask, ir::Width::Int32, index.region}));
+  loopWhile([&] { return next.get() >= 0; },
+            [&] {
+              const Instance agent{&population, assume(next.get(), 0, INT32_MAX)};
+              next.set(load(addressIn(context, *index.entries, agent.slot)));
+              const ir::Label elsewhere = newLabel();
+              when(mask >= 0, [&] { jumpIf(cellAt(context, positionOf(context, agent)) != cell, elsewhere); });
+              visit(agent);
+              placeLabel(elsewhere);
+            });
+}
+
+VisitInstance withoutCentre(Context& context, const Place& centre, const VisitInstance& visit) {
+  return [&context, centre, visit](Instance agent) {
+    if (centre.agent && centre.agent->identity == Identity::Actor) agent.identity = Identity::Other;
+    when(!isCentre(centre, agentValue(context, agent)), [&] { visit(agent); });
+  };
+}
+
+Scalar isVacant(Frame& frame, Scalar cell) {
+  Context& context = frame.context;
+  if (context.layout.geometry.exclusive) return !isOccupied(context, cell);
+  const Variable vacant(Scalar(false));
+  const ir::Label end = newLabel();
+  for (const Population& population : context.populations)
+    if (population.kind->role == model::Kind::Role::Agent && !population.kind->unplaced)
+      forEachInCell(frame, population, cell, [&](const Instance& /*agent*/) { jump(end); });
+  vacant.set(true);
+  placeLabel(end);
+  return vacant.get();
+}
+
+void forEachBucketBlock(Frame& frame, const Population& population, Scalar radius,
+                        const std::function<void(const LaneBlock&)>& visit) {
+  Context& context = frame.context;
+  const runtime::Geometry& space = context.layout.geometry;
+  const Index& index = openBuckets(frame, population, radius);
+  const Place centre = placeOf(context, frame.self);
+  const Point from{toReal(centre.point.x), toReal(centre.point.y)};
+  // A search that is narrower than the space finds an agent by one way round at most, so each bucket has one shift.
+  const bool shifts = space.wrap && !space.grid && radius.isConstant() &&
+                      radius.real() < 0.49 * std::min(space.width(), space.height());
+  Scalar ownEntry = -1;
+  if (frame.self.population == &population)
+    ownEntry = select(isVisible(context, frame.self), load(addressIn(context, *index.entries, frame.self.slot)), -1);
+  const Scalar ownBlock = ownEntry - operate(ir::Op::LaneNumbers, {});
+  forEachBucket(context, index, reachOf(context, centre, radius), !shifts, [&](const Bucket& bucket) {
+    forRange(bucket.firstBlock, bucket.firstBlock + ((bucket.size + (ir::kLanes - 1)) >> 3), [&](Scalar block) {
+      const Scalar word = block * index.blockWords;
+      const Point at{loadLanes(fieldOf(context, index, word, 0)), loadLanes(fieldOf(context, index, word, 1))};
+      const Point offset = shifts ? Point{at.x - from.x + bucket.shift.x, at.y - from.y + bucket.shift.y}
+                                  : offsetBetween(context, from, at);
+      // An empty lane's position is not a number, so it is within no radius.
+      const Scalar found =
+          isWithin(context, from, offset, radius) & (ownEntry.is(-1) ? Scalar(true) : ownBlock != block * ir::kLanes);
+      visit({found, [&](const model::Attribute& attribute) { return mirroredLanes(context, index, word, attribute); },
+             at, offset});
+    });
+  });
+}
+
+void forEachRowBlock(Frame& frame, const Population& population, Scalar radius,
+                     const std::function<void(const LaneBlock&)>& visit) {
+  Context& context = frame.context;
+  const runtime::Geometry& space = context.layout.geometry;
+  const Point centre = positionOf(context, frame.self);
+  const Scalar moves = toInt(floorOf(minimum(maximum(toReal(radius), -1), double(space.columns + space.rows))));
+  const Scalar ownCell = frame.self.population == &population
+                             ? select(isVisible(context, frame.self), cellAt(context, centre), -1)
+                             : Scalar(-1);
+  const auto visitRun = [&](Scalar rowStart, Scalar first, Scalar last, Scalar longest) {
+    const auto visitBlock = [&](Scalar column) {
+      const Scalar cell = rowStart + column, lanes = operate(ir::Op::LaneNumbers, {});
+      const Scalar found = (loadLanes(addressIn(context, occupantPopulations(context), cell)) == population.number) &
+                           (lanes <= last - column) & (lanes != ownCell - cell);
+      visit({found,
+             [&](const model::Attribute& attribute) { return occupantLanes(context, population, cell, attribute); }});
+    };
+    if (longest.interval.high <= ir::kLanes && !space.wrap) return visitBlock(first);
+    forRange(first, last + 1, visitBlock, ir::kLanes);
+  };
+  const Scalar below = minimum(moves, space.wrap ? Scalar((space.rows - 1) / 2) : centre.y);
+  const Scalar above = minimum(moves, space.wrap ? Scalar(space.rows / 2) : space.rows - 1 - centre.y);
+  forRange(-below, above + 1, [&](Scalar rise) {
+    const Scalar half = space.neighbourhood == Neighbourhood::Moore ? moves : moves - absolute(rise);
+    const Scalar rowStart = turnedInside(centre.y + rise, space.rows, space.wrap) * space.columns;
+    if (!space.wrap)
+      return visitRun(rowStart, maximum(centre.x - half, 0), minimum(centre.x + half, space.columns - 1),
+                      moves * 2 + 1);
+    const Scalar first = turnedInside(centre.x - minimum(half, space.columns / 2), space.columns, true);
+    const Scalar last = first + minimum(half * 2, space.columns - 1);
+    visitRun(rowStart, first, minimum(last, space.columns - 1), moves * 2 + 1);
+    visitRun(rowStart, 0, last - space.columns, moves * 2 + 1);
+  });
+}
+
+}  // namespace
+
+void forEachCellAround(Context& context, const Place& centre, Scalar radius, const std::function<void(Point)>& visit) {
+  const runtime::Geometry& space = context.layout.geometry;
+  context.plan.note({"uses cells"});
+  // An odd row's cells lie half a cell aside, which matters when the centre is between cells.
+  const Reach reach = reachOf(context, centre, space.neighbourhood == Neighbourhood::Hexagonal ? radius + 0.5 : radius);
+  const Axis across{space.box.west, space.width(), space.columns, 1 / space.cellWidth()};
+  const Axis up{space.box.south, space.height(), space.rows, 1 / space.cellHeight()};
+  forEachPlace(spanOf(across, reach.low.x, reach.high.x, space.wrap), spanOf(up, reach.low.y, reach.high.y, space.wrap),
+               {space.columns, space.rows}, space.wrap, [&](Point inside, Point /*unwrapped*/) { visit(inside); });
+}
+
+void forEachWithin(Frame& frame, const Population& population, const Place& centre, Scalar radius,
+                   const VisitInstance& visit) {
+  Context& context = frame.context;
+  const runtime::Geometry& space = context.layout.geometry;
+  const VisitInstance found = withoutCentre(context, centre, visit);
+  if (mayHaveShape(context, population)) return forEachShapeWithin(frame, population, centre, radius, found);
+  if (population.kind != context.model.cell && !space.exclusive)
+    return forEachInBuckets(frame, population, centre, radius, found);
+  forEachCellAround(context, centre, radius, [&](Point lattice) {
+    when(isWithin(context, centre, Place{cellCentre(context, lattice)}, radius),
+         [&] { forEachInCell(frame, population, lattice.y * space.columns + lattice.x, found); });
+  });
+}
+
+void forEachHere(Frame& frame, const Population& population, const Place& centre, const VisitInstance& visit) {
+  forEachInCell(frame, population, cellAt(frame.context, centre.point), withoutCentre(frame.context, centre, visit));
+}
+
+int directionCount(Context& context) {
+  const Neighbourhood neighbourhood = context.layout.geometry.neighbourhood;
+  return neighbourhood == Neighbourhood::Moore ? 8 : neighbourhood == Neighbourhood::Hexagonal ? 6 : 4;
+}
+
+Point stepInDirection(Context& context, Point from, Scalar direction) {
+  // Each table is one int, with two bits for each direction, so that a step needs no memory.
+  const auto table = [](std::initializer_list<int> steps) {
+    Word packed = 0;
+    for (auto step = std::rbegin(steps); step != std::rend(steps); ++step) packed = packed << 2 | (*step + 1);
+    return packed;
+  };
+  const auto stepOf = [&](Scalar packed) { return minimum(((packed >> (direction * 2)) & 3) - 1, 1); };
+  switch (context.layout.geometry.neighbourhood) {
+    case Neighbourhood::Moore:
+      return {from.x + stepOf(table({-1, 0, 1, -1, 1, -1, 0, 1})), from.y + stepOf(table({-1, -1, -1, 0, 0, 1, 1, 1}))};
+    case Neighbourhood::VonNeumann:
+      return {from.x + stepOf(table({0, -1, 1, 0})), from.y + stepOf(table({-1, 0, 0, 1}))};
+    default:
+      return {from.x + stepOf(select(from.y & 1, table({0, 1, -1, 1, 0, 1}), table({-1, 0, -1, 1, -1, 0}))),
+              from.y + stepOf(table({-1, -1, 0, 0, 1, 1}))};
+  }
+}
+
+void forEachNeighbour(Frame& frame, const Value& agent, const VisitInstance& visit) {
+  Context& context = frame.context;
+  const runtime::Geometry& space = context.layout.geometry;
+  const Population& cells = cellPopulation(context);
+  const bool isCell = agent.type->agent == context.model.cell;
+  const Point from =
+      isCell ? latticePointOfCell(context, agent.words[1]) : latticePoint(context, placeOf(frame, agent).point);
+  const Scalar ownCell = isCell ? agent.words[1] : from.y * space.columns + from.x;
+  const Identity identity = agent.identity == Identity::Actor ? Identity::Other : Identity::Unknown;
+  const auto cellIn = [&](Scalar direction) {
+    const Point to = stepInDirection(context, from, direction);
+    const Scalar inside = space.wrap ? Scalar(true) : isBelow(to.x, space.columns) & isBelow(to.y, space.rows);
+    return select(
+        inside,
+        turnedInside(to.y, space.rows, space.wrap) * space.columns + turnedInside(to.x, space.columns, space.wrap), -1);
+  };
+  const auto nearAnEdge = [&] {
+    forRange(0, directionCount(context), [&](Scalar direction) {
+      const Scalar cell = cellIn(direction);
+      const ir::Label skip = newLabel();
+      jumpIf(cell < 0, skip);
+      if (space.wrap && std::min(space.columns, space.rows) < 3) {
+        // In so narrow a ring, several directions lead to one cell.
+        jumpIf(cell == ownCell, skip);
+        forRange(0, direction, [&](Scalar earlier) { jumpIf(cellIn(earlier) == cell, skip); });
+      }
+      visit({&cells, assume(cell, 0, INT32_MAX), identity});
+      placeLabel(skip);
+    });
+  };
+  if (Builder::current().function.code.size() > kUnrollingBudget || !context.uses("unroll-neighbours"))
+    return nearAnEdge();
+  const auto inland = [&] {
+    for (int direction = 0; direction < directionCount(context); ++direction) {
+      const Point start{0, space.neighbourhood == Neighbourhood::Hexagonal ? from.y & 1 : Scalar(0)};
+      const Point to = stepInDirection(context, start, direction);
+      visit({&cells, ownCell + ((to.y - start.y) * space.columns + to.x), identity});
+    }
+  };
+  branch((from.x > 0) & (from.x < space.columns - 1) & (from.y > 0) & (from.y < space.rows - 1), inland, nearAnEdge);
+}
+
+void forEachVacantCell(Frame& frame, const VisitInstance& visit) {
+  forEachInstance(frame.context, cellPopulation(frame.context),
+                  [&](const Instance& cell) { when(isVacant(frame, cell.slot), [&] { visit(cell); }); });
+}
+
+Scalar vacantCount(Context& context) {
+  Scalar count = context.layout.geometry.cells();
+  for (const Population& population : context.populations)
+    if (population.kind->role == model::Kind::Role::Agent && !population.kind->unplaced)
+      count = count - livingCount(context, population);
+  return count;
+}
+
+void pickVacantCell(Frame& frame, const VisitInstance& visit) {
+  Context& context = frame.context;
+  const runtime::Geometry& space = context.layout.geometry;
+  const Population& cells = cellPopulation(context);
+  const ir::Label again = newLabel(), end = newLabel();
+  // With fewer agents than cells one must be vacant. Otherwise look for one, so that the drawing is sure to end.
+  when(vacantCount(context) <= 0, [&] {
+    if (!space.exclusive) forEachVacantCell(frame, [&](const Instance& /*cell*/) { jump(again); });
+    jump(end);
+  });
+  placeLabel(again);
+  const Scalar cell = drawBelow(context, space.cells());
+  jumpUnless(isVacant(frame, cell), again);
+  visit({&cells, cell});
+  placeLabel(end);
+}
+
+bool canSearchInLanes(Frame& frame, const Population& population) {
+  Context& context = frame.context;
+  const runtime::Geometry& space = context.layout.geometry;
+  const model::Kind& own = *frame.self.population->kind;
+  if (population.kind->role != model::Kind::Role::Agent || population.kind->unplaced || own.unplaced ||
+      &own == context.model.world)
+    return false;
+  if (mayHaveShape(context, population) || mayHaveShape(context, *frame.self.population)) return false;
+  if (space.exclusive) return !frame.together && space.neighbourhood != Neighbourhood::Hexagonal;
+  return !frame.together || frame.self.identity == Identity::Actor;
+}
+
+void forEachLaneBlock(Frame& frame, const Population& population, Scalar radius,
+                      const std::function<void(const LaneBlock&)>& visit) {
+  if (frame.context.layout.geometry.exclusive) return forEachRowBlock(frame, population, radius, visit);
+  forEachBucketBlock(frame, population, toReal(radius), visit);
+}
+
+}  // namespace muster::lowering

@@ -1,0 +1,244 @@
+// The functions that read results out of a run: probes, recordings, params, and the state that pictures show.
+#include <algorithm>
+
+#include "interp/lowering/attributes.hpp"
+#include "interp/lowering/containers.hpp"
+#include "interp/lowering/lifecycle.hpp"
+#include "interp/lowering/lower.hpp"
+#include "interp/lowering/schedule.hpp"
+#include "interp/lowering/stereotypes.hpp"
+#include "lang/semantics/hierarchy.hpp"
+
+namespace muster::lowering {
+namespace {
+
+using model::Kind;
+using model::TypeKind;
+using Reader = std::function<Value(Frame&)>;
+
+/// The agents that a table has a row for: those of a kind, or the carriers of a stereotype.
+struct Rows {
+  const Kind* kind;
+  std::vector<const Population*> populations;
+};
+
+Rows rowsOf(Context& context, const Kind* kind) {
+  Rows rows{kind, context.populationsOf(kind)};
+  for (const Population& population : context.populations) {
+    const auto matches = [&](const Part& part) { return model::isA(part.application->stereotype, kind); };
+    if (std::any_of(population.parts.begin(), population.parts.end(), matches)) rows.populations.push_back(&population);
+  }
+  return rows;
+}
+
+void forEachRow(Context& context, const Rows& rows, Scalar key, const std::function<void(Frame&)>& visit) {
+  for (const Population* population : rows.populations) {
+    const Scalar stream = streamFor(key, population->kind->name);
+    forEachInstance(context, *population, [&](const Instance& agent) {
+      beginActivation(context, stream, agent);
+      Frame frame{context, agent};
+      if (rows.kind->role != Kind::Role::Stereotype) return visit(frame);
+      for (const Part& part : population->parts) {
+        frame.part = &part;
+        if (model::isA(part.application->stereotype, rows.kind))
+          when(hasPart(frame, agent, part), [&] { visit(frame); });
+      }
+    });
+  }
+}
+
+/// An agent is given by its id, and what no column can hold as text.
+const model::Type* tabularType(Context& context, const model::Type* type) {
+  switch (type->kind) {
+    case TypeKind::Optional: return context.typeOf(TypeKind::Optional, tabularType(context, type->element));
+    case TypeKind::Agent: return context.typeOf(TypeKind::Int);
+    case TypeKind::Duration:
+    case TypeKind::Row:
+    case TypeKind::None:
+    case TypeKind::List:
+    case TypeKind::Dictionary: return context.typeOf(TypeKind::Text);
+    default: return type;
+  }
+}
+
+Value tabular(Context& context, const Value& value) {
+  const model::Type* type = tabularType(context, value.type);
+  if (value.type->kind == TypeKind::Optional) {
+    return choose(
+        context, type, isPresent(value), [&] { return some(type, tabular(context, unwrapped(value))); },
+        [&] { return zeroValue(context, type); });
+  }
+  if (value.type->kind == TypeKind::Agent)
+    return dispatchValue(context, value, type,
+                         [&](const Instance& agent) { return intValue(context, idOf(context, agent)); });
+  return type == value.type ? value : textOf(context, value);
+}
+
+Output declareColumn(Context& context, const Rows& rows, std::string name, const model::Type* type, Reader read) {
+  const model::Type* element = tabularType(context, type);
+  const auto body = [&context, rows, name, element, read = std::move(read)](const Scalars& /*parameters*/) {
+    Scalar size = 0;
+    for (const Population* population : rows.populations) size = size + slotCount(context, *population);
+    const Value list = newList(context, context.typeOf(TypeKind::List, element), size);
+    forEachRow(context, rows, streamFor(stepKey(context, "results"), name),
+               [&](Frame& frame) { append(context, list, tabular(context, read(frame))); });
+    returnWith(list.words);
+  };
+  const ir::FunctionId function =
+      context.function({"output", context.keep(0)}, {}, {name, {}, {ir::Type::Int}, true}, body);
+  const bool optional = element->kind == TypeKind::Optional;
+  return {std::move(name), function, std::make_shared<model::Type>(optional ? *element->element : *element), optional};
+}
+
+Output attributeOutput(Context& context, const Rows& rows, const model::Attribute& attribute) {
+  const model::Type* type = attribute.type;
+  if (type->kind != TypeKind::Agent || !holdsRemovable(context, type) || rows.kind->role == Kind::Role::Link)
+    return declareColumn(context, rows, std::string(attribute.name), type,
+                         [&attribute](Frame& frame) { return readAttribute(frame, frame.self, attribute); });
+  // Looking at a reference to a removed agent is no fault of the model's.
+  type = context.typeOf(TypeKind::Optional, type);
+  return declareColumn(context, rows, std::string(attribute.name), type, [&attribute, type](Frame& frame) {
+    const Part* part = partOwning(frame, *frame.self.population, attribute.owner);
+    const Scalar handle =
+        readRow(frame, frame.self, attributeColumn(frame.context, *frame.self.population, attribute, part))[0];
+    return fromStored(frame.context, type, {handle != 0, handle});
+  });
+}
+
+Output describing(Output output) {
+  output.describesRow = true;
+  return output;
+}
+
+Output idOutput(Context& context, const Rows& rows) {
+  return describing(declareColumn(context, rows, "id", context.typeOf(TypeKind::Int), [](Frame& frame) {
+    return intValue(frame.context, idOf(frame.context, frame.self));
+  }));
+}
+
+Output positionOutput(Context& context, const Rows& rows) {
+  return describing(declareColumn(context, rows, "position", context.typeOf(TypeKind::Vec), [](Frame& frame) {
+    return vecValue(frame.context, positionOf(frame.context, frame.self));
+  }));
+}
+
+Output probeOutput(Context& context, const Rows& rows, const model::Probe& probe) {
+  Output output = declareColumn(context, rows, std::string(probe.name), probe.value->type,
+                                [&probe](Frame& frame) { return lower(frame, *probe.value); });
+  if (!probe.every) return output;
+  output.isDue = context.function({"probe is due", &probe}, {}, {std::string(probe.name), {}, {ir::Type::Int}, true},
+                                  [&context, &probe](const Scalars& /*parameters*/) {
+                                    const At at(probe.every->range);
+                                    Frame world = activateWorld(context, stepKey(context, "results"));
+                                    returnWith({isProbeDue(world, *probe.every)});
+                                  });
+  return output;
+}
+
+OutputTable probeTable(Context& context, const Options& options, const Kind* kind) {
+  const Rows rows = rowsOf(context, kind);
+  OutputTable table{kind};
+  std::vector<const model::Attribute*> recorded;
+  for (const auto& [owner, attribute] : options.recordings)
+    if (owner == kind) recorded.push_back(attribute);
+  if (kind->probes.empty() && recorded.empty()) return table;
+  if (kind->role != Kind::Role::World) {
+    table.columns.push_back(idOutput(context, rows));
+    for (const model::Attribute* attribute : model::allMembers(kind->carrier ? kind->carrier : kind, &Kind::attributes))
+      if (attribute->key && std::find(recorded.begin(), recorded.end(), attribute) == recorded.end())
+        table.columns.push_back(describing(attributeOutput(context, rows, *attribute)));
+  }
+  for (const model::Probe* probe : kind->probes) table.columns.push_back(probeOutput(context, rows, *probe));
+  for (const model::Attribute* attribute : recorded)
+    table.columns.push_back(attributeOutput(context, rows, *attribute));
+  const bool placed = std::none_of(rows.populations.begin(), rows.populations.end(),
+                                   [](const Population* each) { return each->kind->unplaced || each->number == 0; });
+  if (!recorded.empty() && placed) table.columns.push_back(positionOutput(context, rows));
+  return table;
+}
+
+OutputTable stateTable(Context& context, const Population& population) {
+  const Kind* kind = population.kind;
+  const Rows rows{kind, {&population}};
+  OutputTable table{kind};
+  if (kind->role != Kind::Role::Cell) table.columns.push_back(idOutput(context, rows));
+  if (kind->role == Kind::Role::Agent && !kind->unplaced) table.columns.push_back(positionOutput(context, rows));
+  if (mayHaveShape(context, population)) {
+    const model::Type* type = context.typeOf(TypeKind::Optional, context.typeOf(TypeKind::Shape));
+    table.columns.push_back(declareColumn(context, rows, "shape", type, [type](Frame& frame) {
+      const Scalar shape = placeOf(frame.context, frame.self).shape;
+      return Value{type, {shape != 0, shape}};
+    }));
+  }
+  for (const model::Attribute* attribute : model::allMembers(kind, &Kind::attributes))
+    table.columns.push_back(attributeOutput(context, rows, *attribute));
+  const model::Type* state = context.typeOf(TypeKind::Optional, context.typeOf(TypeKind::Int));
+  for (const model::Machine* machine : model::allMembers(kind, &Kind::machines)) {
+    table.columns.push_back(
+        declareColumn(context, rows, std::string(machine->name), state, [machine, state](Frame& frame) {
+          const Scalar place = currentState(frame, *machine);
+          return Value{state, {place >= 0, maximum(place, 0)}};
+        }));
+    for (const model::State* each : machine->states) table.columns.back().names.emplace_back(each->name);
+  }
+  return table;
+}
+
+OutputTable showTable(Context& context, const Population& population) {
+  const Rows rows{population.kind, {&population}};
+  OutputTable table{population.kind};
+  const auto shown = std::find_if(population.parts.rbegin(), population.parts.rend(),
+                                  [](const Part& part) { return isBuiltIn(part, "Show"); });
+  if (shown == population.parts.rend()) return table;
+  const auto add = [&, part = &*shown](std::string name, const model::Type* plain, const Reader& read) {
+    const model::Type* type = part->late ? context.typeOf(TypeKind::Optional, plain) : plain;
+    table.columns.push_back(declareColumn(context, rows, std::move(name), type, [part, type, read](Frame& frame) {
+      frame.part = part;
+      frame.constants[part->application->carrier] = agentValue(frame.context, frame.self);
+      if (!part->late) return read(frame);
+      return choose(
+          frame.context, type, hasPart(frame, frame.self, *part), [&] { return some(type, read(frame)); },
+          [&] { return zeroValue(frame.context, type); });
+    }));
+  };
+  for (const model::NamedValue& given : shown->application->values) {
+    const auto& tag = *static_cast<const model::Attribute*>(given.symbol);
+    if (given.name != "range") {
+      add(std::string(given.name), given.value->type, [&tag, &given](Frame& frame) {
+        return isStoredTag(frame.context, *frame.part, tag) ? readAttribute(frame, frame.self, tag)
+                                                            : lower(frame, *given.value);
+      });
+      continue;
+    }
+    for (const int end : {0, 1})
+      if (const model::Expr* bound = given.value->operands[end])
+        add(end == 0 ? "range_low" : "range_high", bound->type, [bound](Frame& frame) { return lower(frame, *bound); });
+  }
+  return table;
+}
+
+}  // namespace
+
+void declareOutputs(Context& context, const Options& options, Lowered& lowered) {
+  const model::Model& model = context.model;
+  for (const model::Constant* constant : model.constants) {
+    if (!constant->parameter) continue;
+    lowered.parameters.columns.push_back(
+        declareColumn(context, rowsOf(context, model.world), std::string(constant->name), constant->type,
+                      [constant](Frame& frame) { return readConstant(frame, *constant); }));
+  }
+  lowered.probes.push_back(probeTable(context, options, model.world));
+  for (const Kind* kind : model.kinds) {
+    if (kind == model.world) continue;
+    if (OutputTable table = probeTable(context, options, kind); !table.columns.empty())
+      lowered.probes.push_back(std::move(table));
+  }
+  if (!options.pictures) return;
+  for (const Population& population : context.populations) {
+    if (population.number == 0) continue;
+    lowered.states.push_back(stateTable(context, population));
+    lowered.shows.push_back(showTable(context, population));
+  }
+}
+
+}  // namespace muster::lowering

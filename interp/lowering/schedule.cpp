@@ -1,0 +1,281 @@
+#include "interp/lowering/schedule.hpp"
+
+#include <algorithm>
+
+#include "interp/lowering/attributes.hpp"
+#include "interp/lowering/features.hpp"
+#include "interp/lowering/indexes.hpp"
+#include "interp/lowering/lifecycle.hpp"
+#include "interp/lowering/stereotypes.hpp"
+#include "interp/runtime/phases.hpp"
+#include "lang/semantics/hierarchy.hpp"
+
+namespace muster::lowering {
+namespace {
+
+using model::Phase;
+using Form = Phase::Form;
+
+/// Odd, and unrelated to the increment of a draw, so that the streams of two agents do not meet.
+constexpr std::uint64_t kRankIncrement = 0xd1342543de82ef95;
+/// How many turns ahead a shuffled phase asks for an agent's rows, and from what size that pays.
+constexpr Word kPrefetchDistance = 12, kPrefetchFrom = 8192;
+
+/// One population's share in a phase.
+struct Cast {
+  const Population* population;
+  model::Actor actor;
+};
+
+bool carries(const Part& part, const model::Actor& actor) {
+  return model::isA(part.application->stereotype, actor.kind);
+}
+
+std::vector<Cast> castOf(Context& context, const Phase& phase) {
+  std::vector<Cast> cast;
+  const auto add = [&](const Population& population, const model::Actor& actor) {
+    const bool byKind = actor.kind->role != model::Kind::Role::Stereotype;
+    if (byKind && !actor.operation && !hasTurn(context, population)) return;
+    const auto same = [&](const Cast& each) {
+      return each.population == &population && each.actor.operation == actor.operation &&
+             (byKind ? model::related(each.actor.kind, actor.kind) : each.actor.kind == actor.kind);
+    };
+    if (std::none_of(cast.begin(), cast.end(), same)) cast.push_back({&population, actor});
+  };
+  for (const model::Actor& actor : phase.actors) {
+    for (const Population* population : context.populationsOf(actor.kind)) add(*population, actor);
+    if (actor.kind->role != model::Kind::Role::Stereotype) continue;
+    for (const Population& population : context.populations)
+      if (std::any_of(population.parts.begin(), population.parts.end(),
+                      [&](const Part& part) { return carries(part, actor); }))
+        add(population, actor);
+  }
+  return cast;
+}
+
+void actAsStereotype(Frame& frame, const model::Actor& actor) {
+  if (!actor.operation) runProfile(frame, [&](const Part& part) { return carries(part, actor); });
+  for (const Part& part : frame.self.population->parts) {
+    const model::Kind* stereotype = part.application->stereotype;
+    if (!carries(part, actor) || stereotype->builtIn) continue;
+    when(isPartActive(frame, frame.self, part), [&] {
+      if (!actor.operation) return takePartTurn(frame, frame.self, part);
+      callOperation(frame, frame.self, &part,
+                    *model::findMember(stereotype, &model::Kind::operations, actor.operation->name));
+    });
+    leaveIfRemoved(frame);
+  }
+}
+
+Scalar streamOf(Scalar key, const Cast& cast) {
+  const Scalar stream = streamFor(streamFor(key, cast.population->kind->name),
+                                  cast.actor.kind->role == model::Kind::Role::Stereotype ? cast.actor.kind->name : "");
+  return cast.actor.operation ? streamFor(stream, cast.actor.operation->name) : stream;
+}
+
+void activate(Context& context, const Phase& phase, const Cast& cast, Scalar stream, Scalar slot) {
+  const Instance agent{cast.population, slot, Identity::Actor};
+  Frame frame{context, agent, nullptr, phase.form == Form::Together ? &phase : nullptr};
+  const model::Actor actor = cast.actor;
+  when(lifeOf(context, agent) == runtime::Alive, [&] {
+    beginActivation(context, stream, agent);
+    if (actor.kind->role == model::Kind::Role::Stereotype) {
+      const auto body = [actor](Frame& own, const std::vector<Value>& /*arguments*/) { actAsStereotype(own, actor); };
+      callRoutine(frame, agent, nullptr,
+                  {{"act", actor.kind, actor.operation}, std::string(actor.kind->name), nullptr, body});
+    } else if (actor.operation) {
+      const At at(actor.range);
+      callOperation(frame, agent, nullptr,
+                    *model::findMember(cast.population->kind, &model::Kind::operations, actor.operation->name));
+    } else {
+      takeTurn(frame, agent);
+    }
+  });
+}
+
+/// Whether no activation can tell which others have run.
+bool isOrderFree(const analysis::Effects& effects) {
+  if (!effects.writesOthers.empty() || effects.addsToOthers || !effects.moves.empty() || !effects.creates.empty() ||
+      !effects.removes.empty())
+    return false;
+  const auto seen = [&](const model::Symbol* symbol) { return effects.readsOthers.contains(symbol); };
+  return std::none_of(effects.writesOwn.begin(), effects.writesOwn.end(), seen) &&
+         std::none_of(effects.adds.begin(), effects.adds.end(), seen);
+}
+
+std::vector<Scalar> countsOf(Context& context, const std::vector<Cast>& cast) {
+  std::vector<Scalar> counts;
+  for (const Cast& each : cast) counts.push_back(slotCount(context, *each.population));
+  return counts;
+}
+
+void runInOrder(Context& context, const Phase& phase, const std::vector<Cast>& cast, Scalar key, bool parallel) {
+  const std::vector<Scalar> counts = countsOf(context, cast);
+  for (std::size_t place = 0; place < cast.size(); ++place) {
+    const auto body = [&context, &phase, own = cast[place]](const Scalars& given) {
+      forRange(assume(given[1], 0, INT32_MAX), assume(given[2], 0, INT32_MAX),
+               [&](Scalar slot) { activate(context, phase, own, given[0], slot); });
+    };
+    const bool shares = parallel && cast[place].population->number != 0;
+    const ir::FunctionId range =
+        context.function({"range", &phase, nullptr, Word(place)}, {}, {"phase", {3, ir::Type::Int}, {}, shares}, body);
+    const Scalar stream = streamOf(key, cast[place]);
+    if (shares) {
+      context.host<runtime::runInParallel>({range, stream, counts[place]});
+    } else {
+      call(range, {stream, 0, counts[place]}, {});
+    }
+  }
+}
+
+void prefetchRows(Context& context, const Population& population, Scalar slot) {
+  const model::Kind& kind = *population.kind;
+  if (isRemovable(context, population)) prefetch(addressIn(context, lifeColumn(context, population), slot));
+  if (!kind.unplaced && kind.role == model::Kind::Role::Agent)
+    prefetch(addressIn(context, positionColumn(context, population), slot));
+  prefetchAttributes(context, population, slot);
+}
+
+void runShuffled(Context& context, const Phase& phase, const std::vector<Cast>& cast, Scalar key) {
+  const std::vector<Scalar> counts = countsOf(context, cast);
+  std::vector<Scalar> streams, starts{0};
+  for (std::size_t place = 0; place < cast.size(); ++place) {
+    streams.push_back(streamOf(key, cast[place]));
+    starts.push_back(starts.back() + counts[place]);
+  }
+  // Halving the cast at each test keeps the cost of finding an agent's kind low when there are many.
+  const std::function<void(Scalar, std::size_t, std::size_t, const std::function<void(std::size_t, Scalar)>&)> locate =
+      [&](Scalar number, std::size_t first, std::size_t end, const auto& visit) {
+        if (end - first == 1) return visit(first, assume(number - starts[first], 0, INT32_MAX));
+        const std::size_t middle = (first + end) / 2;
+        branch(
+            number < starts[middle], [&] { locate(number, first, middle, visit); },
+            [&] { locate(number, middle, end, visit); });
+      };
+  const Scalar total = starts.back(), order = context.host<runtime::shuffledOrder>({streamFor(key, "order"), total})[0];
+  const auto numberAt = [&](Scalar place) { return load({order, place, ir::Width::Int32, context.region({"order"})}); };
+  forRange(0, total, [&](Scalar place) {
+    if (context.uses("prefetch")) {
+      when(total >= kPrefetchFrom, [&] {
+        locate(numberAt(place + kPrefetchDistance), 0, cast.size(),
+               [&](std::size_t which, Scalar slot) { prefetchRows(context, *cast[which].population, slot); });
+      });
+    }
+    locate(numberAt(place), 0, cast.size(),
+           [&](std::size_t which, Scalar slot) { activate(context, phase, cast[which], streams[which], slot); });
+  });
+}
+
+void runInFlowOrder(Context& context, const Phase& phase, const std::vector<Cast>& cast, Scalar key) {
+  std::vector<const Population*> populations;
+  std::vector<Scalar> streams;
+  for (const Cast& each : cast) {
+    if (std::find(populations.begin(), populations.end(), each.population) == populations.end())
+      populations.push_back(each.population);
+    streams.push_back(streamOf(key, each));
+  }
+  Frame world = activateWorld(context, key);
+  const At at(phase.range);
+  forEachInFlowOrder(world, phase, populations, [&](const Instance& agent) {
+    const At nowhere({});
+    for (std::size_t place = 0; place < cast.size(); ++place)
+      if (cast[place].population == agent.population) activate(context, phase, cast[place], streams[place], agent.slot);
+  });
+}
+
+void runActivations(Context& context, const analysis::Effects& effects, const Phase& phase,
+                    const std::vector<Cast>& cast, Scalar key) {
+  const bool quiet = !effects.logs && !effects.callsFreeActions && context.uses("threads");
+  if (phase.form == Form::Together) {
+    openIndexesOf(context, phase);
+    copyEarlierRows(context, phase);
+    runInOrder(context, phase, cast, key, quiet && !context.plan.holds({"one thread", &phase}));
+    refreshMirrorsOf(context, phase);
+    completeMoves(context, phase);
+    if (!effects.creates.empty() || !effects.removes.empty())
+      context.host<runtime::runDeferredCalls>({runtime::Queue::Phase});
+    return;
+  }
+  if (phase.form == Form::Down || phase.form == Form::Up) return runInFlowOrder(context, phase, cast, key);
+  const bool oneEach = std::none_of(cast.begin(), cast.end(), [&](const Cast& each) {
+    return phase.actors.size() > 1 && (each.actor.operation || each.actor.kind->role == model::Kind::Role::Stereotype);
+  });
+  const bool free = quiet && oneEach && isOrderFree(effects);
+  if (phase.form == Form::Shuffled && !free) return runShuffled(context, phase, cast, key);
+  // The first search may build an index, which copies attributes that other threads would be writing.
+  runInOrder(context, phase, cast, key, free && effects.locates.empty());
+}
+
+}  // namespace
+
+Scalar streamFor(Scalar key, std::string_view name) {
+  std::uint64_t hash = 0;
+  for (const char letter : name) hash = ir::mix(hash + runtime::kDrawIncrement + std::uint8_t(letter));
+  return name.empty() ? key : mix(key ^ hash);
+}
+
+Scalar stepKey(Context& context, std::string_view purpose) {
+  return mix(streamFor(context.loadGlobal(runtime::Seed), purpose) +
+             context.loadGlobal(runtime::Step) * kRankIncrement);
+}
+
+void beginActivation(Context& context, Scalar stream, const Instance& agent) {
+  store(context.activation(offsetof(runtime::Activation, random)), stream + agent.slot * kRankIncrement);
+  store(context.activation(offsetof(runtime::Activation, agent)), handleOf(agent));
+  if (context.plan.holds({"counts passes"})) store(context.activation(offsetof(runtime::Activation, passes)), 0);
+}
+
+Frame activateWorld(Context& context, Scalar stream) {
+  beginActivation(context, stream, worldInstance(context));
+  return {context, worldInstance(context)};
+}
+
+void endPhase(Context& context) {
+  const auto body = [&context](const Scalars& /*parameters*/) {
+    context.storeGlobal(runtime::PhaseSerial, context.loadGlobal(runtime::PhaseSerial) + 1);
+    if (context.model.space) context.host<runtime::settleIndexes>();
+    if (context.plan.members({"removable"}).empty()) return;
+    when(context.loadGlobal(runtime::AnyRemoved), [&] {
+      Frame world{context, worldInstance(context)};
+      releaseObjects(world);
+      context.host<runtime::compactPopulations>();
+      renumberOccupants(context);
+      renumberKeys(world);
+      renumberLinks(world);
+    });
+  };
+  call(context.function({"end of phase"}, {}, {"end of phase"}, body), {}, {});
+}
+
+void lowerPhase(Context& context, analysis::EffectAnalysis& effects, const Phase& phase, Scalar key) {
+  const auto child = [&](std::size_t place, Scalar pass = 0) {
+    lowerPhase(context, effects, phase.children[place],
+               mix(key + (place + 1) * runtime::kDrawIncrement + pass * kRankIncrement));
+  };
+  const auto setting = [&](const std::function<Scalar(Frame&)>& evaluate) {
+    const At at(phase.value->range);
+    Frame world = activateWorld(context, key);
+    return evaluate(world);
+  };
+  const auto value = [&](Frame& world) { return lower(world, *phase.value).scalar(); };
+  switch (phase.form) {
+    case Form::Sequence:
+    case Form::Parallel:
+      for (std::size_t place = 0; place < phase.children.size(); ++place) child(place);
+      return;
+    case Form::Every:
+      return when(setting([&](Frame& world) { return isPhaseDue(world, *phase.value); }), [&] { child(0); });
+    case Form::Repeat: return forRange(0, setting(value), [&](Scalar pass) { child(0, pass); });
+    case Form::If: return branch(setting(value), [&] { child(0); }, [&] { child(1); });
+    default: break;
+  }
+  const std::vector<Cast> cast = castOf(context, phase);
+  if (cast.empty()) return;
+  const auto body = [&context, &own = effects.of(phase), &phase, cast](const Scalars& given) {
+    runActivations(context, own, phase, cast, given[0]);
+    endPhase(context);
+  };
+  call(context.function({"phase", &phase}, {}, {"phase", {ir::Type::Int}}, body), {key}, {});
+}
+
+}  // namespace muster::lowering

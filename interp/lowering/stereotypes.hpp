@@ -1,0 +1,27 @@
+// Who carries which stereotype, and what happens when one is applied or retracted.
+#pragma once
+
+#include "interp/lowering/values.hpp"
+
+namespace muster::lowering {
+
+Scalar hasPart(Frame& frame, const Instance& agent, const Part& part);
+/// One that was applied in this phase does not act yet.
+Scalar isPartActive(Frame& frame, const Instance& agent, const Part& part);
+/// Gives a new agent the tags and attributes of a stereotype that its kind declares.
+void attachDeclaredPart(Frame& frame, const Part& part);
+void startPart(Frame& frame, const Instance& agent, const Part& part);
+void stopPart(Frame& frame, const Instance& agent, const Part& part);
+
+void lowerApply(Frame& frame, const model::Statement& statement);
+void lowerRetract(Frame& frame, const model::Statement& statement);
+Value lowerHas(Frame& frame, const model::Expr& expression);
+
+// profile.cpp: the built-in spatial profile.
+bool isBuiltIn(const Part& part, std::string_view name);
+/// Harvest, Perish, Replicate and Move for the frame's agent: those of them that `included` accepts.
+void runProfile(Frame& frame, const std::function<bool(const Part&)>& included);
+/// Emergence, then the deaths and births of the step. `key` seeds the streams of the scan.
+void finishProfileStep(Frame& frame, Scalar key);
+
+}  // namespace muster::lowering

@@ -1,0 +1,5 @@
+find_package(TBB REQUIRED)
+pkg_check_modules(collector REQUIRED IMPORTED_TARGET bdw-gc)
+pkg_check_modules(sleef REQUIRED IMPORTED_TARGET sleef)
+muster_library(muster_runtime muster_ir muster_data PkgConfig::collector PkgConfig::sleef TBB::tbb)
+target_compile_definitions(muster_runtime PRIVATE GC_NO_THREAD_REDIRECTS)

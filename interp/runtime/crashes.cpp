@@ -1,0 +1,59 @@
+#include "interp/runtime/crashes.hpp"
+
+#include <fmt/format.h>
+
+#include <csetjmp>
+#include <csignal>
+
+namespace muster::runtime {
+namespace {
+
+constexpr std::size_t kHandlerStackBytes = std::size_t(64) << 10;
+
+thread_local sigjmp_buf* landing = nullptr;
+
+void onCrash(int signal) {
+  if (landing) siglongjmp(*landing, signal);
+  (void)std::signal(signal, SIG_DFL);
+  (void)std::raise(signal);
+}
+
+/// The handler needs a stack of its own, since the crash may be that the thread's is full.
+struct Handlers {
+  Handlers() {
+    const stack_t own{.ss_sp = stack.get(), .ss_size = kHandlerStackBytes};
+    sigaltstack(&own, nullptr);
+    struct sigaction action{};
+    action.sa_handler = onCrash;
+    action.sa_flags = SA_ONSTACK | SA_NODEFER;
+    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP}) sigaction(signal, &action, nullptr);
+  }
+  std::unique_ptr<char[]> stack = std::make_unique_for_overwrite<char[]>(kHandlerStackBytes);
+};
+
+std::string_view causeOf(int signal) {
+  if (signal == SIGFPE) return "it divided a whole number by zero";
+  if (signal == SIGSEGV || signal == SIGBUS) return "it used memory that is not its own, or called itself without end";
+  return signal == SIGABRT ? "it gave up, as a failed `assert` does" : "it reached code that must never run";
+}
+
+}  // namespace
+
+bool callSurvivingCrashes(ir::FunctionId function, Thread& thread, Word* io) {
+  thread_local const Handlers handlers;
+  sigjmp_buf here;
+  sigjmp_buf* const outer = std::exchange(landing, &here);
+  if (const int signal = sigsetjmp(here, 0); signal != 0) {
+    landing = outer;
+    thread.crashed = true;
+    const auto site = ir::SiteId(thread.activation.primitiveSite);
+    thread.message = fmt::format("{} crashed: {}", site != 0 ? "this C++ primitive" : "Muster", causeOf(signal));
+    thread.trace.assign(site != 0 ? 1 : 0, site);
+    return false;
+  }
+  const bool succeeded = thread.world->engine->call(function, thread.world->globals, thread, io);
+  landing = outer;
+  return succeeded;
+}
+
+}  // namespace muster::runtime

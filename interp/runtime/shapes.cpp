@@ -1,0 +1,41 @@
+#include "interp/runtime/shapes.hpp"
+
+#define GC_THREADS
+#include <gc/gc.h>
+
+#include <new>
+
+#include "interp/data/plain_shapes.hpp"
+
+namespace muster::runtime {
+
+Coordinates nearestPointOfShape(const data::Shape* shape, double x, double y) {
+  const data::Point point = shape->nearestTo({x, y});
+  return {point.x, point.y};
+}
+
+Coordinates centreOfShape(const data::Shape* shape) {
+  const data::Point point = shape->centre();
+  return {point.x, point.y};
+}
+
+Coordinates cornerOfShape(const data::Shape* shape, bool northEast, double x, double y) {
+  if (!shape) return {x, y};
+  const data::Box box = shape->bounds();
+  return northEast ? Coordinates{box.east, box.north} : Coordinates{box.west, box.south};
+}
+
+double distanceBetweenShapes(const data::Shape* a, const data::Shape* b) { return a->distance(*b); }
+
+bool isPointShape(const data::Shape* shape) {
+  const data::Box box = shape->bounds();
+  return box.west == box.east && box.south == box.north;
+}
+
+const data::Shape* rectangleAround(double x, double y, double width, double height) {
+  void* const memory = GC_MALLOC_ATOMIC(sizeof(data::PlainShape));
+  if (!memory) throw std::bad_alloc();
+  return new (memory) data::PlainShape({x - width / 2, y - height / 2, x + width / 2, y + height / 2});
+}
+
+}  // namespace muster::runtime

@@ -1,0 +1,1 @@
+muster_library(muster_simulation muster_lowering)

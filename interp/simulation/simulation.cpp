@@ -1,0 +1,175 @@
+#include "interp/simulation/simulation.hpp"
+
+#include <algorithm>
+
+#include "interp/ir/passes.hpp"
+#include "interp/ir/verify.hpp"
+#include "interp/lowering/lower.hpp"
+#include "interp/runtime/crashes.hpp"
+#include "interp/runtime/indexes.hpp"
+#include "interp/runtime/services.hpp"
+#include "interp/simulation/failures.hpp"
+#include "interp/simulation/results.hpp"
+
+namespace muster::simulation {
+
+using abi::Word;
+
+struct CompiledModel::Parts {
+  const model::Model& model;
+  lowering::Lowered lowered;
+};
+
+CompiledModel::CompiledModel(const model::Model& model, const data::Inputs& inputs, const primitives::Library* library,
+                             const CompileOptions& options) {
+  runtime::startCollector();
+  lowering::Options settings{.pictures = options.pictures, .disabledPasses = options.disabledPasses};
+  for (const Recording& recording : options.recordings)
+    settings.recordings.emplace_back(recording.kind, recording.attribute);
+  try {
+    parts_ = std::make_unique<Parts>(Parts{model, lowering::lowerModel(model, inputs, library, settings)});
+  } catch (const data::InputError& error) {
+    throw errorAt(error.range, error.what());
+  }
+  ir::verify(parts_->lowered.program);
+  ir::optimise(parts_->lowered.program, options.disabledPasses, options.observer);
+}
+
+CompiledModel::~CompiledModel() = default;
+
+const ir::Program& CompiledModel::program() const { return parts_->lowered.program; }
+
+std::vector<std::string> passNames() {
+  std::vector<std::string> names = ir::passNames();
+  names.insert(names.begin(), lowering::kPassNames.begin(), lowering::kPassNames.end());
+  return names;
+}
+
+struct Simulation::State {
+  const model::Model& model;
+  const lowering::Lowered& lowered;
+  std::unique_ptr<runtime::World> world;
+  runtime::Thread thread;
+  std::optional<Word> lastStep;
+  bool untilHolds = false;
+
+  Word call(ir::FunctionId function) {
+    Word result = 0;
+    if (!runtime::callSurvivingCrashes(function, thread, &result)) throw errorFrom(thread, lowered.program);
+    return result;
+  }
+
+  /// With `all`, even the columns that are not due.
+  data::Table read(const lowering::OutputTable& outputs, bool all) {
+    data::Table table{.name = outputs.kind ? std::string(outputs.kind->name) : ""};
+    std::vector<bool> due;
+    bool anyDue = all;
+    for (const lowering::Output& output : outputs.columns) {
+      due.push_back(all || !output.isDue || call(*output.isDue) != 0);
+      anyDue |= due.back() && !output.describesRow;
+    }
+    table.columns.resize(due.size());
+    for (std::size_t place = 0; place < due.size(); ++place) {
+      if (!anyDue || !due[place]) continue;
+      const auto& list = *std::bit_cast<const abi::List*>(call(outputs.columns[place].values));
+      table.rows = std::size_t(list.size);
+      table.columns[place] = columnFrom(outputs.columns[place], list);
+    }
+    for (std::size_t place = 0; place < due.size(); ++place)
+      if (!anyDue || !due[place]) table.columns[place] = missingColumn(outputs.columns[place], table.rows);
+    return table;
+  }
+};
+
+Simulation::Simulation(const CompiledModel& compiled, Options options)
+    : state_(std::make_unique<State>(State{compiled.parts_->model, compiled.parts_->lowered})) {
+  try {
+    state_->world = std::make_unique<runtime::World>(state_->lowered.layout);
+  } catch (const runtime::Failure& failure) {
+    throw errorAt(state_->model.space ? state_->model.space->range : SourceRange{}, failure.what());
+  }
+  runtime::World& world = *state_->world;
+  world.globals[runtime::Seed] = Word(ir::mix(options.seed + runtime::kDrawIncrement));
+  world.threads = options.threads;
+  world.log = options.log ? std::move(options.log) : [](std::string_view /*text*/) {};
+  state_->lastStep = options.lastStep;
+  state_->thread.world = &world;
+  state_->thread.services = &runtime::services();
+  state_->thread.addToTrace = [](ir::ThreadHeader* thread, Word site) {
+    static_cast<runtime::Thread*>(thread)->trace.push_back(ir::SiteId(site));
+  };
+}
+
+Simulation::~Simulation() {
+  // After a crash the objects may be damaged, and destroying them could crash again.
+  if (state_->thread.crashed) std::ignore = state_->world.release();
+}
+
+void Simulation::start(const ir::Engine& engine) {
+  state_->world->engine = &engine;
+  const Word lastStep = state_->call(state_->lowered.start);
+  if (!state_->lastStep && lastStep >= 0) state_->lastStep = lastStep;
+}
+
+void Simulation::advance(const ir::Engine& engine) {
+  state_->world->engine = &engine;
+  state_->call(state_->lowered.step);
+  if (state_->model.clock.until)
+    runtime::lookWithoutTouching(state_->thread,
+                                 [&] { state_->untilHolds = state_->call(state_->lowered.until) != 0; });
+}
+
+void Simulation::stop(const ir::Engine& engine) {
+  state_->world->engine = &engine;
+  state_->call(state_->lowered.stop);
+}
+
+std::vector<data::Table> Simulation::observe(const ir::Engine& engine, bool last) {
+  state_->world->engine = &engine;
+  std::vector<data::Table> tables;
+  runtime::lookWithoutTouching(state_->thread, [&] {
+    for (const lowering::OutputTable& outputs : state_->lowered.probes) tables.push_back(state_->read(outputs, last));
+  });
+  // A model without probes still has its steps.
+  if (tables[0].columns.empty()) tables[0].rows = 1;
+  return tables;
+}
+
+std::vector<Layer> Simulation::layers(const ir::Engine& engine) {
+  state_->world->engine = &engine;
+  const lowering::Lowered& lowered = state_->lowered;
+  std::vector<Layer> layers;
+  runtime::lookWithoutTouching(state_->thread, [&] {
+    for (std::size_t place = 0; place < lowered.states.size(); ++place) {
+      if (lowered.states[place].columns.empty() && lowered.shows[place].columns.empty()) continue;
+      Layer& layer = layers.emplace_back(Layer{lowered.states[place].kind, state_->read(lowered.states[place], true),
+                                               state_->read(lowered.shows[place], true)});
+      layer.state.rows = layer.show.rows = std::max(layer.state.rows, layer.show.rows);
+    }
+  });
+  return layers;
+}
+
+std::int64_t Simulation::step() const { return state_->world->globals[runtime::Step]; }
+
+bool Simulation::finished() const { return state_->untilHolds || (state_->lastStep && step() >= *state_->lastStep); }
+
+std::optional<std::int64_t> Simulation::lastStep() const { return state_->lastStep; }
+
+std::optional<std::int64_t> Simulation::now() const {
+  return state_->model.clock.start ? std::optional(state_->world->globals[runtime::Now]) : std::nullopt;
+}
+
+data::Table Simulation::parameters() const { return state_->read(state_->lowered.parameters, true); }
+
+std::optional<data::Lattice> Simulation::lattice() const {
+  if (!state_->model.space) return std::nullopt;
+  const runtime::Geometry& space = state_->lowered.layout.geometry;
+  const double shift = space.grid ? 0.5 : 0;
+  return data::Lattice{
+      {space.box.west - shift, space.box.south - shift, space.box.east - shift, space.box.north - shift},
+      space.columns,
+      space.rows};
+}
+
+}  // namespace muster::simulation
