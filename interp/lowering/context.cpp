@@ -100,7 +100,7 @@ Address Context::globalAt(int global, ir::Width width) {
 }
 
 Address Context::activation(std::size_t offset) {
-  static const runtime::Thread sample;
+  static const runtime::Thread sample{};
   const auto start = reinterpret_cast<const char*>(&sample.activation) - reinterpret_cast<const char*>(&sample);
   return {.base = threadAddress(),
           .region = region({"activation", nullptr, nullptr, Word(offset)}),

@@ -28,6 +28,8 @@ const runtime::ObjectColumn& objectsOf(Context& context, const Population& popul
 Scalars callThunk(Context& context, abi::Function thunk, const Scalars& arguments,
                   const std::vector<ir::Type>& results) {
   if (!thunk) throw LoweringError(Builder::current().place, "this primitive is missing from the compiled C++");
+  // A crash leaves no trace of its own.
+  store(context.activation(offsetof(runtime::Activation, primitiveSite)), Builder::current().site());
   return callAddress(context.addressOf(reinterpret_cast<const void*>(thunk)), arguments, results, true);
 }
 

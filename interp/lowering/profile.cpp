@@ -19,6 +19,8 @@ namespace {
 using model::Attribute;
 using model::Expr;
 
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
 /// One built-in stereotype on one agent.
 struct Rule {
   Frame& frame;
@@ -206,10 +208,10 @@ void move(Frame& frame, const std::function<bool(const Part&)>& included) {
   const ir::Label end = newLabel();
   if (std::any_of(parts.begin(), parts.end(),
                   [&](const Part& part) { return isBuiltIn(part, "Move") && included(part); })) {
-    const Variable stop(Scalar(double(INFINITY)));
+    const Variable stop(kInfinity);
     forEachRule(frame, frame.self, "Move", included, [&](const Rule& rule) {
       addCandidates(rule);
-      stop.set(minimum(stop.get(), rule.readOr("stop", double(INFINITY))));
+      stop.set(minimum(stop.get(), rule.readOr("stop", kInfinity)));
     });
     const Point from = positionOf(context, frame.self);
     const Scalar decision = context.readOnlyHost<runtime::decideMove>({toReal(from.x), toReal(from.y), stop.get()})[0];
@@ -244,8 +246,7 @@ Scalar emergenceWeight(const Rule& rule, Point centre) {
     sum.set(sum.get() + (byChance ? fractionOf(rule.frame, source) : valueOf(rule.frame, source)));
   });
   if (byChance) return sum.get() * rule.read("probability");
-  return select((sum.get() >= rule.readOr("at_least", -double(INFINITY))) &
-                    (sum.get() <= rule.readOr("at_most", double(INFINITY))),
+  return select((sum.get() >= rule.readOr("at_least", -kInfinity)) & (sum.get() <= rule.readOr("at_most", kInfinity)),
                 101.0, -1.0);
 }
 

@@ -32,8 +32,7 @@ void bind(Frame& frame, const model::Local* local, const Value& value) {
 
 void lowerAssignment(Frame& frame, const Statement& statement) {
   const Expr& target = *statement.target;
-  const bool appends = statement.combine == Op::Add && target.type->kind == TypeKind::List;
-  if (target.op == Op::Index || appends) return assignContainer(frame, statement);
+  if (changesContainer(statement)) return assignContainer(frame, statement);
   assign(frame, target, [&](const std::function<Value()>& old) {
     if (statement.combine == Op::Error) return lowerOwned(frame, *statement.value);
     const Value operand = lower(frame, *statement.value);

@@ -160,6 +160,7 @@ void World::compact() {
     const PopulationLayout& population = layout.populations[number];
     if (globals[population.removed] == 0) continue;
     shrunk[number] = true;
+    ++compactions[number];
     const auto before = std::size_t(globals[population.count]);
     const Life* const lives = array<Life>(population.life);
     auto& slots = survivors_[number];

@@ -9,6 +9,7 @@
 
 #include "interp/data/inputs.hpp"
 #include "interp/ir/engine.hpp"
+#include "interp/ir/passes.hpp"
 #include "lang/primitives/library.hpp"
 
 namespace muster::simulation {
@@ -23,9 +24,13 @@ struct CompileOptions {
   std::vector<Recording> recordings;
   bool pictures = false;                    ///< Whether `Simulation::layers` will be asked for.
   std::vector<std::string> disabledPasses;  ///< Optimisations to leave out, by name.
+  ir::PassObserver observer;
 };
 
+std::vector<std::string> passNames();
+
 /// A model lowered to IR, with what a run needs to lay out its state. What it is made from must outlive it.
+/// Making one throws RunError for a fault that shows only once params and data are known.
 class CompiledModel {
  public:
   CompiledModel(const model::Model& model, const data::Inputs& inputs, const primitives::Library* library,
@@ -66,6 +71,7 @@ class Simulation {
     std::uint64_t seed = 1;
     int threads = 1;
     std::function<void(std::string_view)> log;
+    std::optional<std::int64_t> lastStep;  ///< Takes the place of the clock's duration.
   };
   Simulation(const CompiledModel& compiled, Options options);
   ~Simulation();

@@ -1,0 +1,26 @@
+// The pictures of a report, each an HTML <figure> with inline SVG and a legend. All text from the model is escaped.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "interp/run/history.hpp"
+
+namespace muster::run {
+
+/// Empty when none of the probes has a number to show.
+std::string chartFigure(std::string_view title, std::span<const History::Probe* const> probes, bool dated);
+
+/// North is at the top. `metres` says that the space has a coordinate system.
+std::string mapFigure(std::span<const simulation::Layer> layers, const data::Lattice& lattice, bool metres);
+
+/// Okabe and Ito's colours, which colour-blind readers can tell apart. They repeat after eight.
+std::string_view paletteColour(std::size_t place);
+
+/// 1, 2 or 5 times a power of ten: the least such number that is at least `least`.
+double roundInterval(double least);
+
+/// One entry of a legend. `paint` is a CSS background, and `text` is plain.
+std::string legendEntry(std::string_view paint, std::string_view text);
+
+}  // namespace muster::run

@@ -1,0 +1,62 @@
+#include "interp/run/prepared_model.hpp"
+
+#include <fmt/core.h>
+
+#include "interp/run/stopwatch.hpp"
+#include "lang/base/text.hpp"
+#include "lang/semantics/hierarchy.hpp"
+
+namespace muster::run {
+namespace {
+
+template <class Named>
+const Named* findNamed(const std::vector<const Named*>& candidates, std::string_view name, std::string_view absence) {
+  std::vector<std::string_view> names;
+  for (const Named* candidate : candidates) {
+    if (candidate->name == name) return candidate;
+    names.push_back(candidate->name);
+  }
+  const std::string_view nearest = nearestName(name, names);
+  throw std::invalid_argument(
+      fmt::format("{} `{}`{}", absence, name, nearest.empty() ? "" : fmt::format("; did you mean `{}`?", nearest)));
+}
+
+bool callsOperations(const model::Phase& phase) {
+  return std::ranges::any_of(phase.actors, &model::Actor::operation) ||
+         std::ranges::any_of(phase.children, callsOperations);
+}
+
+bool hasTurn(const model::Kind* kind) {
+  const auto acts = [](const model::Application* applied) { return applied->stereotype->name != "Show"; };
+  return !kind->steps.empty() || !kind->machines.empty() || std::ranges::any_of(kind->applications, acts) ||
+         std::ranges::any_of(kind->attributes, &model::Attribute::next);
+}
+
+}  // namespace
+
+PreparedModel::PreparedModel(std::shared_ptr<const model::Model> checked, const simulation::CompileOptions& options)
+    : model(std::move(checked)), inputs(data::loadInputs(*model)) {
+  const Stopwatch stopwatch;
+  if (!model->cppFiles.empty()) library = primitives::loadLibrary(*model->catalogue);
+  compiled = std::make_unique<simulation::CompiledModel>(*model, inputs, library.get(), options);
+  compileSeconds = stopwatch.seconds();
+}
+
+simulation::Recording findRecording(const model::Model& model, const std::string& name) {
+  const std::size_t dot = name.find('.');
+  if (dot == std::string::npos)
+    throw std::invalid_argument(fmt::format("--record needs `Kind.attribute`, but has `{}`", name));
+  std::vector<const model::Kind*> kinds = model.kinds;
+  std::erase(kinds, model.world);
+  const model::Kind* kind = findNamed(kinds, name.substr(0, dot), "--record: the model has no kind");
+  return {kind, findNamed(model::allMembers(kind, &model::Kind::attributes), name.substr(dot + 1),
+                          fmt::format("--record: `{}` has no attribute or channel", kind->name))};
+}
+
+bool actsInSteps(const model::Model& model) {
+  const auto calls = [](const model::Schedule* schedule) { return callsOperations(schedule->phase); };
+  return std::ranges::any_of(model.kinds, hasTurn) || std::ranges::any_of(model.schedules, calls) ||
+         !model.lateApplications.empty();
+}
+
+}  // namespace muster::run

@@ -1,0 +1,13 @@
+// `report.html`: one page that needs no other file, runs no script and asks nothing of the network.
+#pragma once
+
+#include "interp/run/history.hpp"
+#include "interp/run/manifest.hpp"
+#include "interp/run/prepared_model.hpp"
+
+namespace muster::run {
+
+std::string reportPage(const PreparedModel& prepared, const Manifest& manifest, const History& history,
+                       const Ending& ending, const std::optional<data::Lattice>& lattice);
+
+}  // namespace muster::run

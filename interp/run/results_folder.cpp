@@ -1,0 +1,138 @@
+#include "interp/run/results_folder.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "interp/data/map_files.hpp"
+#include "interp/run/report.hpp"
+#include "lang/base/files.hpp"
+
+namespace muster::run {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::string_view kManifest = "run.json", kReport = "report.html", kProbes = "probes.csv";
+constexpr std::string_view kAgents = "agents.gpkg", kCells = "cells.tif";
+
+std::string csvNameOf(const Observation& observation, const data::Table& table) {
+  if (&table == &observation.world()) return std::string(kProbes);
+  return table.name + (table.name + ".csv" == kProbes ? "-agents.csv" : ".csv");
+}
+
+bool isThere(const fs::path& path) { return fs::exists(fs::symlink_status(path)); }
+
+}  // namespace
+
+ResultsFolder::ResultsFolder(std::string folder, const PreparedModel& prepared, Recipe recipe,
+                             const std::vector<std::string>& inputs)
+    : folder_(std::move(folder)), prepared_(prepared), manifest_{std::move(recipe), std::string(prepared.model->name)} {
+  std::error_code error;
+  fs::create_directories(folder_, error);
+  if (!error && access(folder_.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
+  if (error) throw std::invalid_argument(fmt::format("cannot write results in `{}`: {}", folder_, error.message()));
+  lock_ = open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    close(lock_);
+    throw std::invalid_argument(fmt::format("another run is writing in `{}`; choose another folder", folder_));
+  }
+  std::set<std::string> paths(inputs.begin(), inputs.end());
+  paths.insert(prepared.inputs.files.begin(), prepared.inputs.files.end());
+  for (const std::string& path : paths) manifest_.inputs.emplace_back(path, checksumOf(path));
+}
+
+ResultsFolder::~ResultsFolder() { close(lock_); }
+
+void ResultsFolder::begin(const simulation::Simulation& simulation, const Observation& first) {
+  manifest_.parameters = simulation.parameters();
+  lattice_ = simulation.lattice();
+  std::vector<std::string>& outputs = manifest_.outputs;
+  outputs = {std::string(kManifest), std::string(kReport)};
+  if (lattice_) outputs.insert(outputs.end(), {std::string(kAgents), std::string(kCells)});
+  for (const data::Table& table : first.tables) {
+    outputs.push_back(csvNameOf(first, table));
+    if (&table != &first.world() && wantsKml(table)) outputs.push_back(table.name + ".kml");
+  }
+  replaceEarlierRun();
+  for (const data::Table& table : first.tables) {
+    Stream& stream = streams_.emplace_back(std::make_unique<data::CsvWriter>(pathOf(csvNameOf(first, table))));
+    if (&table != &first.world() && wantsKml(table))
+      stream.kml = std::make_unique<KmlWriter>(pathOf(table.name + ".kml"), table.name, prepared_.inputs.crs);
+  }
+}
+
+void ResultsFolder::observe(const Observation& observation) {
+  history_.observe(observation);
+  const std::vector<data::Column> leading = observation.leadingColumns();
+  for (std::size_t place = 0; place < streams_.size(); ++place) {
+    streams_[place].csv->write(observation.tables[place], leading);
+    if (streams_[place].kml) streams_[place].kml->write(observation.tables[place], observation);
+  }
+}
+
+void ResultsFolder::tick(const Progress& /*progress*/) {
+  for (const Stream& stream : streams_) {
+    stream.csv->flush();
+    if (stream.kml) stream.kml->flush();
+  }
+}
+
+void ResultsFolder::end(const Ending& ending) {
+  if (streams_.empty()) return;
+  tick(ending.progress);
+  writeFileAtomically(pathOf(kReport), reportPage(prepared_, manifest_, history_, ending, lattice_));
+  if (lattice_) writeLastState(ending);
+  std::erase_if(manifest_.outputs, [&](const std::string& name) { return !isThere(pathOf(name)); });
+  writeFileAtomically(pathOf(kManifest), manifest_.json(&ending));
+}
+
+std::string ResultsFolder::pathOf(std::string_view name) const { return fs::path(folder_) / name; }
+
+bool ResultsFolder::wantsKml(const data::Table& table) const {
+  const data::Column* position = findColumn(table, "position");
+  return !prepared_.inputs.crs.empty() && position && position->type == data::Column::Type::Vec;
+}
+
+void ResultsFolder::replaceEarlierRun() const {
+  std::vector<std::string> earlier;
+  if (fs::is_regular_file(pathOf(kManifest))) earlier = outputsListedIn(readFile(pathOf(kManifest)));
+  std::erase_if(earlier, [&](const std::string& name) {
+    return name.find('/') != std::string::npos || !fs::is_regular_file(fs::symlink_status(pathOf(name)));
+  });
+  const auto isInput = [&](const std::string& name) {
+    std::error_code absent;
+    return std::ranges::any_of(manifest_.inputs,
+                               [&](const auto& input) { return fs::equivalent(input.first, pathOf(name), absent); });
+  };
+  for (const std::string& name : manifest_.outputs) {
+    if (isInput(name))
+      throw std::invalid_argument(
+          fmt::format("the results would replace `{}`, which the model reads; choose another folder", pathOf(name)));
+    if (isThere(pathOf(name)) && std::ranges::count(earlier, name) == 0)
+      throw std::invalid_argument(fmt::format(
+          "the results would replace `{}`, which no run wrote; move it, or choose another folder", pathOf(name)));
+  }
+  // What is left of an earlier run would pass for part of this one.
+  for (const std::string& name : earlier)
+    if (name != kManifest && !isInput(name)) fs::remove(pathOf(name));
+  writeFileAtomically(pathOf(kManifest), manifest_.json(nullptr));
+}
+
+void ResultsFolder::writeLastState(const Ending& ending) const {
+  std::vector<const data::Table*> agents;
+  for (const simulation::Layer& layer : ending.layers) {
+    if (layer.kind->role != model::Kind::Role::Cell) {
+      agents.push_back(&layer.state);
+    } else if (!layer.state.columns.empty()) {
+      data::writeGeoTiff(pathOf(kCells), layer.state, *lattice_, prepared_.inputs.crs);
+    }
+  }
+  if (!agents.empty()) data::writeGeoPackage(pathOf(kAgents), agents, prepared_.inputs.crs);
+}
+
+}  // namespace muster::run

@@ -1,0 +1,2 @@
+muster_test(conformance_tests muster_ir)
+add_dependencies(conformance_tests muster)

@@ -1,0 +1,2 @@
+muster_test(docs_tests)
+add_dependencies(docs_tests muster)
