@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <unordered_set>
+#include <utility>
 
 #include "lang/diagrams/canvas.hpp"
 #include "lang/semantics/check.hpp"
@@ -15,19 +16,23 @@ using Lines = std::vector<std::string>;
 
 constexpr std::size_t kMostLines = 30;
 
-std::string compartment(const Lines& lines) {
+std::string compartment(Lines lines) {
   if (lines.empty()) return "";
-  std::string text;
-  for (std::size_t i = 0; i < lines.size() && i < kMostLines; ++i) text += lines[i] + "<br/>";
-  if (lines.size() > kMostLines) text += aside(fmt::format("and {} more", lines.size() - kMostLines)) + "<br/>";
+  if (lines.size() > kMostLines + 1) {
+    lines[kMostLines] = aside(fmt::format("and {} more", lines.size() - kMostLines));
+    lines.resize(kMostLines + 1);
+  }
+  std::string rows;
+  for (const std::string& line : lines)
+    rows += fmt::format(R"(<tr><td align="left"><font point-size="11">{}</font></td></tr>)", line);
   return fmt::format(
-      R"(<tr><td align="left" balign="left" border="1" sides="t"><font point-size="11">{}</font></td></tr>)", text);
+      R"(<tr><td border="1" sides="t"><table border="0" cellspacing="0" cellpadding="1">{}</table></td></tr>)", rows);
 }
 
 std::string box(std::string_view keywords, std::string_view name, std::string_view fill,
                 std::string_view compartments) {
   return fmt::format(
-      R"(shape=box, margin=0, width=1.1, height=0, fillcolor="{}", label=<<table border="0" cellspacing="0" cellpadding="5" color="{}" width="80"><tr><td bgcolor="{}">{}<br/>{}</td></tr>{}</table>>)",
+      R"(shape=box, margin=0.008, width=1.1, height=0, fillcolor="{}", label=<<table border="0" cellspacing="0" cellpadding="5" color="{}" width="80"><tr><td bgcolor="{}">{}<br/>{}</td></tr>{}</table>>)",
       colour::kPaper, colour::kLine, fill, aside(keywords), name, compartments);
 }
 
@@ -100,14 +105,19 @@ class ClassDrawing {
     return operation.activity ? line + aside(" {activity}") : operation.primitive ? line + aside(" {C++}") : line;
   }
 
-  std::string lineOf(const Application& application) const {
-    std::string tags;
-    for (const NamedValue& given : application.values)
-      if (given.value)
-        tags += fmt::format("{}{} = {}", tags.empty() ? "" : ", ", given.name, textAt(model_, given.value->range));
-    return wrapped(
-        fmt::format("«{}» {} {}", application.stereotype->name, application.name, tags.empty() ? "" : "{" + tags + "}"),
-        48);
+  /// Its tagged values go on further lines when they do not fit on one.
+  void describe(const Application& application, Lines& lines) const {
+    constexpr std::size_t kWidth = 52;
+    std::string line = fmt::format("«{}» {}", application.stereotype->name, application.name), indentation;
+    for (const NamedValue& given : application.values) {
+      const bool first = &given == &application.values.front(), last = &given == &application.values.back();
+      const std::string tag = fmt::format(" {}{} = {}{}", first ? "{" : "", given.name,
+                                          textAt(model_, given.value->range), last ? "}" : ",");
+      if (lengthOf(line) + lengthOf(tag) > kWidth)
+        lines.push_back(std::exchange(indentation, "      ") + plain(std::exchange(line, "")));
+      line += tag;
+    }
+    lines.push_back(indentation + plain(line));
   }
 
   std::string keywordsOf(const Kind& kind) const {
@@ -119,7 +129,7 @@ class ClassDrawing {
         words.push_back(application->stereotype->name);
     std::string keywords;
     for (const std::string_view word : words) keywords += fmt::format("{}{}", keywords.empty() ? "" : ", ", word);
-    return wrapped("«" + keywords + "»", 48);
+    return wrapped("«" + keywords + "»", 64);
   }
 
   /// A reference to a kind that is drawn shows as an association instead of a line.
@@ -150,7 +160,7 @@ class ClassDrawing {
       claims.push_back(machine->range);
     }
     for (const Application* application : kind.applications) {
-      if (application->stereotype) applications.push_back(lineOf(*application));
+      if (application->stereotype) describe(*application, applications);
       claims.push_back(application->range);
     }
 

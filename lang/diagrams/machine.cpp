@@ -145,7 +145,7 @@ class MachineDrawing {
 
   void draw(const Transition& rule) {
     const std::string from = nameOf(*rule.from), to = nameOf(*rule.to);
-    const std::string head = nameOf(anchorOf(*rule.to, Role::Start));
+    const std::string head = nameOf(anchorOf(*rule.to, liesIn(rule.from, rule.to) ? Role::End : Role::Start));
     std::string tail = nameOf(anchorOf(*rule.from, Role::End));
     std::string attributes = labelOf(rule);
     const std::string leaving = isComposite(*rule.from) ? ", minlen=2, ltail=" + quoted(clusterOf(*rule.from)) : "";
