@@ -149,6 +149,8 @@ const Expr* Checker::expect(const Syntax* node, const Type* type, std::string_vi
 
 const Expr* Checker::convert(const Expr* value, const Type* type, std::string_view what) {
   if (value->type == type || failed(value) || type == types_.error) return value;
+  if (value->op == Op::Convert && !isSettled(value->type) && converts(value->type, type))
+    return convert(value->operands[0], type, what);
   if (value->op == Op::Range && is(unwrapped(type), TypeKind::Range)) return asRange(value, unwrapped(type)->element);
   const bool written = (value->op == Op::List && is(type, TypeKind::List)) ||
                        (value->op == Op::Dictionary && is(type, TypeKind::Dictionary));
@@ -165,7 +167,7 @@ const Expr* Checker::convert(const Expr* value, const Type* type, std::string_vi
     return makeList(value->op, value->range, type, mark);
   }
   if (!converts(value->type, type)) return mismatch(value, type, what);
-  if (value->op == Op::Literal && (value->type == types_.none || type == types_.real)) {
+  if (value->op == Op::Literal && (value->type == types_.none || is(value->type, TypeKind::Optional) || type == types_.real)) {
     Expr* literal = make(Op::Literal, value->range, type);
     literal->real = double(value->integer);
     return literal;

@@ -82,6 +82,9 @@ void Checker::declareMember(Entry<Kind>& kind, const Syntax& node) {
       for (const Kind* above = kind.parent; above && !inherited; above = above->parent)
         inherited = names_.find(&above->probes, node.text);
       if (inherited) duplicate(node.text, probe->nameRange, inherited->nameRange);
+      if (node.text == "step")
+        error(Code::DuplicateName, nameAt(node),
+              "the results already have a column `step`; give this probe another name");
       if (declare(&kind.probes, probe)) kind.probes.push_back(probe);
       break;
     }

@@ -159,6 +159,7 @@ const Expr* Checker::unknownName(const Site& site, const Type* hint) {
   std::string message = fmt::format("nothing here is named `{}`", node.text);
   if (node.text == "it")
     message = "`it` stands for an element only after `where`, or in a function over a set such as `sum`";
+  if (syntax::isTimeUnit(node.text)) message += fmt::format("; for a length of time, write `1 {}`", node.text);
   if (node.text == "clock") message = "`clock` is followed by `.step`, `.now` or `.length`";
   if (suggests()) {
     if (const Enum* wanted = hint ? unwrapped(hint)->enumeration : nullptr) {

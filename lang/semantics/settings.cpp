@@ -268,6 +268,9 @@ void Checker::checkClock(const Syntax& node) {
   };
   Clock& clock = model_.clock;
   clock = {at(node), constant("start"), constant("step"), constant("duration"), valueOf(values, "until")};
+  if (const Symbol* probe = clock.start ? names_.find(&world_->probes, "time") : nullptr)
+    error(Code::DuplicateName, probe->nameRange,
+          "the results already have a column `time`; give this probe another name");
   if (values.size() < node.list(0).size()) return;
   const bool inSteps = clock.step && known(clock.step).scale == Known::Scale::Steps;
   if (clock.start && !clock.step)

@@ -300,7 +300,7 @@ std::string composed(std::string_view name) {
 }
 
 bool isReserved(std::string_view word) {
-  const auto among = [&](auto... words) { return ((word == words) || ...); };
+  const auto among = [&](const auto&... words) { return ((word == std::string_view(words, sizeof words - 1)) || ...); };
   switch (word.size()) {
     case 2: return among("as", "if", "in", "is", "or");
     case 3: return among("and", "div", "for", "has", "let", "mod", "not", "var");

@@ -189,6 +189,4 @@ class Parser {
   bool inVerify_ = false;
 };
 
-bool isTimeUnit(std::string_view word);
-
 }  // namespace muster::syntax

@@ -70,6 +70,9 @@ struct Token {
 /// True of the words that cannot name anything, such as `if`, `and` and `self`.
 bool isReserved(std::string_view word);
 
+/// True of `step`, `day`, `years` and the like.
+bool isTimeUnit(std::string_view word);
+
 /// True when the text is one word that is not reserved.
 bool isName(std::string_view text);
 

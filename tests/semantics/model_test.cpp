@@ -38,6 +38,8 @@ TEST(Types, FollowTheOperands) {
       {"[1, none]", "list<int?>"},
       {"[[], [1]]", "list<list<int>>"},
       {"1..3", "list<int>"},
+      {"[[], none]", "list<list<int>?>"},
+      {"if true then [] else none", "list<int>?"},
       {"[\"a\": 1][\"a\"]", "int?"},
       {"keys([\"a\": 1])", "list<text>"},
       {"first([1, none])", "int?"},
