@@ -167,7 +167,8 @@ const Expr* Checker::convert(const Expr* value, const Type* type, std::string_vi
     return makeList(value->op, value->range, type, mark);
   }
   if (!converts(value->type, type)) return mismatch(value, type, what);
-  if (value->op == Op::Literal && (value->type == types_.none || is(value->type, TypeKind::Optional) || type == types_.real)) {
+  if (value->op == Op::Literal &&
+      (value->type == types_.none || is(value->type, TypeKind::Optional) || type == types_.real)) {
     Expr* literal = make(Op::Literal, value->range, type);
     literal->real = double(value->integer);
     return literal;

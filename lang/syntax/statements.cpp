@@ -144,10 +144,11 @@ Node* Parser::simplePhase() {
   node->kind = NodeKind::PhaseCall;
   takeText(node);
   Node* actors = open(NodeKind::Names);
-  
+
   const std::size_t mark = pending_.size();
   separated(&Parser::actor, CloseParen, ")");
-  if (closeList(actors, mark)->children.empty()) report({actors->begin, actors->end}, "name the kinds that act between the brackets");
+  if (closeList(actors, mark)->children.empty())
+    report({actors->begin, actors->end}, "name the kinds that act between the brackets");
   return close(node, {actors, accept("along") ? name("the name of a link kind") : nullptr});
 }
 
