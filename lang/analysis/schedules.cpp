@@ -87,7 +87,7 @@ class ScheduleCheck {
 
   void run() {
     for (const Schedule* schedule : model_.schedules) {
-      written_ = schedule->range != model_.world->range;
+      written_ = schedule->range.end > schedule->range.begin;
       // The model that uses a module may bring its own schedule.
       if (written_ || !model_.name.empty()) check(schedule->phase);
     }
@@ -102,8 +102,7 @@ class ScheduleCheck {
     if (phase.form == Phase::Form::Together) checkTogether(phase);
     if (phase.form == Phase::Form::Parallel) checkParallel(phase);
     // The checker has refused a name here, which may have been meant for the kind that seems forgotten.
-    if (phase.actors.empty() && phase.children.empty() && phase.range.end > phase.range.begin)
-      doubtful_ |= findings_.textOf(phase.range.file)[phase.range.begin] != '{';
+    for (const Actor& actor : phase.actors) doubtful_ |= !actor.kind;
     for (const Phase& child : phase.children) check(child);
   }
 

@@ -10,6 +10,7 @@ namespace muster::diagrams {
 namespace {
 
 constexpr std::size_t kMostCaptions = 12, kLongestLabel = 240, kLargeDiagram = 120;
+constexpr int kMostLayerCrossings = 2000;
 constexpr std::string_view kErrorInk = "#c81e5b", kWarningInk = "#b45f06";
 
 /// Blank space becomes single spaces.
@@ -93,6 +94,8 @@ void Canvas::node(std::string_view name, Element element, std::string attributes
 }
 
 void Canvas::edge(std::string_view from, std::string_view to, Element element, std::string attributes) {
+  tails_.emplace_back(from);
+  heads_[tails_.back()].emplace_back(to);
   add({Form::Edge, fmt::format("{} -> {}", quoted(from), quoted(to)), std::move(attributes)}, std::move(element));
 }
 
@@ -166,6 +169,24 @@ std::string Canvas::caption() const {
   return fmt::format(R"(<table border="0" cellspacing="0" cellpadding="3">{}</table>)", rows);
 }
 
+/// A layered layout takes time for each layer that an edge crosses. This estimates their number, by longest paths.
+bool Canvas::isTangled() const {
+  std::unordered_map<std::string_view, int> height;
+  const auto measure = [&](const std::string& node, const auto& recur) -> int {
+    const auto [known, fresh] = height.try_emplace(node, 0);
+    const auto heads = heads_.find(node);
+    if (!fresh || heads == heads_.end()) return known->second;
+    int highest = 0;
+    for (const std::string& head : heads->second) highest = std::max(highest, 1 + recur(head, recur));
+    return height[node] = highest;
+  };
+  for (const std::string& tail : tails_) measure(tail, measure);
+  int crossings = 0;
+  for (const auto& [tail, heads] : heads_)
+    for (const std::string& head : heads) crossings += std::abs(height[tail] - height[head]);
+  return crossings > kMostLayerCrossings;
+}
+
 Drawing Canvas::finish() {
   shareFaults();
   std::string& dot = drawing_.dot;
@@ -175,6 +196,7 @@ Drawing Canvas::finish() {
       "node [fontname=Helvetica, fontsize=12, fontcolor=\"{ink}\", color=\"{line}\", style=filled];\n"
       "edge [fontname=Helvetica, fontsize=11, fontcolor=\"{ink}\", color=\"{line}\", arrowhead=vee, arrowsize=0.8];\n",
       quoted(title_), fmt::arg("ink", colour::kInk), fmt::arg("line", colour::kLine));
+  if (isTangled()) dot += "graph [layout=fdp, overlap=prism, maxiter=200, K=1];\n";
   if (nodes_ + edges_ > kLargeDiagram) dot += "graph [nslimit=2, nslimit1=4, mclimit=0.2];\n";
   for (const Part& part : parts_) {
     if (part.form == Form::Line) {

@@ -51,6 +51,7 @@ class Canvas {
 
   void add(Part part, Element element);
   void shareFaults();
+  bool isTangled() const;
   std::string attributesOf(const Part& part) const;
   std::string caption() const;
 
@@ -60,6 +61,8 @@ class Canvas {
   bool captions_;
   std::vector<Part> parts_;
   std::unordered_map<std::string, int> idUses_;
+  std::unordered_map<std::string, std::vector<std::string>> heads_;  // Of the edges from each node.
+  std::vector<std::string> tails_;                                   // As drawn.
   std::size_t nodes_ = 0, edges_ = 0;
   Drawing drawing_;
 };

@@ -95,8 +95,7 @@ Diagram diagramAt(const model::Model& model, FileId file, std::uint32_t offset) 
   const SourceRange place{file, offset, offset};
   Diagram found{Diagram::Kind::Classes, "classes"};
   for (const model::Schedule* schedule : model.schedules)
-    if (schedule->range != model.world->range && holds(schedule->range, place))
-      found = {Diagram::Kind::Schedule, "schedule"};
+    if (holds(schedule->range, place)) found = {Diagram::Kind::Schedule, "schedule"};
   forEachBehaviour(model, [&](const model::Symbol& symbol, const Kind& owner) {
     if (holds(symbol.range, place)) found = diagramOf(symbol, owner);
   });

@@ -58,6 +58,14 @@ TEST(Analysis, LeavesSchedulingToTheUsersOfAModule) {
   EXPECT_EQ(codesOf(checked("attribute n: int = 0\ncell { step { n += 1 } }\nagent A { step { n += 1 } }")), "");
 }
 
+TEST(Analysis, DoesNotPointAtAScheduleThatNobodyWrote) {
+  const project::Project project =
+      checked("model M\ngrid { width = 1, height = 1 }\nattribute n: int = 0\ncell { step { n += 1 } }");
+  ASSERT_EQ(codesOf(project), "shared-write");
+  EXPECT_TRUE(project.checked.diagnostics[0].message.starts_with("cells all take their turn at once"));
+  EXPECT_TRUE(project.checked.diagnostics[0].notes.empty());
+}
+
 TEST(Analysis, FollowsVeryLongChains) {
   constexpr int kLength = 20'000;
   std::string text = "model M\nattribute n: int = 0\ntest asks { a0; return true }\n", edges = "start";

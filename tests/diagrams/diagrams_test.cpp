@@ -140,6 +140,15 @@ TEST(Diagrams, ShowEveryPartOfAnyMachine) {
     expectEveryElement(Picture("agent A {\n" + RandomMachine(random, "m").text() + "}", "m"));
 }
 
+TEST(Diagrams, ThatAreTooTangledForLayersAreStillDrawn) {
+  std::string text = "activity maze {\nstart -> n0\n";
+  for (int i = 0; i < 150; ++i)
+    text += fmt::format("node n{0} = true\nn{0} -[yes]-> n{1}\nn{0} -[no]-> n{2}\n", i, (i + 1) % 150, i * 37 % 150);
+  const Picture picture(text + "}", "maze");
+  EXPECT_NE(picture.drawing.dot.find("layout=fdp"), std::string::npos);
+  expectEveryElement(picture);
+}
+
 TEST(Diagrams, AreDrawnFromHalfTypedText) {
   for (std::size_t length = 0; length < kFarm.size(); length += 7) {
     const std::string text = kFarm.substr(0, length);
