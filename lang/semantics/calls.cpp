@@ -230,7 +230,7 @@ const Expr* Checker::create(const Syntax& node) {
   }
   if (!sound) return faulty(at(node));
   Names missing;
-  for (const Attribute* attribute : entry(kind).required)
+  for (const Attribute* attribute : requiredOf(kind))
     if (!braces || !firstValues_.find(braces, attribute->name)) missing.push_back(attribute->name);
   if (!missing.empty()) reportMissing(Code::MissingValue, kind, missing, {braces, name, node.end});
   Expr* result = make(Op::Create, at(node), count ? types_.nothing : kind->type, {count});

@@ -4,8 +4,6 @@
 namespace muster::semantics {
 namespace {
 
-constexpr int kMaxInheritance = 100;
-
 std::string_view wordFor(const Kind* kind) {
   return isStereotype(kind) ? "a stereotype" : kind->role == Kind::Role::Link ? "a link kind" : "an agent kind";
 }

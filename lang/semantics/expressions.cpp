@@ -209,6 +209,11 @@ const Expr* Checker::mismatch(const Expr* value, const Type* type, std::string_v
     diagnostic.message += "; add a unit, as in `5 steps` or `2 days`";
     const bool tight = value->operands.empty() || value->op == Op::Attribute;
     wrap("Count in steps", tight ? "" : "(", tight ? " steps" : ") steps");
+  } else if (unwrapped(type) == types_.date && (isNumber(found) || found == types_.text)) {
+    diagnostic.message += "; a date is written in full and without quotes, as in `2011-07-01`";
+  } else if (what == "random") {
+    diagnostic.message =
+        "`random` takes a range of whole numbers, as in `random(1..6)`; for any number between two, use `uniform`";
   } else if (isNumber(found) && type == types_.boolean) {
     diagnostic.message += "; compare it with something, as in `> 0`";
   } else if (is(found, TypeKind::List) && type == types_.boolean) {

@@ -1,8 +1,11 @@
 #include "lang/semantics/index.hpp"
 
+#include <fmt/core.h>
+
 #include <unordered_set>
 
-#include "lang/semantics/checker.hpp"
+#include "lang/semantics/check.hpp"
+#include "lang/semantics/entries.hpp"
 
 namespace muster::semantics {
 namespace {

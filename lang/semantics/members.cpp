@@ -24,11 +24,14 @@ bool isChannel(const Symbol* symbol) {
 
 }  // namespace
 
+std::vector<const Attribute*> requiredOf(const Kind* kind) {
+  std::vector<const Attribute*> required = kind->parent ? requiredOf(kind->parent) : std::vector<const Attribute*>();
+  required.insert(required.end(), entry(kind).required.begin(), entry(kind).required.end());
+  return required;
+}
+
 void Checker::declareMembers(Entry<Kind>& kind) {
-  if (kind.parent) {
-    kind.required = entry(kind.parent).required;
-    kind.key = entry(kind.parent).key;
-  }
+  if (kind.parent) kind.key = entry(kind.parent).key;
   if (kind.role == Kind::Role::Link && kind.parent->role != Kind::Role::Link) {
     for (const auto& [name, end] : {std::pair{"source", kind.source}, std::pair{"target", kind.target}}) {
       Entry<Attribute>* attribute = make<Attribute>(SymbolKind::Attribute, nullptr);

@@ -5,6 +5,12 @@
 namespace muster::semantics {
 namespace {
 
+/// What other languages call things that Muster has.
+constexpr std::pair<std::string_view, std::string_view> kForeignWords[] = {
+    {"True", "true"}, {"TRUE", "true"},   {"False", "false"}, {"FALSE", "false"},    {"None", "none"}, {"null", "none"},
+    {"NULL", "none"}, {"nil", "none"},    {"nobody", "none"}, {"this", "self"},      {"print", "log"}, {"log", "ln"},
+    {"len", "count"}, {"flip", "chance"}, {"one_of", "pick"}, {"die", "remove self"}};
+
 const Builtin* asBuiltin(const Symbol* symbol) { return as<Builtin>(symbol, SymbolKind::Builtin); }
 
 /// The kind that has this symbol as a member, or null.
@@ -155,8 +161,16 @@ const Expr* Checker::unknownName(const Site& site, const Type* hint) {
   const Syntax& node = *site.name;
   if (entry(context_.kind).opaque || entry(selfKind()).opaque || (hint == types_.error && !site.called()))
     return abandon(site);
+  for (const auto& [theirs, ours] : kForeignWords) {
+    if (theirs != node.text || incomplete_ || damagedWords_.find(this, theirs)) continue;
+    error(Code::UnknownName, nameAt(node), "nothing here is named `{}`; Muster writes `{}`", theirs, ours)
+        .fixes.push_back({fmt::format("Change to `{}`", ours), {{nameAt(node), std::string(ours)}}});
+    return abandon(site);
+  }
   Names candidates;
   std::string message = fmt::format("nothing here is named `{}`", node.text);
+  if (hint == types_.text && !site.called())
+    message += fmt::format(" (a text goes in quotes, as in \"{}\")", node.text);
   if (node.text == "it")
     message = "`it` stands for an element only after `where`, or in a function over a set such as `sum`";
   if (syntax::isTimeUnit(node.text)) message += fmt::format("; for a length of time, write `1 {}`", node.text);
@@ -456,6 +470,8 @@ const Expr* Checker::unknownMember(const Site& site, const Receiver& receiver, s
   std::string message = fmt::format("`{}` has nothing named `{}`", owner, node.text);
   if (receiver.type && is(receiver.type, TypeKind::Row)) {
     message = fmt::format("the declaration of `{}` names no column `{}`", receiver.type->table->name, node.text);
+  } else if (receiver.type && receiver.type->element && (node.text == "length" || node.text == "size")) {
+    message += "; for the number of its elements, write `count(...)`";
   } else if (findBuiltin(Group::Function, node.text) && !kind) {
     message += fmt::format("; `{0}` is a function, written `{0}(...)`", node.text);
   } else if (receiver.type && is(receiver.type, TypeKind::List)) {

@@ -7,6 +7,8 @@
 namespace muster::semantics {
 namespace {
 
+constexpr std::size_t kMaxActors = 1000;
+
 using Graph = std::vector<std::vector<std::size_t>>;
 
 /// Takes whichever comes first among those that wait for nothing. Those in or after a circle are left out.
@@ -146,7 +148,10 @@ Phase Checker::phaseCall(const Syntax& node) {
                        : node.text == "up"       ? Up
                                                  : Down,
                .range = at(node)};
-  for (const Syntax* name : node.list(0)) {
+  if (node.list(0).size() > kMaxActors)
+    error(Code::LimitExceeded, nameAt(node), "a phase names at most {} kinds; let them extend one abstract kind",
+          kMaxActors);
+  for (const Syntax* name : node.list(0).first(std::min(node.list(0).size(), kMaxActors))) {
     const Actor one = actor(*name);
     const auto overlaps = [&](const Actor& other) {
       return other.operation == one.operation && related(other.kind, one.kind);

@@ -133,7 +133,9 @@ void Checker::gatherOverrides() {
     const Syntax* name = entry(scenario).node->child(1);
     const Symbol* parent = name ? scenarioNamed(*name) : nullptr;
     const std::vector<const Symbol*> above = scenarioLineage(parent);
-    if (std::count(above.begin(), above.end(), scenario) == 0) {
+    if (above.size() > kMaxInheritance) {
+      error(Code::LimitExceeded, at(*name), "scenarios may extend each other at most {} deep", kMaxInheritance);
+    } else if (std::count(above.begin(), above.end(), scenario) == 0) {
       names_.at(scenario, "") = parent;
     } else {
       error(Code::CircularDefinition, at(*name), "the scenario `{}` extends itself", scenario->name);
@@ -149,8 +151,9 @@ void Checker::gatherOverrides() {
     gatherValues({entry(scenario).node->child(0), scenario->range.file}, applies);
   };
   for (const Symbol* scenario : chosen) gather(scenario, true);
+  std::sort(chosen.begin(), chosen.end());
   for (const Symbol* scenario : scenarioList_)
-    if (std::count(chosen.begin(), chosen.end(), scenario) == 0) gather(scenario, false);
+    if (!std::binary_search(chosen.begin(), chosen.end(), scenario)) gather(scenario, false);
   for (const Setting& setting : input_.overrides.settings) gatherSetting(setting);
 }
 

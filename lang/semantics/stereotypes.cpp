@@ -140,13 +140,12 @@ std::span<const NamedValue> Checker::tagValues(const Kind* stereotype, SyntaxLis
     const Attribute* tag = asAttribute(findMember(stereotype, node->text));
     if (!tag || !isTag(tag)) {
       Names tags;
-      for (const Attribute* other : allMembers(stereotype, &Kind::attributes))
-        if (isTag(other)) tags.push_back(other->name);
-      const std::string choice = tags.empty()                            ? "it has none"
-                                 : nearestName(node->text, tags).empty() ? "it has " + listOfNames(tags)
-                                                                         : "";
-      unknown(Code::UnknownTag, *node,
-              fmt::format("`{}` has no tag `{}`{}{}", stereotype->name, node->text, choice.empty() ? "" : "; ", choice),
+      if (suggests())
+        for (const Attribute* other : allMembers(stereotype, &Kind::attributes))
+          if (isTag(other)) tags.push_back(other->name);
+      const std::string choice =
+          !tags.empty() && nearestName(node->text, tags).empty() ? "; it has " + listOfNames(tags) : "";
+      unknown(Code::UnknownTag, *node, fmt::format("`{}` has no tag `{}`{}", stereotype->name, node->text, choice),
               tags);
       sound = false;
     } else if (isFirstValue(*braces, *node)) {
@@ -159,7 +158,7 @@ std::span<const NamedValue> Checker::tagValues(const Kind* stereotype, SyntaxLis
   const auto kept = arena_.copy(values.data(), values.size());
   if (!sound) return kept;
   Names missing;
-  for (const Attribute* tag : entry(stereotype).required)
+  for (const Attribute* tag : requiredOf(stereotype))
     if (!braces || !firstValues_.find(braces, tag->name)) missing.push_back(tag->name);
   if (missing.empty()) tagged_.push_back({stereotype, kept, holder.name});
   if (!missing.empty()) reportMissing(Code::MissingTag, stereotype, missing, holder);
@@ -349,7 +348,7 @@ void Checker::checkBirths(const Application& application, const Kind* carrier) {
   for (std::size_t next = 0; next < born.size(); ++next) {
     born.insert(born.end(), born[next]->children.begin(), born[next]->children.end());
     if (born[next]->abstract || carrier == model_.agent) continue;
-    for (const Attribute* attribute : entry(born[next]).required) {
+    for (const Attribute* attribute : requiredOf(born[next])) {
       if (attribute == inherited) continue;
       error(Code::MissingValue, application.nameRange, "`{}` creates `{}` agents, so their `{}` needs an initial value",
             application.stereotype->name, born[next]->name, attribute->name)

@@ -93,6 +93,7 @@ bool Parser::startsDeclaration(std::uint32_t place) const {
 void Parser::advance() {
   if (token().kind == End) return;
   previousEnd_ = token().end;
+  previousIndent_ = indent_;
   if (nextFault_ < lexed_.faults.size()) reportLexicalFaults(previousEnd_);
   ++at_;
   settle();
@@ -101,6 +102,7 @@ void Parser::advance() {
 void Parser::settle() {
   lineBreak_ = false;
   for (; token().kind >= Newline && token().kind <= DocComment; ++at_) lineBreak_ |= token().kind == Newline;
+  if (lineBreak_) indent_ = token().begin - tokens_[at_ - 1].end;
 }
 
 void Parser::continueLine() { lineBreak_ = lineBreak_ && (token().kind == End || startsDeclaration(at_)); }
@@ -171,7 +173,12 @@ void Parser::takeText(Node* node) {
 }
 
 void Parser::takeName(Node* node, std::string_view what) {
-  if (atName()) return takeText(node);
+  if (atName()) {
+    takeText(node);
+    if (atName() && following() == Colon && node->kind != NodeKind::Name)
+      report({previousEnd_, token().begin}, "a name cannot hold a space; join its words with `_`", "_");
+    return;
+  }
   node->textBegin = node->textEnd = std::max(previousEnd_, node->begin);
   if (!at(Word)) return expected(what);
   fail(fmt::format("expected {}, but `{}` is a word of the language and cannot be a name", what, word()));
@@ -217,7 +224,33 @@ void Parser::fail(std::string message, std::optional<std::string> replacement) {
   report({token().begin, token().end}, std::move(message), std::move(replacement));
 }
 
+/// Says more than what was expected, where the text around shows what the writer had in mind.
+void Parser::explainSlip() {
+  if (at_ == 0 || at(Newline) || at(End)) return;
+  const Token& last = tokens_[at_ - 1];
+  const bool touches = last.end == token().begin && tokens_[at_ + 1].begin == token().end;
+  const bool afterNumber = last.kind == Integer || last.kind == Real;
+  if (last.kind == Newline && (at(Plus) || at(Star) || at(Slash) || at("and") || at("or") || at("where"))) {
+    fail(fmt::format("to go on with the line above, put `{}` at the end of that line", textAt(at_)));
+  } else if (afterNumber && at(Comma) && following() == Integer && touches) {
+    fail("a number has a point before its decimals, as in `10.5`, and no commas");
+  } else if (afterNumber && textAt(at_) == "%" && (following() < Word || following() > OpenParen)) {
+    report({token().begin, token().end}, "write a share as a plain number, such as `0.1` for 10%");
+  } else if (last.kind == Word && at(Minus) && following() == Word && touches && tokens_[at_ + 2].kind != Arrow) {
+    fail("a name cannot hold `-`; join its words with `_`", "_");
+  } else if (last.kind == Plus && at(Plus)) {
+    fail("to add one, write `+= 1`", "= 1");
+  } else if (at(CloseBracket) && following() == Arrow) {
+    report({token().begin, tokens_[at_ + 1].end}, "a guard ends with `]->`, without spaces", "]->");
+  } else if (at("not") && followingWord() == "in") {
+    fail("`not` goes before the whole test, as in `not x in xs`");
+  } else if (at("elif") || at("elseif")) {
+    fail("Muster writes `else if`", "else if");
+  }
+}
+
 void Parser::expected(std::string_view what) {
+  if (!failed_) explainSlip();
   if (failed_) return;
   if (at(Newline) || at(End)) return fail(fmt::format("expected {}, but the line ends here", what));
   if (at(Text) || at(TextHead)) return fail(fmt::format("expected {}, but found a text in quotes", what));
@@ -272,15 +305,14 @@ void Parser::abandon() {
 Node* Parser::error() { return close(open(NodeKind::Error)); }
 
 /// Skips the rest of an item, and the lines that seem to go on with it.
-void Parser::skipLine(TokenKind closer, std::uint32_t itemBegin) {
+void Parser::skipLine(TokenKind closer, std::uint32_t indent) {
   int braces = 0, brackets = 0;
   bool carried = false;
   for (; token().kind != End; advance()) {
     const TokenKind found = token().kind;
     if (braces == 0) {
       carried = carried || found == OpenBrace || closes(found) || textAt(at_) == "else";
-      if (lineBreak_ && (startsDeclaration(at_) || (!carried && indentAt(token().begin) <= indentAt(itemBegin))))
-        return;
+      if (lineBreak_ && (startsDeclaration(at_) || (!carried && indent_ <= indent))) return;
       if (found == CloseBrace && closer != End) return;
       if (brackets <= 0 && found == closer) return;
     }
@@ -289,9 +321,6 @@ void Parser::skipLine(TokenKind closer, std::uint32_t itemBegin) {
     carried = carriesOn(found, textAt(at_));
   }
 }
-
-/// The blank bytes that open the line, or as many as precede the offset.
-std::uint32_t Parser::indentAt(std::uint32_t offset) const { return indentationAt(text_, offset).size(); }
 
 bool Parser::openBrace() {
   if (token().kind == OpenBrace && at(Newline)) {
@@ -315,10 +344,7 @@ bool Parser::openBrace() {
 /// When the file lacks a `}`, indentation says which one: the block ends at a line that is no longer inside it.
 bool Parser::leavesUnclosed(std::uint32_t opener, std::uint32_t indent) {
   if (unclosedBraces_ <= 0 || !(lineBreak_ || token().kind == End)) return false;
-  if (token().kind != End) {
-    const std::uint32_t here = indentAt(token().begin);
-    if (here > indent || (here == indent && token().kind == CloseBrace)) return false;
-  }
+  if (token().kind != End && (indent_ > indent || (indent_ == indent && token().kind == CloseBrace))) return false;
   --unclosedBraces_;
   reportLexicalFaults(previousEnd_ + 1);
   report({opener - 1, opener}, "this `{` has no `}` to close it");
@@ -328,7 +354,7 @@ bool Parser::leavesUnclosed(std::uint32_t opener, std::uint32_t indent) {
 void Parser::items(Item item, TokenKind closer, bool commas) {
   const Nested nested(*this, {});
   const std::uint32_t opener = previousEnd_;
-  const std::uint32_t indent = unclosedBraces_ > 0 && closer == CloseBrace ? indentAt(opener) : 0;
+  const std::uint32_t indent = previousIndent_;
   bool failedOutside = failed_;
   while (true) {
     failedOutside |= failed_ && closer == CloseParen;  // Recovery may have passed the `)`.
@@ -348,14 +374,14 @@ void Parser::items(Item item, TokenKind closer, bool commas) {
 
 void Parser::readItem(Item item, TokenKind closer, bool commas) {
   lineBreak_ = false;
-  const std::uint32_t first = at_;
+  const std::uint32_t first = at_, indent = indent_;
   Node* node = (this->*item)();
   const bool ended = at(Newline) || at(Semicolon) || at(closer) || at(End) || (commas && accept(Comma));
   if (!ended && at(CloseBrace) && closer == End) fail("this `}` has no `{` before it", "");
   if (!ended) expected(commas ? "`,` or the end of the line" : "the end of the line");
   if (failed_) {
     if (at_ == first && token().kind != OpenBrace) advance();
-    if (!ended || at(Newline)) skipLine(closer, tokens_[first].begin);
+    if (!ended || at(Newline)) skipLine(closer, indent);
     if (!node) {
       node = tree_.arena.make<Node>();
       node->begin = node->textBegin = node->textEnd = tokens_[first].begin;

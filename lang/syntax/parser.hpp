@@ -84,14 +84,15 @@ class Parser {
   void reportLexicalFaults(std::uint32_t upTo);
   void fail(std::string message, std::optional<std::string> replacement = {});
   void expected(std::string_view what);
+  void explainSlip();
   void unknownWord(std::string_view what, std::span<const std::string_view> words);
   bool expect(TokenKind wanted, std::string_view what);
   bool expect(std::string_view wanted);
   void closeBracket(TokenKind closer, std::string_view spelling);
   void abandon();
   Node* error();
-  void skipLine(TokenKind closer, std::uint32_t itemBegin);
-  std::uint32_t indentAt(std::uint32_t offset) const;
+  void skipLine(TokenKind closer, std::uint32_t indent);
+
   bool openBrace();
   bool leavesUnclosed(std::uint32_t opener, std::uint32_t indent);
   void items(Item item, TokenKind closer, bool commas);
@@ -179,6 +180,7 @@ class Parser {
   std::uint32_t at_ = 0;
   std::uint32_t previousEnd_ = 0;
   std::uint32_t faultyLineEnd_ = 0;
+  std::uint32_t indent_ = 0, previousIndent_ = 0;  ///< Of the lines of this token and the one before, in bytes.
   std::size_t nextFault_ = 0;
   std::int64_t unclosedBraces_ = 0;
   int depth_ = 0;

@@ -148,6 +148,8 @@ TEST(Limits, RefuseWhatWouldOverflowTheStack) {
       repeated("const c# = c@ + 1\n", kMany) + "const c20000 = 1",
       "const c0 = 1\n" + repeated("const c@ = [c#]\n", 60),
       "probe p0 = chance(0.5)\n" + repeated("probe p@ = p# and p#\n", 100),
+      "scenario s0 { }\n" + repeated("scenario s@ extends s# { }\n", kMany),
+      repeated("agent A#\n", kMany) + "schedule { shuffled(" + repeated("A#, ", kMany) + ") }",
       "agent A0\n" + repeated("agent A@ extends A#\n", kMany),
       repeated("agent A# extends A@\n", kMany) + "agent A20000",
   };
