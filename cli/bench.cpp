@@ -16,58 +16,47 @@ double medianOf(std::vector<double> values) {
 }
 
 /// The standard deviation is the sample's, and 0 for a single value.
-Json spreadOf(const std::vector<double> &values) {
-  if (values.empty())
-    return Json::object({{"mean", {}}, {"sd", {}}});
+Json spreadOf(const std::vector<double>& values) {
+  if (values.empty()) return Json::object({{"mean", {}}, {"sd", {}}});
   // Measured from the first value, equal values have exactly their own mean and
   // no spread.
   const auto count = double(values.size());
   double shift = 0, squares = 0;
-  for (const double value : values)
-    shift += value - values[0];
+  for (const double value : values) shift += value - values[0];
   const double mean = values[0] + shift / count;
-  for (const double value : values)
-    squares += (value - mean) * (value - mean);
-  return Json::object(
-      {{"mean", mean},
-       {"sd", count > 1 ? std::sqrt(squares / (count - 1)) : 0.0}});
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  return Json::object({{"mean", mean}, {"sd", count > 1 ? std::sqrt(squares / (count - 1)) : 0.0}});
 }
 
-} // namespace
+}  // namespace
 
-int bench(const RunOptions &options, int runs) {
+int bench(const RunOptions& options, int runs) {
   project::Loader loader;
   const project::Project project = loadProject(loader, options.model);
-  if (const int status = showFaults(project))
-    return status;
+  if (const int status = showFaults(project)) return status;
   try {
-    const auto prepared = std::make_shared<run::PreparedModel>(
-        project.checked.model, compileOptionsOf(options, project));
+    const auto prepared =
+        std::make_shared<run::PreparedModel>(project.checked.model, compileOptionsOf(options, project));
     showDiagnostics(project.model().files, prepared->inputs.warnings);
     const run::Stopwatch compiling;
     // Every timed run is to be on one engine, so `auto` waits for the faster.
-    run::Engines engines(prepared, options.engine == "auto"
-                                       ? run::EngineChoice::Native
-                                       : engineOf(options));
-    const double compileSeconds =
-        prepared->compileSeconds + compiling.seconds();
+    run::Engines engines(prepared, options.engine == "auto" ? run::EngineChoice::Native : engineOf(options));
+    const double compileSeconds = prepared->compileSeconds + compiling.seconds();
 
-    const run::Timings timings = run::timeRuns(
-        *prepared, engines, planOf(options, project.model()), runs, say);
+    const run::Timings timings = run::timeRuns(*prepared, engines, planOf(options, project.model()), runs, say);
     Json::Members probes;
-    for (const run::Timings::Probe &probe : timings.probes)
-      probes.emplace_back(probe.name, spreadOf(probe.values));
+    for (const run::Timings::Probe& probe : timings.probes) probes.emplace_back(probe.name, spreadOf(probe.values));
     print(Json::object({{"median_ms", 1000 * medianOf(timings.seconds)},
                         {"compile_ms", 1000 * compileSeconds},
                         {"probes", Json::object(probes)}})
               .line());
     return kSuccess;
-  } catch (const data::InputError &error) {
+  } catch (const data::InputError& error) {
     showDiagnostics(project.model().files, std::array{diagnosticOf(error)});
-  } catch (const simulation::RunError &error) {
+  } catch (const simulation::RunError& error) {
     showRunError(project, error);
   }
   return kFailure;
 }
 
-} // namespace muster::cli
+}  // namespace muster::cli

@@ -37,9 +37,9 @@ struct RunOptions {
   std::string out;
   std::vector<std::string> recordings;
   bool events = false;
-  bool printIr = false, printAssembly = false;
+  bool printIr = false, printPasses = false, printAssembly = false;
 
-  bool onlyPrints() const { return printIr || printAssembly; }
+  bool onlyPrints() const { return printIr || printPasses || printAssembly; }
 };
 int runModel(const RunOptions& options);
 int bench(const RunOptions& options, int runs);

@@ -14,44 +14,37 @@ namespace {
 
 /// CLI11 reads `010` as eight, and lets a number that is too large wrap round.
 template <class Number>
-CLI::Validator
-wholeNumber(Number least,
-            Number greatest = std::numeric_limits<Number>::max()) {
-  const auto fault = [=](std::string &text) -> std::string {
+CLI::Validator wholeNumber(Number least, Number greatest = std::numeric_limits<Number>::max()) {
+  const auto fault = [=](std::string& text) -> std::string {
     Number number{};
-    const auto [end, error] =
-        std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error != std::errc{} || end != text.data() + text.size() ||
-        number < least || number > greatest)
-      return "`" + text + "` is not a whole number from " +
-             std::to_string(least) + " to " + std::to_string(greatest);
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error != std::errc{} || end != text.data() + text.size() || number < least || number > greatest)
+      return "`" + text + "` is not a whole number from " + std::to_string(least) + " to " + std::to_string(greatest);
     text = std::to_string(number);
     return "";
   };
   return {fault, ""};
 }
 
-CLI::Validator oneOf(const std::vector<std::string_view> &choices) {
-  const auto fault = [=](const std::string &text) -> std::string {
-    return std::ranges::count(choices, text) > 0
-               ? ""
-               : "`" + text + "` is not " + listOfNames(choices, "or");
+CLI::Validator oneOf(const std::vector<std::string_view>& choices) {
+  const auto fault = [=](const std::string& text) -> std::string {
+    return std::ranges::count(choices, text) > 0 ? "" : "`" + text + "` is not " + listOfNames(choices, "or");
   };
   return {fault, ""};
 }
 
 class Commands {
-public:
+ public:
   Commands() {
-    app_.set_version_flag("--version", "muster " MUSTER_VERSION,
-                          "Print the version");
+    app_.set_version_flag("--version", "muster " MUSTER_VERSION, "Print the version");
     app_.set_help_flag("-h,--help", "Print this help");
     app_.require_subcommand(0, 1);
     app_.get_formatter()->label("SUBCOMMAND", "COMMAND");
     app_.get_formatter()->label("REQUIRED", "(needed)");
-    app_.footer("Example:\n  muster new wolf_sheep && muster run "
-                "wolf_sheep/wolf_sheep.muster --out results\n\n"
-                "`muster COMMAND --help` tells more.");
+    app_.footer(
+        "Example:\n  muster new wolf_sheep && muster run "
+        "wolf_sheep/wolf_sheep.muster --out results\n\n"
+        "`muster COMMAND --help` tells more.");
     addCheck();
     addRun();
     addDiagram();
@@ -61,46 +54,38 @@ public:
     addLsp();
   }
 
-  int execute(int count, char **arguments) {
+  int execute(int count, char** arguments) {
     try {
       app_.parse(count, arguments);
-    } catch (const CLI::Success &request) {
+    } catch (const CLI::Success& request) {
       return app_.exit(request);
-    } catch (const CLI::ParseError &error) {
+    } catch (const CLI::ParseError& error) {
       throw std::invalid_argument(explain(error));
     }
-    if (chosen_)
-      return chosen_();
+    if (chosen_) return chosen_();
     std::fputs(app_.help().c_str(), stderr);
     return kWrongCall;
   }
 
-private:
-  std::string explain(const CLI::ParseError &error) {
+ private:
+  std::string explain(const CLI::ParseError& error) {
     const bool inCommand = !app_.get_subcommands().empty();
-    const CLI::App &app = inCommand ? *app_.get_subcommands().front() : app_;
-    const std::string help =
-        "`muster " + (inCommand ? app.get_name() + " " : "") + "--help`";
+    const CLI::App& app = inCommand ? *app_.get_subcommands().front() : app_;
+    const std::string help = "`muster " + (inCommand ? app.get_name() + " " : "") + "--help`";
     const std::vector<std::string> unknown = app_.remaining(true);
-    if (unknown.empty())
-      return error.what() + ("; see " + help);
+    if (unknown.empty()) return error.what() + ("; see " + help);
 
     std::vector<std::string> names;
-    for (const CLI::App *command : app.get_subcommands({}))
-      names.push_back(command->get_name());
-    for (const CLI::Option *option : app.get_options())
-      if (option->nonpositional())
-        names.push_back(option->get_name());
-    const std::string_view nearest = nearestName(
-        unknown[0], std::vector<std::string_view>(names.begin(), names.end()));
+    for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+    for (const CLI::Option* option : app.get_options())
+      if (option->nonpositional()) names.push_back(option->get_name());
+    const std::string_view nearest = nearestName(unknown[0], std::vector<std::string_view>(names.begin(), names.end()));
     return "`" + unknown[0] + "` is not understood; " +
-           (nearest.empty() ? "see " + help
-                            : "did you mean `" + std::string(nearest) + "`?");
+           (nearest.empty() ? "see " + help : "did you mean `" + std::string(nearest) + "`?");
   }
 
-  CLI::App &add(const char *name, const char *purpose,
-                const std::string &example, std::function<int()> action) {
-    CLI::App &command = *app_.add_subcommand(name, purpose)->group("Commands");
+  CLI::App& add(const char* name, const char* purpose, const std::string& example, std::function<int()> action) {
+    CLI::App& command = *app_.add_subcommand(name, purpose)->group("Commands");
     command.footer("Example:\n  muster " + example);
     command.callback([this, action = std::move(action)] { chosen_ = action; });
     return command;
@@ -108,182 +93,127 @@ private:
 
   /// `names` is an option's, or an argument's in capitals.
   template <class Value>
-  static CLI::Option *option(CLI::App &command, const char *names, Value &value,
-                             const char *shape, const char *help) {
-    return command.add_option(names, value, help)
-        ->type_name(shape)
-        ->allow_extra_args(false);
+  static CLI::Option* option(CLI::App& command, const char* names, Value& value, const char* shape, const char* help) {
+    return command.add_option(names, value, help)->type_name(shape)->allow_extra_args(false);
   }
 
-  static void addFormat(CLI::App &command, std::string &format) {
-    option(command, "--format", format, "text|json", "How to print the answer")
-        ->check(oneOf({"text", "json"}));
+  static void addFormat(CLI::App& command, std::string& format) {
+    option(command, "--format", format, "text|json", "How to print the answer")->check(oneOf({"text", "json"}));
   }
 
-  static void addModel(CLI::App &command, ModelOptions &model) {
+  static void addModel(CLI::App& command, ModelOptions& model) {
     option(command, "FILE", model.file, "", "The model")->required();
-    option(command, "--with", model.modules, "MODULE",
-           "Add a module, by name or path");
+    option(command, "--with", model.modules, "MODULE", "Add a module, by name or path");
   }
 
-  void addOverrides(CLI::App &command) {
+  void addOverrides(CLI::App& command) {
     addModel(command, run_.model);
-    option(command, "--scenario", run_.model.scenario, "NAME",
-           "Use one of the model's scenarios");
-    option(command, "--set", run_.model.settings, "NAME=VALUE",
-           "Change a param or the path of some data");
-    option(command, "--schedule", run_.model.schedule, "TEXT",
-           "Replace the model's schedules");
+    option(command, "--scenario", run_.model.scenario, "NAME", "Use one of the model's scenarios");
+    option(command, "--set", run_.model.settings, "NAME=VALUE", "Change a param or the path of some data");
+    option(command, "--schedule", run_.model.schedule, "TEXT", "Replace the model's schedules");
   }
 
-  void addExecution(CLI::App &command) {
-    option(command, "--steps", run_.steps, "N",
-           "Stop after this step, whatever the clock's duration")
+  void addExecution(CLI::App& command) {
+    option(command, "--steps", run_.steps, "N", "Stop after this step, whatever the clock's duration")
         ->transform(wholeNumber<std::int64_t>(0));
-    option(command, "--seed", run_.seed, "N",
-           "Seed of the random numbers (default 1)")
+    option(command, "--seed", run_.seed, "N", "Seed of the random numbers (default 1)")
         ->transform(wholeNumber<std::uint64_t>(0));
-    option(command, "--engine", run_.engine, "NAME",
-           "auto (default), interpreter or native; the results are the same")
+    option(command, "--engine", run_.engine, "NAME", "auto (default), interpreter or native; the results are the same")
         ->check(oneOf({"auto", "interpreter", "native"}));
-    option(command, "--threads", run_.threads, "N",
-           "Most threads to use (default: one for each processor)")
+    option(command, "--threads", run_.threads, "N", "Most threads to use (default: one for each processor)")
         ->transform(wholeNumber(1, 1024));
-    option(command, "--disable-pass", run_.disabledPasses, "NAME",
-           "Leave out an optimisation")
+    option(command, "--disable-pass", run_.disabledPasses, "NAME", "Leave out an optimisation")
         ->group("For developers");
   }
 
   void addCheck() {
-    CLI::App &command =
-        add("check", "Find the faults in models, without running them",
-            "check models/ --deny-warnings", [this] { return check(check_); });
-    command.add_option("PATH", check_.paths, "Files, or folders to search")
-        ->type_name("")
-        ->required();
-    option(command, "--format", check_.format, "NAME",
-           "text (default), json, sarif, or github for its annotations")
+    CLI::App& command = add("check", "Find the faults in models, without running them", "check models/ --deny-warnings",
+                            [this] { return check(check_); });
+    command.add_option("PATH", check_.paths, "Files, or folders to search")->type_name("")->required();
+    option(command, "--format", check_.format, "NAME", "text (default), json, sarif, or github for its annotations")
         ->check(oneOf({"text", "json", "sarif", "github"}));
-    command.add_flag("--fix", check_.fix,
-                     "First mend the faults that have one clear fix");
-    command.add_flag("--deny-warnings", check_.denyWarnings,
-                     "Fail on warnings too");
+    command.add_flag("--fix", check_.fix, "First mend the faults that have one clear fix");
+    command.add_flag("--deny-warnings", check_.denyWarnings, "Fail on warnings too");
   }
 
   void addRun() {
-    CLI::App &command = add(
-        "run",
-        "Run a model; print its probes as CSV, or a summary on a terminal",
-        "run wolf_sheep.muster --set first_wolves=20 --seed 7 --out results",
-        [this] { return runModel(run_); });
+    CLI::App& command =
+        add("run", "Run a model; print its probes as CSV, or a summary on a terminal",
+            "run wolf_sheep.muster --set first_wolves=20 --seed 7 --out results", [this] { return runModel(run_); });
     addOverrides(command);
     addExecution(command);
-    option(command, "--out", run_.out, "DIR",
-           "Write tables, maps and report.html in this folder");
-    option(command, "--record", run_.recordings, "KIND.ATTRIBUTE",
-           "Log it at every step, in the --out folder");
-    command
-        .add_flag("--events", run_.events,
-                  "Print JSON lines for an editor, in place of CSV")
+    option(command, "--out", run_.out, "DIR", "Write tables, maps and report.html in this folder");
+    option(command, "--record", run_.recordings, "KIND.ATTRIBUTE", "Log it at every step, in the --out folder");
+    command.add_flag("--events", run_.events, "Print JSON lines for an editor, in place of CSV")
         ->group("For developers");
-    command
-        .add_flag("--print-ir", run_.printIr, "Print the optimised IR and stop")
+    command.add_flag("--print-ir", run_.printIr, "Print the optimised IR and stop")->group("For developers");
+    command.add_flag("--print-passes", run_.printPasses, "Print the IR after each pass and stop")
         ->group("For developers");
-    command
-        .add_flag("--print-assembly", run_.printAssembly,
-                  "Print the machine code and stop")
+    command.add_flag("--print-assembly", run_.printAssembly, "Print the machine code and stop")
         ->group("For developers");
   }
 
   void addBench() {
-    CLI::App &command =
+    CLI::App& command =
         add("bench", "Time several runs, with one seed after another",
-            "bench flocking.muster --scenario large --runs 100 --threads 1",
-            [this] { return bench(run_, runs_); });
+            "bench flocking.muster --scenario large --runs 100 --threads 1", [this] { return bench(run_, runs_); });
     addOverrides(command);
-    option(command, "--runs", runs_, "N", "How many runs (default 10)")
-        ->transform(wholeNumber(1, 1'000'000));
+    option(command, "--runs", runs_, "N", "How many runs (default 10)")->transform(wholeNumber(1, 1'000'000));
     addExecution(command);
   }
 
   void addDiagram() {
-    CLI::App &command = add("diagram", "Draw a UML diagram",
-                            "diagram wolf_sheep.muster Sheep.live -o live.svg",
+    CLI::App& command = add("diagram", "Draw a UML diagram", "diagram wolf_sheep.muster Sheep.live -o live.svg",
                             [this] { return diagram(diagram_); });
     addModel(command, diagram_.model);
-    option(command, "NAME", diagram_.name, "",
-           "classes (default), schedule, or an activity or state machine");
-    option(command, "-o,--out", diagram_.out, "OUT",
-           "A .svg, .png, .pdf or .dot file")
-        ->required();
-    command.add_flag("--force", diagram_.force,
-                     "Replace OUT even if Muster did not draw it");
+    option(command, "NAME", diagram_.name, "", "classes (default), schedule, or an activity or state machine");
+    option(command, "-o,--out", diagram_.out, "OUT", "A .svg, .png, .pdf or .dot file")->required();
+    command.add_flag("--force", diagram_.force, "Replace OUT even if Muster did not draw it");
   }
 
   void addListings() {
-    CLI::App &primitives =
-        add("primitives", "List what the nodes of a diagram may call",
-            "primitives sequia.muster --agent Producer",
+    CLI::App& primitives =
+        add("primitives", "List what the nodes of a diagram may call", "primitives sequia.muster --agent Producer",
             [this] { return listPrimitives(primitives_); });
     addModel(primitives, primitives_.model);
-    option(primitives, "--agent", primitives_.agent, "KIND",
-           "Only what this kind may call");
+    option(primitives, "--agent", primitives_.agent, "KIND", "Only what this kind may call");
     addFormat(primitives, primitives_.format);
 
-    CLI::App &modules =
-        add("modules",
-            "List the modules that --with can add, with their params and data",
-            "modules town.muster", [this] { return listModules(modules_); });
-    option(modules, "PATH", modules_.path, "",
-           "A model, or its folder (default: this one)");
+    CLI::App& modules = add("modules", "List the modules that --with can add, with their params and data",
+                            "modules town.muster", [this] { return listModules(modules_); });
+    option(modules, "PATH", modules_.path, "", "A model, or its folder (default: this one)");
     addFormat(modules, modules_.format);
   }
 
   void addWriters() {
-    CLI::App &create =
-        add("new", "Start a model from a copy of an example",
-            "new wolf_sheep my_model", [this] { return newModel(new_); });
-    CLI::Option *example =
-        option(create, "EXAMPLE", new_.example, "", "The example to copy");
-    option(create, "DIR", new_.folder, "",
-           "Where to put it (default: a folder of the example's name)");
-    create.add_flag("--list", new_.list, "List the examples")
-        ->excludes(example);
+    CLI::App& create = add("new", "Start a model from a copy of an example", "new wolf_sheep my_model",
+                           [this] { return newModel(new_); });
+    CLI::Option* example = option(create, "EXAMPLE", new_.example, "", "The example to copy");
+    option(create, "DIR", new_.folder, "", "Where to put it (default: a folder of the example's name)");
+    create.add_flag("--list", new_.list, "List the examples")->excludes(example);
     addFormat(create, new_.format);
 
-    CLI::App &import =
-        add("import", "Turn a DSL3S model from Papyrus into Muster",
-            "import Life.uml -o life.muster",
-            [this] { return importModel(import_); });
+    CLI::App& import = add("import", "Turn a DSL3S model from Papyrus into Muster", "import Life.uml -o life.muster",
+                           [this] { return importModel(import_); });
     option(import, "FILE", import_.file, "", "The .uml file")->required();
-    option(import, "-o,--out", import_.out, "OUT", "The .muster file to write")
-        ->required();
+    option(import, "-o,--out", import_.out, "OUT", "The .muster file to write")->required();
     import.add_flag("--force", import_.force, "Replace OUT if it exists");
 
-    CLI::App &format =
-        add("fmt", "Lay out models in the standard way", "fmt --check models/",
-            [this] { return formatFiles(format_); });
-    format.add_option("PATH", format_.paths, "Files, or folders to search")
-        ->type_name("")
-        ->required();
-    format.add_flag("--check", format_.check,
-                    "Change nothing, and fail if a file would change");
+    CLI::App& format = add("fmt", "Lay out models in the standard way", "fmt --check models/",
+                           [this] { return formatFiles(format_); });
+    format.add_option("PATH", format_.paths, "Files, or folders to search")->type_name("")->required();
+    format.add_flag("--check", format_.check, "Change nothing, and fail if a file would change");
   }
 
   void addLsp() {
-    CLI::App &command =
-        add("lsp", "Serve an editor, by the Language Server Protocol",
-            "lsp --stdio", [this] {
-              return helper_ ? serveLanguageHelper() : serveLanguage(port_);
-            });
-    CLI::Option *port = option(command, "--port", port_, "N",
+    CLI::App& command = add("lsp", "Serve an editor, by the Language Server Protocol", "lsp --stdio",
+                            [this] { return helper_ ? serveLanguageHelper() : serveLanguage(port_); });
+    CLI::Option* port = option(command, "--port", port_, "N",
                                "Listen on 127.0.0.1 (0: any free port) for a "
                                "client that knows MUSTER_LSP_SECRET")
                             ->transform(wholeNumber<std::uint16_t>(0));
     command.add_flag("--helper", helper_)->group("");
-    command.add_flag("--stdio")
-        ->description("Talk over standard input and output (default)")
-        ->excludes(port);
+    command.add_flag("--stdio")->description("Talk over standard input and output (default)")->excludes(port);
   }
 
   CLI::App app_{"Muster checks, draws and runs agent-based models.", "muster"};
@@ -301,30 +231,28 @@ private:
   bool helper_ = false;
 };
 
-int execute(int count, char **arguments) {
+int execute(int count, char** arguments) {
   try {
     return Commands().execute(count, arguments);
-  } catch (const std::invalid_argument &error) {
+  } catch (const std::invalid_argument& error) {
     return complain(error.what(), kWrongCall);
-  } catch (const FileError &error) {
+  } catch (const FileError& error) {
     return complain(error.what(), kWrongCall);
-  } catch (const std::bad_alloc &) {
+  } catch (const std::bad_alloc&) {
     return complain("there is not enough memory", kFailure);
-  } catch (const std::exception &error) {
+  } catch (const std::exception& error) {
     return complain(error.what(), kFailure);
   }
 }
 
-} // namespace
-} // namespace muster::cli
+}  // namespace
+}  // namespace muster::cli
 
-int main(int count, char **arguments) {
+int main(int count, char** arguments) {
   using namespace muster::cli;
   int status = execute(count, arguments);
   if (std::fflush(nullptr) != 0 || std::ferror(stdout))
-    status = complain(std::string("cannot write the output: ") +
-                          std::strerror(errno),
-                      kFailure);
+    status = complain(std::string("cannot write the output: ") + std::strerror(errno), kFailure);
   // A compiler may still be at work on another thread, and nothing is to wait
   // for it.
   std::_Exit(status);

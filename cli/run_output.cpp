@@ -20,36 +20,27 @@ namespace {
 constexpr std::size_t kBufferBytes = 1 << 16, kMaxRowsInEvent = 5000;
 
 std::string timeText(double seconds) {
-  if (seconds < 1)
-    return fmt::format("{:.0f} ms", std::ceil(seconds * 1000));
-  if (seconds < 100)
-    return fmt::format("{:.1f} s", seconds);
-  return seconds < 6000 ? fmt::format("{:.0f} min", seconds / 60)
-                        : fmt::format("{:.1f} h", seconds / 3600);
+  if (seconds < 1) return fmt::format("{:.0f} ms", std::ceil(seconds * 1000));
+  if (seconds < 100) return fmt::format("{:.1f} s", seconds);
+  return seconds < 6000 ? fmt::format("{:.0f} min", seconds / 60) : fmt::format("{:.1f} h", seconds / 3600);
 }
 
-std::string sketchOf(const std::vector<run::Sample> &samples, double least,
-                     double greatest) {
+std::string sketchOf(const std::vector<run::Sample>& samples, double least, double greatest) {
   constexpr std::string_view kBars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
   const std::size_t width = std::min<std::size_t>(samples.size(), 30);
   std::string sketch;
   for (std::size_t bar = 0; bar < width && greatest > least; ++bar) {
-    const std::size_t begin = bar * samples.size() / width,
-                      end = (bar + 1) * samples.size() / width;
+    const std::size_t begin = bar * samples.size() / width, end = (bar + 1) * samples.size() / width;
     double share = 0;
-    for (std::size_t i = begin; i < end; ++i)
-      share += (samples[i].value / 2 - least / 2) / (greatest / 2 - least / 2);
-    sketch +=
-        kBars[std::clamp(std::lround(7 * share / double(end - begin)), 0L, 7L)];
+    for (std::size_t i = begin; i < end; ++i) share += (samples[i].value / 2 - least / 2) / (greatest / 2 - least / 2);
+    sketch += kBars[std::clamp(std::lround(7 * share / double(end - begin)), 0L, 7L)];
   }
   return sketch;
 }
 
-} // namespace
+}  // namespace
 
-RunOutput::RunOutput() : descriptor_(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)) {
-  dup2(STDERR_FILENO, STDOUT_FILENO);
-}
+RunOutput::RunOutput() : descriptor_(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)) { dup2(STDERR_FILENO, STDOUT_FILENO); }
 
 RunOutput::~RunOutput() {
   std::fflush(stdout);
@@ -66,46 +57,39 @@ void RunOutput::flush() {
     } else if (errno == EPIPE) {
       closed = true;
     } else if (errno != EINTR) {
-      throw std::runtime_error(
-          fmt::format("cannot write the output: {}", std::strerror(errno)));
+      throw std::runtime_error(fmt::format("cannot write the output: {}", std::strerror(errno)));
     }
   }
 }
 
 void RunOutput::flushIfLarge() {
-  if (pending.size() >= kBufferBytes)
-    flush();
+  if (pending.size() >= kBufferBytes) flush();
 }
 
 bool RunOutput::isTerminal() const { return isatty(descriptor_); }
 
-void CsvPrinter::observe(const run::Observation &observation) {
+void CsvPrinter::observe(const run::Observation& observation) {
   const std::vector<data::Column> leading = observation.leadingColumns();
-  if (observation.step == 0)
-    data::appendCsvHeader(output_.pending, observation.world(), leading);
+  if (observation.step == 0) data::appendCsvHeader(output_.pending, observation.world(), leading);
   data::appendCsvRows(output_.pending, observation.world(), leading);
   output_.flushIfLarge();
 }
 
-ProgressPrinter::ProgressPrinter(bool pipes)
-    : terminal_(isatty(STDERR_FILENO)), showsProgress_(terminal_ && !pipes) {}
+ProgressPrinter::ProgressPrinter(bool pipes) : terminal_(isatty(STDERR_FILENO)), showsProgress_(terminal_ && !pipes) {}
 
 void ProgressPrinter::log(std::int64_t /*step*/, std::string_view text) {
   erase();
-  const std::string line =
-      (terminal_ ? printable(text) : std::string(text)) + '\n';
+  const std::string line = (terminal_ ? printable(text) : std::string(text)) + '\n';
   std::fwrite(line.data(), 1, line.size(), stderr);
 }
 
-void ProgressPrinter::tick(const run::Progress &progress) {
-  if (!showsProgress_ || progress.seconds < 0.25)
-    return;
+void ProgressPrinter::tick(const run::Progress& progress) {
+  if (!showsProgress_ || progress.seconds < 0.25) return;
   std::string line = fmt::format("step {}", progress.step);
   if (progress.lastStep > 0 && progress.step > 0) {
     const double share = double(progress.step) / double(*progress.lastStep);
     const int filled = std::min(int(24 * share), 24);
-    line = fmt::format("[{:24}] {} of {}, about {} left",
-                       std::string(filled, '='), line, *progress.lastStep,
+    line = fmt::format("[{:24}] {} of {}, about {} left", std::string(filled, '='), line, *progress.lastStep,
                        timeText(progress.seconds * (1 - share) / share));
   }
   std::fputs(fmt::format("\r{}\x1B[K", line).c_str(), stderr);
@@ -113,32 +97,24 @@ void ProgressPrinter::tick(const run::Progress &progress) {
 }
 
 void ProgressPrinter::erase() {
-  if (std::exchange(shown_, false))
-    std::fputs("\r\x1B[K", stderr);
+  if (std::exchange(shown_, false)) std::fputs("\r\x1B[K", stderr);
 }
 
-std::string summaryOf(std::string_view modelName, const run::History &history,
-                      const run::Ending &ending) {
-  std::string text = fmt::format("{} ran {} in {}.\n", modelName,
-                                 counted(ending.progress.step, "step"),
+std::string summaryOf(std::string_view modelName, const run::History& history, const run::Ending& ending) {
+  std::string text = fmt::format("{} ran {} in {}.\n", modelName, counted(ending.progress.step, "step"),
                                  timeText(ending.progress.seconds));
   if (history.probes.empty())
-    return text + "It has no probe. A line such as `probe sheep = "
-                  "count(Sheep)` adds one.\n";
+    return text +
+           "It has no probe. A line such as `probe sheep = "
+           "count(Sheep)` adds one.\n";
   std::size_t width = 5;
-  for (const run::History::Probe &probe : history.probes)
-    width = std::max(width, probe.name.size());
-  text += fmt::format("\n  {:{}}  {:>11} {:>11} {:>11}\n", "probe", width,
-                      "last", "least", "greatest");
-  for (const run::History::Probe &probe : history.probes) {
-    text += fmt::format("  {:{}}  {:>11}", probe.name, width,
-                        printable(probe.last));
-    if (const std::vector<run::Sample> samples = probe.series.samples();
-        !samples.empty()) {
-      const auto [least, greatest] =
-          std::ranges::minmax(samples, {}, &run::Sample::value);
-      text += fmt::format(" {:>11} {:>11}  {}", run::shortNumber(least.value),
-                          run::shortNumber(greatest.value),
+  for (const run::History::Probe& probe : history.probes) width = std::max(width, probe.name.size());
+  text += fmt::format("\n  {:{}}  {:>11} {:>11} {:>11}\n", "probe", width, "last", "least", "greatest");
+  for (const run::History::Probe& probe : history.probes) {
+    text += fmt::format("  {:{}}  {:>11}", probe.name, width, printable(probe.last));
+    if (const std::vector<run::Sample> samples = probe.series.samples(); !samples.empty()) {
+      const auto [least, greatest] = std::ranges::minmax(samples, {}, &run::Sample::value);
+      text += fmt::format(" {:>11} {:>11}  {}", run::shortNumber(least.value), run::shortNumber(greatest.value),
                           sketchOf(samples, least.value, greatest.value));
     }
     text += '\n';
@@ -146,59 +122,42 @@ std::string summaryOf(std::string_view modelName, const run::History &history,
   return text + '\n';
 }
 
-void EventPrinter::begin(const simulation::Simulation &simulation,
-                         const run::Observation &first) {
+void EventPrinter::begin(const simulation::Simulation& simulation, const run::Observation& first) {
   std::vector<Json> probes, charts;
-  for (const data::Column &column : first.world().columns)
-    probes.emplace_back(column.name);
-  for (const model::Chart &chart : model_.charts) {
+  for (const data::Column& column : first.world().columns) probes.emplace_back(column.name);
+  for (const model::Chart& chart : model_.charts) {
     std::vector<Json> names;
-    for (const model::Probe *probe : chart.probes)
-      names.emplace_back(probe->name);
-    charts.push_back(
-        Json::object({{"title", chart.title}, {"probes", Json::array(names)}}));
+    for (const model::Probe* probe : chart.probes) names.emplace_back(probe->name);
+    charts.push_back(Json::object({{"title", chart.title}, {"probes", Json::array(names)}}));
   }
-  send("start",
-       {{"version", std::int64_t{1}},
-        {"model", model_.name},
-        {"last_step",
-         simulation.lastStep() ? Json(*simulation.lastStep()) : Json()},
-        {"probes", Json::array(probes)},
-        {"charts", Json::array(charts)}});
+  send("start", {{"version", std::int64_t{1}},
+                 {"model", model_.name},
+                 {"last_step", simulation.lastStep() ? Json(*simulation.lastStep()) : Json()},
+                 {"probes", Json::array(probes)},
+                 {"charts", Json::array(charts)}});
 }
 
-void EventPrinter::observe(const run::Observation &observation) {
-  if (observation.world().rows == 0)
-    return;
+void EventPrinter::observe(const run::Observation& observation) {
+  if (observation.world().rows == 0) return;
   std::vector<Json> values;
-  for (const data::Column &column : observation.world().columns)
+  for (const data::Column& column : observation.world().columns)
     values.push_back(Json::verbatim(run::jsonValue(column, 0)));
-  const Json time = observation.time
-                        ? Json::verbatim(run::jsonValue(
-                              observation.leadingColumns().back(), 0))
-                        : Json();
-  rows_.push_back(Json::object({{"step", observation.step},
-                                {"time", time},
-                                {"values", Json::array(values)}}));
-  if (rows_.size() == kMaxRowsInEvent)
-    sendRows();
+  const Json time = observation.time ? Json::verbatim(run::jsonValue(observation.leadingColumns().back(), 0)) : Json();
+  rows_.push_back(Json::object({{"step", observation.step}, {"time", time}, {"values", Json::array(values)}}));
+  if (rows_.size() == kMaxRowsInEvent) sendRows();
 }
 
-void EventPrinter::log(std::int64_t step, std::string_view text) {
-  send("log", {{"step", step}, {"text", text}});
-}
+void EventPrinter::log(std::int64_t step, std::string_view text) { send("log", {{"step", step}, {"text", text}}); }
 
-void EventPrinter::tick(const run::Progress &progress) {
+void EventPrinter::tick(const run::Progress& progress) {
   sendRows();
-  send("progress", {{"step", progress.step},
-                    {"engine", progress.native ? "native" : "interpreter"}});
+  send("progress", {{"step", progress.step}, {"engine", progress.native ? "native" : "interpreter"}});
   output_.flush();
 }
 
-void EventPrinter::end(const run::Ending &ending) {
+void EventPrinter::end(const run::Ending& ending) {
   sendRows();
-  if (ending.error)
-    sendError(*ending.error);
+  if (ending.error) sendError(*ending.error);
   send("end", {{"status", run::nameOf(ending.status)},
                {"step", ending.progress.step},
                {"seconds", ending.progress.seconds},
@@ -207,12 +166,10 @@ void EventPrinter::end(const run::Ending &ending) {
 }
 
 void EventPrinter::refuse(std::span<const Diagnostic> diagnostics) {
-  for (const Diagnostic &diagnostic : diagnostics) {
-    if (diagnostic.severity != Severity::Error)
-      continue;
+  for (const Diagnostic& diagnostic : diagnostics) {
+    if (diagnostic.severity != Severity::Error) continue;
     simulation::RunError error(diagnostic.message);
-    error.stack = {
-        {std::string(describe(diagnostic.code).name), diagnostic.range}};
+    error.stack = {{std::string(describe(diagnostic.code).name), diagnostic.range}};
     sendError(error);
   }
   end({.status = run::Status::Failed});
@@ -225,23 +182,18 @@ void EventPrinter::send(std::string_view event, Json::Members members) {
 }
 
 void EventPrinter::sendRows() {
-  if (!rows_.empty())
-    send("rows", {{"rows", Json::array(std::exchange(rows_, {}))}});
+  if (!rows_.empty()) send("rows", {{"rows", Json::array(std::exchange(rows_, {}))}});
 }
 
-void EventPrinter::sendError(const simulation::RunError &error) {
+void EventPrinter::sendError(const simulation::RunError& error) {
   std::vector<Json> stack;
-  for (const auto &[name, range] : error.stack) {
-    Json::Members members =
-        Place(renderer_, *model_.files[std::size_t(range.file)], range)
-            .members();
+  for (const auto& [name, range] : error.stack) {
+    Json::Members members = Place(renderer_, *model_.files[std::size_t(range.file)], range).members();
     members.insert(members.begin(), {"name", name});
     stack.push_back(Json::object(members));
   }
-  send("error", {{"message", error.what()},
-                 {"step", error.step},
-                 {"agent", error.agent},
-                 {"stack", Json::array(stack)}});
+  send("error",
+       {{"message", error.what()}, {"step", error.step}, {"agent", error.agent}, {"stack", Json::array(stack)}});
 }
 
-} // namespace muster::cli
+}  // namespace muster::cli

@@ -36,7 +36,9 @@ struct Costs {
 };
 
 struct Pool {
-  explicit Pool(World& world) : arena(world.threads) {}
+  explicit Pool(World& world)
+      : workers(tbb::global_control::max_allowed_parallelism, world.threads), arena(world.threads) {}
+  tbb::global_control workers;  ///< Without it, TBB refuses more threads than processors, and prints a warning.
   tbb::global_control stack{tbb::global_control::thread_stack_size, kStackBytes};
   tbb::task_arena arena;
 };

@@ -258,6 +258,7 @@ TEST_F(Running, WhatAPrimitivePrintsStaysOutOfTheCsv) {
 TEST_F(Running, DevelopersCanSeeTheCode) {
   EXPECT_NE(succeed("muster run counter.muster --print-ir"),
             succeed("muster run counter.muster --print-ir --set gain=7"));
+  expectOutput("muster run counter.muster --print-passes", "=== After lowering");
   expectOutput("muster run counter.muster --print-assembly", "ret");
 }
 

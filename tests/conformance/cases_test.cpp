@@ -6,7 +6,7 @@
 //   // fault 2: words      with `--set fault=2` the run fails on this line, and its report has each `|`-parted phrase
 #include <gmock/gmock.h>
 
-#include "interp/ir/passes.hpp"
+#include "interp/simulation/simulation.hpp"
 #include "tests/conformance/engines.hpp"
 
 namespace muster::test {
@@ -19,7 +19,7 @@ Outcome runOnEveryEngine(const std::vector<std::string>& arguments, const Invoca
   };
   const Outcome first = runWith({"--engine=interpreter", "--threads=1"});
   std::vector<std::string> unoptimised{"--engine=interpreter", "--threads=2"};
-  for (const std::string& pass : ir::passNames()) unoptimised.push_back("--disable-pass=" + pass);
+  for (const std::string& pass : simulation::passNames()) unoptimised.push_back("--disable-pass=" + pass);
   for (const auto& options : {std::vector<std::string>{"--engine=native", "--threads=4"}, unoptimised}) {
     const Outcome other = runWith(options);
     EXPECT_EQ(other.status, first.status) << testing::PrintToString(options);
