@@ -157,8 +157,11 @@ class Converter {
     if (const auto value = exactInteger(text)) return *value;
     const std::optional<double> value = finiteReal(text);
     if (!value || std::abs(*value) > 0x1p53) fail(quotedCell() + " is too large to be read exactly as an int");
-    if (*value != std::floor(*value)) fail(quotedCell() + " is not a whole number; declare the field `real`");
-    return static_cast<std::int64_t>(*value);
+    // Programs that keep numbers as reals leave noise in the last digits, as in 19.999999999999996.
+    const double whole = std::round(*value);
+    if (std::abs(*value - whole) > std::min(1e-6, 1e-14 * std::abs(whole)))
+      fail(quotedCell() + " is not a whole number; declare the field `real`");
+    return static_cast<std::int64_t>(whole);
   }
 
   bool pointsSettled() { return decimalMark(true) == '.'; }

@@ -102,8 +102,10 @@ class Planner {
       return;
     }
     Variable& variable = addVariable(spatial, "Cell", names_.claim(valueName(spatial.name), "_value"));
-    if (!layer || !fs::exists(to_ / layer->path)) return;
-    const RasterSummary raster = summarise_((to_ / layer->path).lexically_normal());
+    if (!layer) return;
+    const fs::path path = (to_ / layer->path).lexically_normal();  // The output's folder may not exist yet.
+    if (!fs::exists(path)) return;
+    const RasterSummary raster = summarise_(path);
     if (!variable.low) variable.low = std::min(raster.least, variable.high.value_or(raster.least));
     if (!variable.high) variable.high = std::max(raster.greatest, *variable.low);
     if (raster.columns != plan_.columns || raster.rows != plan_.rows) {
