@@ -4,16 +4,13 @@
 #include "interp/lowering/attributes.hpp"
 #include "interp/lowering/code.hpp"
 #include "interp/lowering/features.hpp"
+#include "interp/lowering/inspect.hpp"
 #include "lang/semantics/hierarchy.hpp"
 
 namespace muster::lowering {
 namespace {
 
 using model::Operation;
-
-bool isAction(const Operation& operation) {
-  return operation.role == Operation::Role::Action || operation.role == Operation::Role::Activity;
-}
 
 void lowerOperationBody(Frame& frame, const Operation& operation, const std::vector<Value>& arguments) {
   for (std::size_t place = 0; place < arguments.size(); ++place) {
@@ -88,7 +85,7 @@ Value lowerCall(Frame& frame, const model::Expr& call) {
   std::vector<Value> arguments;
   // A function cannot change what it is given, so only an action makes its arguments shared.
   for (const model::Expr* argument : call.operands.subspan(1))
-    arguments.push_back(isAction(seen) ? lowerOwned(frame, *argument) : lower(frame, *argument));
+    arguments.push_back(callsAction(call) ? lowerOwned(frame, *argument) : lower(frame, *argument));
   return dispatchValue(frame.context, receiver, call.type, [&](const Instance& instance) {
     const Part* part = partOwning(frame, *instance.population, seen.owner);
     const model::Kind* kind = part ? part->application->stereotype : instance.population->kind;

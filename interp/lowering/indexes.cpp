@@ -85,6 +85,21 @@ void moveInBuckets(Context& context, const Index& index, const Instance& agent, 
       });
 }
 
+void leaveChain(Context& context, const Index& index, const Instance& agent) {
+  const Scalar list = cellAt(context, positionOf(context, agent)) & index.get(context, IndexHeader::Mask);
+  const Address head{index.get(context, IndexHeader::Heads), list, ir::Width::Int32, index.region};
+  const auto linkOf = [&](Scalar slot) { return addressIn(context, *index.entries, slot); };
+  const Scalar next = load(linkOf(agent.slot));
+  const Variable before(load(head));
+  branch(
+      before.get() == agent.slot, [&] { store(head, next); },
+      [&] {
+        loopWhile([&] { return load(linkOf(before.get())) != agent.slot; },
+                  [&] { before.set(load(linkOf(before.get()))); });
+        store(linkOf(before.get()), next);
+      });
+}
+
 const Column& occupantMirror(Context& context, const Population& population, const model::Attribute& attribute) {
   const Column& column = attributeColumn(context, population, attribute);
   return columnOf(context, cellPopulation(context), {"occupant's", &attribute, population.kind}, column.width);
@@ -164,7 +179,10 @@ void enterIndexes(Context& context, const Instance& agent) {
 void leaveIndexes(Context& context, const Instance& agent) {
   if (context.layout.geometry.exclusive) vacate(context, agent);
   forEachIndex(context, *agent.population, [&](const Index& index) {
-    keepUp(context, index, [&] { context.host<runtime::leaveIndex>({index.number, agent.slot}); });
+    keepUp(context, index, [&] {
+      if (index.form == Form::Chains) return leaveChain(context, index, agent);
+      context.host<runtime::leaveIndex>({index.number, agent.slot});
+    });
   });
 }
 

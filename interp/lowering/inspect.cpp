@@ -40,12 +40,15 @@ bool isMove(const Expr& expression) {
   return expression.op == Op::Builtin && (expression.text.starts_with("move_") || expression.text == "wander");
 }
 
+bool callsAction(const Expr& expression) {
+  if (expression.op != Op::Call && expression.op != Op::SuperCall) return false;
+  const auto role = static_cast<const model::Operation*>(expression.symbol)->role;
+  return role == model::Operation::Role::Action || role == model::Operation::Role::Activity;
+}
+
 bool mayChangeState(const Expr& expression) {
-  return anyPart(expression, [](const Expr& part) {
-    if (part.op != Op::Call && part.op != Op::SuperCall) return part.op == Op::Create || isMove(part);
-    const auto role = static_cast<const model::Operation*>(part.symbol)->role;
-    return role == model::Operation::Role::Action || role == model::Operation::Role::Activity;
-  });
+  return anyPart(expression,
+                 [](const Expr& part) { return part.op == Op::Create || isMove(part) || callsAction(part); });
 }
 
 const Expr& withoutWidening(const Expr& expression) {

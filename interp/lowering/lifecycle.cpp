@@ -37,9 +37,10 @@ Point birthplace(Frame& frame, const Birth& birth) {
   Context& context = frame.context;
   if (birth.position) {
     const Point given = *birth.position;
-    if (given.x.isReal())
-      failIf(!(isFinite(given.x) & isFinite(given.y)),
-             "a new agent cannot start at vec({real}, {real}), which is no place", {given.x, given.y});
+    // Only the position of an agent on a grid is in ints.
+    if (!given.x.isReal()) return given;
+    failIf(!(isFinite(given.x) & isFinite(given.y)),
+           "a new agent cannot start at vec({real}, {real}), which is no place", {given.x, given.y});
     return broughtInside(context, given);
   }
   if (birth.shape.is(0)) return randomPosition(frame);

@@ -207,6 +207,29 @@ void forEachBucketBlock(Frame& frame, const Population& population, Scalar radiu
   });
 }
 
+void visitCells(Context& context, const Population& population, Scalar cell, Scalar wanted,
+                const std::function<void(const LaneBlock&)>& visit) {
+  const Scalar found =
+      (loadLanes(addressIn(context, occupantPopulations(context), cell)) == population.number) & wanted;
+  visit(
+      {found, [&](const model::Attribute& attribute) { return occupantLanes(context, population, cell, attribute); }});
+}
+
+/// For a square so small that each of its rows is one load, on a grid with edges.
+void forEachShortRow(Context& context, const Population& population, Point centre, Word moves, Scalar ownCell,
+                     const std::function<void(const LaneBlock&)>& visit) {
+  const runtime::Geometry& space = context.layout.geometry;
+  const Scalar first = maximum(centre.x - moves, 0), lanes = operate(ir::Op::LaneNumbers, {});
+  const Scalar inRow = lanes <= minimum(centre.x + moves, space.columns - 1) - first,
+               middle = centre.y * space.columns + first;
+  visitCells(context, population, middle, inRow & (lanes != ownCell - middle), visit);
+  for (Word rise = 1; rise <= moves; ++rise) {
+    when(centre.y >= rise, [&] { visitCells(context, population, middle - rise * space.columns, inRow, visit); });
+    when(centre.y < space.rows - rise,
+         [&] { visitCells(context, population, middle + rise * space.columns, inRow, visit); });
+  }
+}
+
 void forEachRowBlock(Frame& frame, const Population& population, Scalar radius,
                      const std::function<void(const LaneBlock&)>& visit) {
   Context& context = frame.context;
@@ -216,15 +239,14 @@ void forEachRowBlock(Frame& frame, const Population& population, Scalar radius,
   const Scalar ownCell = frame.self.population == &population
                              ? select(isVisible(context, frame.self), cellAt(context, centre), -1)
                              : Scalar(-1);
-  const auto visitRun = [&](Scalar rowStart, Scalar first, Scalar last, Scalar longest) {
+  if (moves.isConstant() && moves.integer() >= 0 && moves.integer() * 2 < ir::kLanes && !space.wrap &&
+      space.neighbourhood == Neighbourhood::Moore)
+    return forEachShortRow(context, population, centre, moves.integer(), ownCell, visit);
+  const auto visitRun = [&](Scalar rowStart, Scalar first, Scalar last) {
     const auto visitBlock = [&](Scalar column) {
       const Scalar cell = rowStart + column, lanes = operate(ir::Op::LaneNumbers, {});
-      const Scalar found = (loadLanes(addressIn(context, occupantPopulations(context), cell)) == population.number) &
-                           (lanes <= last - column) & (lanes != ownCell - cell);
-      visit({found,
-             [&](const model::Attribute& attribute) { return occupantLanes(context, population, cell, attribute); }});
+      visitCells(context, population, cell, (lanes <= last - column) & (lanes != ownCell - cell), visit);
     };
-    if (longest.interval.high <= ir::kLanes && !space.wrap) return visitBlock(first);
     forRange(first, last + 1, visitBlock, ir::kLanes);
   };
   const Scalar below = minimum(moves, space.wrap ? Scalar((space.rows - 1) / 2) : centre.y);
@@ -233,12 +255,11 @@ void forEachRowBlock(Frame& frame, const Population& population, Scalar radius,
     const Scalar half = space.neighbourhood == Neighbourhood::Moore ? moves : moves - absolute(rise);
     const Scalar rowStart = turnedInside(centre.y + rise, space.rows, space.wrap) * space.columns;
     if (!space.wrap)
-      return visitRun(rowStart, maximum(centre.x - half, 0), minimum(centre.x + half, space.columns - 1),
-                      moves * 2 + 1);
+      return visitRun(rowStart, maximum(centre.x - half, 0), minimum(centre.x + half, space.columns - 1));
     const Scalar first = turnedInside(centre.x - minimum(half, space.columns / 2), space.columns, true);
     const Scalar last = first + minimum(half * 2, space.columns - 1);
-    visitRun(rowStart, first, minimum(last, space.columns - 1), moves * 2 + 1);
-    visitRun(rowStart, 0, last - space.columns, moves * 2 + 1);
+    visitRun(rowStart, first, minimum(last, space.columns - 1));
+    visitRun(rowStart, 0, last - space.columns);
   });
 }
 
@@ -279,22 +300,24 @@ int directionCount(Context& context) {
 }
 
 Point stepInDirection(Context& context, Point from, Scalar direction) {
-  // Each table is one int, with two bits for each direction, so that a step needs no memory.
-  const auto table = [](std::initializer_list<int> steps) {
-    Word packed = 0;
-    for (auto step = std::rbegin(steps); step != std::rend(steps); ++step) packed = packed << 2 | (*step + 1);
-    return packed;
+  using Steps = std::vector<std::array<Word, 2>>;
+  static const Steps kMoore{{-1, -1}, {0, -1}, {1, -1}, {-1, 0}, {1, 0}, {-1, 1}, {0, 1}, {1, 1}};
+  static const Steps kVonNeumann{{0, -1}, {-1, 0}, {1, 0}, {0, 1}};
+  static const Steps kEvenRow{{-1, -1}, {0, -1}, {-1, 0}, {1, 0}, {-1, 1}, {0, 1}};
+  const Neighbourhood neighbourhood = context.layout.geometry.neighbourhood;
+  const Steps& steps = neighbourhood == Neighbourhood::Moore       ? kMoore
+                       : neighbourhood == Neighbourhood::Hexagonal ? kEvenRow
+                                                                   : kVonNeumann;
+  const auto along = [&](int axis) {
+    if (direction.isConstant()) return Scalar(steps[direction.integer()][axis]);
+    const Address step{context.addressOf(steps.data()),     direction,        ir::Width::Int64,
+                       context.region({"constants"}, true), sizeof(steps[0]), axis * int(sizeof(Word))};
+    return assume(load(step), -1, 1);
   };
-  const auto stepOf = [&](Scalar packed) { return minimum(((packed >> (direction * 2)) & 3) - 1, 1); };
-  switch (context.layout.geometry.neighbourhood) {
-    case Neighbourhood::Moore:
-      return {from.x + stepOf(table({-1, 0, 1, -1, 1, -1, 0, 1})), from.y + stepOf(table({-1, -1, -1, 0, 0, 1, 1, 1}))};
-    case Neighbourhood::VonNeumann:
-      return {from.x + stepOf(table({0, -1, 1, 0})), from.y + stepOf(table({-1, 0, 0, 1}))};
-    default:
-      return {from.x + stepOf(select(from.y & 1, table({0, 1, -1, 1, 0, 1}), table({-1, 0, -1, 1, -1, 0}))),
-              from.y + stepOf(table({-1, -1, 0, 0, 1, 1}))};
-  }
+  const Scalar rise = along(1);
+  // From an odd row, the cells above and below lie one further east.
+  const Scalar shift = neighbourhood == Neighbourhood::Hexagonal ? from.y & rise & 1 : Scalar(0);
+  return {from.x + along(0) + shift, from.y + rise};
 }
 
 void forEachNeighbour(Frame& frame, const Value& agent, const VisitInstance& visit) {

@@ -47,11 +47,17 @@ void lowerLoopBody(Frame& frame, model::Block body, ir::Label end) {
   frame.loops.pop_back();
 }
 
+/// By itself, apart from the statements within it.
+bool mayRemoveAgents(const Statement& statement) {
+  if (statement.kind == StatementKind::Remove || statement.kind == StatementKind::Apply ||
+      statement.kind == StatementKind::Retract)
+    return true;
+  return statement.value &&
+         anyPart(*statement.value, [](const Expr& part) { return part.op == Op::Create || callsAction(part); });
+}
+
 bool mayChangeAgents(const Statement& statement) {
-  return anyStatement(statement, [](const Statement& each) {
-    return each.kind == StatementKind::Remove || each.kind == StatementKind::Apply ||
-           each.kind == StatementKind::Retract || (each.value && mayChangeState(*each.value));
-  });
+  return anyStatement(statement, mayRemoveAgents) || anyPart(statement, isMove);
 }
 
 /// `for` takes the members as they are when it starts, so a set is built first if its body could change who is in it.
@@ -128,7 +134,7 @@ void lowerBlock(Frame& frame, model::Block block) {
     const At at(statement.range);
     if (fusion.absorbs(block.subspan(place))) continue;
     lowerStatement(frame, statement);
-    if (statement.body.empty() && statement.otherwise.empty() && mayChangeAgents(statement)) leaveIfRemoved(frame);
+    if (mayRemoveAgents(statement)) leaveIfRemoved(frame);
   }
 }
 

@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "interp/runtime/gaps.hpp"
 #include "interp/runtime/indexes.hpp"
 #include "interp/runtime/references.hpp"
 #include "lang/semantics/hierarchy.hpp"
@@ -17,7 +18,7 @@ namespace muster::runtime {
 namespace {
 
 /// A load of lanes may read this far past the last row.
-constexpr std::size_t kPaddingBytes = 64;
+constexpr std::size_t kPaddingBytes = 128;
 
 bool isRoot(const ColumnLayout& column) { return column.type && isCollected(*column.type); }
 
@@ -48,23 +49,9 @@ Word bytesPerAgent(const PopulationLayout& population) {
   return bytes;
 }
 
-template <std::size_t bytes>
-void gather(char* rows, std::size_t first, std::span<const std::int32_t> survivors) {
-  for (std::size_t slot = first; slot < survivors.size(); ++slot)
-    std::memcpy(rows + slot * bytes, rows + survivors[slot] * bytes, bytes);
-}
-
-/// Moves the rows of the survivors together, from the first that must move.
-void closeGaps(char* rows, std::size_t bytes, std::size_t first, std::span<const std::int32_t> survivors) {
-  switch (bytes) {
-    case 1: return gather<1>(rows, first, survivors);
-    case 4: return gather<4>(rows, first, survivors);
-    case 8: return gather<8>(rows, first, survivors);
-    case 16: return gather<16>(rows, first, survivors);
-    default:
-      for (std::size_t slot = first; slot < survivors.size(); ++slot)
-        std::memcpy(rows + slot * bytes, rows + survivors[slot] * bytes, bytes);
-  }
+bool refersTo(const model::Type* type, const model::Kind* kind) {
+  return type &&
+         ((type->agent && model::isA(kind, type->agent)) || refersTo(type->element, kind) || refersTo(type->key, kind));
 }
 
 }  // namespace
@@ -84,10 +71,7 @@ void startCollector() {
 }
 
 World::World(const Layout& layout)
-    : layout(layout),
-      globals(makeGlobals(layout)),
-      survivors_(layout.populations.size()),
-      newSlots_(layout.populations.size()) {
+    : layout(layout), globals(makeGlobals(layout)), referrers_(layout.populations.size()) {
   for (const PopulationLayout& population : layout.populations) {
     const model::Kind::Role role = population.kind->role;
     globals[population.count] = role == model::Kind::Role::World  ? 1
@@ -155,61 +139,56 @@ void World::reserve(Word population, Word more) {
 }
 
 void World::compact() {
-  std::vector<bool> shrunk(layout.populations.size());
-  for (std::size_t number = 0; number < shrunk.size(); ++number) {
-    const PopulationLayout& population = layout.populations[number];
-    if (globals[population.removed] == 0) continue;
-    shrunk[number] = true;
-    ++compactions[number];
-    const auto before = std::size_t(globals[population.count]);
-    const Life* const lives = array<Life>(population.life);
-    auto& slots = survivors_[number];
-    if (slots.size() < before) slots.resize(before);
-    std::size_t kept = 0;
-    for (std::size_t slot = 0; slot < before; ++slot) {
-      slots[kept] = std::int32_t(slot);
-      kept += lives[slot] != Gone ? 1 : 0;
-    }
-    const std::size_t first = std::find(lives, lives + before, Gone) - lives;
-    for (const ColumnLayout& column : population.columns) {
-      if (column.scratch) continue;
-      closeGaps(array<char>(column.global), column.rowBytes, first, std::span(slots).first(kept));
-      std::memset(array<char>(column.global) + kept * column.rowBytes, 0, (before - kept) * column.rowBytes);
-    }
-    globals[population.count] = Word(kept);
-    globals[population.removed] = 0;
-    newSlots_[number].clear();
-    discardIndexes(*this, Word(number));
-  }
+  for (std::size_t number = 0; number < layout.populations.size(); ++number)
+    if (globals[layout.populations[number].removed] != 0) compact(Word(number));
   globals[AnyRemoved] = 0;
-  renumberReferences(shrunk);
 }
 
-void World::renumberReferences(const std::vector<bool>& shrunk) {
+void World::compact(Word number) {
+  const PopulationLayout& population = layout.populations[number];
+  const auto before = std::size_t(globals[population.count]), kept = before - std::size_t(globals[population.removed]);
+  auto* const lives = array<std::uint8_t>(population.life);
+  renumberReferences(number);
+  survivors_.resize(before / 8 + kPaddingBytes);
+  const bool anyMarked = findSurvivors(lives, before, survivors_.data());
+  for (const ColumnLayout& column : population.columns) {
+    if (column.scratch) continue;
+    char* const rows = array<char>(column.global);
+    if (column.global == population.life && !anyMarked) {
+      std::memset(rows, Alive, kept);
+    } else {
+      closeGaps(rows, column.rowBytes, before, survivors_.data());
+    }
+    std::memset(rows + kept * column.rowBytes, 0, (before - kept) * column.rowBytes);
+  }
+  globals[population.count] = Word(kept);
+  globals[population.removed] = 0;
+  ++compactions[number];
+  discardIndexes(*this, number);
+}
+
+void World::renumberReferences(Word number) {
+  auto& referrers = referrers_[number];
+  if (!referrers) {
+    referrers.emplace();
+    for (const PopulationLayout& population : layout.populations)
+      for (const ColumnLayout& column : population.columns)
+        if (!column.scratch && refersTo(column.type, layout.populations[number].kind))
+          referrers->emplace_back(&population, &column);
+  }
+  if (referrers->empty()) return;
+  std::vector<std::int32_t> newSlots(count(number));
+  const Life* const lives = array<Life>(layout.populations[number].life);
+  for (std::int32_t slot = 0, kept = 0; slot < count(number); ++slot)
+    newSlots[slot] = lives[slot] == Gone ? -1 : kept++;
   const std::function<Word(Word)> translate = [&](Word handle) -> Word {
-    const Word number = populationOf(handle);
-    if (!shrunk[number]) return handle;
-    auto& newSlots = newSlots_[number];
-    if (newSlots.empty()) {
-      newSlots.assign(survivors_[number].size(), -1);
-      for (Word slot = 0; slot < count(number); ++slot) newSlots[survivors_[number][slot]] = std::int32_t(slot);
-    }
-    const Word slot = newSlots[slotOf(handle)];
-    return slot < 0 ? 0 : handleOf(number, slot);
+    if (populationOf(handle) != number) return handle;
+    return newSlots[slotOf(handle)] < 0 ? 0 : handleOf(number, newSlots[slotOf(handle)]);
   };
-  const std::function<bool(const model::Type*)> mayBeStale = [&](const model::Type* type) {
-    if (!type) return false;
-    for (std::size_t number = 0; type->agent && number < shrunk.size(); ++number)
-      if (shrunk[number] && model::isA(layout.populations[number].kind, type->agent)) return true;
-    return mayBeStale(type->element) || mayBeStale(type->key);
-  };
-  for (const PopulationLayout& population : layout.populations) {
-    for (const ColumnLayout& column : population.columns) {
-      if (column.scratch || !mayBeStale(column.type)) continue;
-      for (Word slot = 0; slot < globals[population.count]; ++slot)
-        translateReferences(*column.type, array<Word>(column.global) + slot * (column.rowBytes / Word(sizeof(Word))),
-                            translate);
-    }
+  for (const auto& [population, column] : *referrers) {
+    const Word words = column->rowBytes / Word(sizeof(Word));
+    for (Word slot = 0; slot < globals[population->count]; ++slot)
+      translateReferences(*column->type, array<Word>(column->global) + slot * words, translate);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 
 #include "interp/ir/engine.hpp"
@@ -62,12 +63,15 @@ class World {
   static std::size_t newPartNumber();
   void* makePart(std::size_t number, const std::function<std::shared_ptr<void>()>& make);
   void resize(const PopulationLayout& population, Word capacity);
-  void renumberReferences(const std::vector<bool>& shrunk);
+  void compact(Word population);
+  void renumberReferences(Word population);
 
   std::array<std::atomic<void*>, kMostParts> parts_{};
   std::vector<std::shared_ptr<void>> ownedParts_;
   std::recursive_mutex partMutex_;
-  std::vector<std::vector<std::int32_t>> survivors_, newSlots_;  ///< By population, during a compaction.
+  std::vector<std::uint8_t> survivors_;
+  /// For each population, the columns that may refer to it, once they have been looked for.
+  std::vector<std::optional<std::vector<std::pair<const PopulationLayout*, const ColumnLayout*>>>> referrers_;
 };
 
 }  // namespace muster::runtime
