@@ -47,6 +47,9 @@ Value withoutRemoved(Context& context, const Value& container);
 // tables.cpp
 /// Field, Rows, CurrentRow and RasterAt.
 Value lowerData(Frame& frame, const model::Expr& expression);
+/// Emits a `for` loop. If it is over rows, an error in it names the row that `loop` last gave to `note`.
+void notingRows(Context& context, const model::Statement& statement,
+                const std::function<void(const Visit& note)>& loop);
 Scalar rowCount(Context& context, const model::Table& table);
 
 // clock.cpp keeps the globals Step, Now and StepLength.
@@ -99,9 +102,10 @@ void forEachAttachedLink(Frame& frame, const Instance& agent, const Visit& visit
 /// `outgoing`, `incoming`, `successors` and `predecessors`.
 void forEachLinked(Frame& frame, const model::Expr& call, const Visit& visit);
 Value lowerPath(Frame& frame, const model::Expr& call);
-/// Visits the agents of these populations that exist now, in the order of a Down or Up phase. `visit` may do anything.
-void forEachInFlowOrder(Frame& frame, const model::Phase& phase, const std::vector<const Population*>& populations,
-                        const std::function<void(const Instance&)>& visit);
+/// Visits the agents of these populations that exist now, in the order of a Down or Up phase. `visit` may do anything,
+/// is given the key again, and is written later. `local` is as in runtime::Flow.
+void forEachInFlowOrder(Context& context, const model::Phase& phase, std::vector<const Population*> populations,
+                        bool local, Scalar key, std::function<void(Scalar, const Instance&)> visit);
 /// After a compaction.
 void renumberLinks(Frame& frame);
 

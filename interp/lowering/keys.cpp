@@ -1,6 +1,7 @@
 // Key attributes. Each has a dictionary from its values to their agents, which a global holds.
 #include <fmt/format.h>
 
+#include "interp/lowering/attributes.hpp"
 #include "interp/lowering/code.hpp"
 #include "interp/lowering/containers.hpp"
 #include "interp/lowering/storage.hpp"
@@ -47,6 +48,11 @@ const model::Attribute& keyOf(const model::Expr& find) { return *static_cast<con
 void registerKey(Frame& frame, const Instance& agent, const model::Attribute& key) {
   Context& context = frame.context;
   context.plan.note({"keys"}, {{}, &key});
+  if (auto& layout = context.layout.populations[agent.population->number]; !layout.key && !frame.part) {
+    const Column& column = attributeColumn(context, *agent.population, key);
+    layout.key = &key;
+    layout.keyColumn = {column.global, bytesOf(column.width) * column.words, key.type};
+  }
   rarely(indexOf(context, key).scalar() == 0, [&] { clearIndex(context, key); });
   const Value value = readAttribute(frame, agent, key);
   const Value holder = findAgent(context, key, value, key.owner);

@@ -3,7 +3,7 @@
 #include "interp/lowering/code.hpp"
 #include "interp/lowering/containers.hpp"
 #include "interp/lowering/storage.hpp"
-#include "interp/runtime/networks.hpp"
+#include "interp/runtime/flows.hpp"
 #include "interp/runtime/paths.hpp"
 #include "lang/semantics/hierarchy.hpp"
 
@@ -178,21 +178,23 @@ Value lowerPath(Frame& frame, const model::Expr& call) {
   return {call.type, {path != 0, path}};
 }
 
-void forEachInFlowOrder(Frame& frame, const model::Phase& phase, const std::vector<const Population*>& populations,
-                        const std::function<void(const Instance&)>& visit) {
-  Context& context = frame.context;
-  runtime::Flow flow{.upward = phase.form == model::Phase::Form::Up};
+void forEachInFlowOrder(Context& context, const model::Phase& phase, std::vector<const Population*> populations,
+                        bool local, Scalar key, std::function<void(Scalar, const Instance&)> visit) {
+  runtime::Flow flow{.upward = phase.form == model::Phase::Form::Up, .local = local};
   for (const Population* links : context.populationsOf(phase.along)) flow.links.push_back(columnsOf(context, *links));
   for (const Population* population : populations) flow.populations.push_back(population->number);
-  const Scalars order = context.host<runtime::flowOrder>({context.addressOf(context.keep(std::move(flow)))});
-  forRange(0, order[1], [&](Scalar place) {
-    const Scalar handle = load({order[0], place, ir::Width::Int64, context.region({"flow order"})});
-    for (const Population* population : populations) {
-      const Instance agent{population, assume(handle & UINT32_MAX, 0, INT32_MAX)};
-      when(populations.size() == 1 ? true : (handle >> 32) == population->number,
-           [&] { when(isVisible(context, agent), [&] { visit(agent); }); });
-    }
-  });
+  const auto body = [&context, populations = std::move(populations), visit = std::move(visit)](const Scalars& given) {
+    forRange(0, given[2], [&](Scalar place) {
+      const Scalar handle = load({given[1], place, ir::Width::Int64, context.region({"flow order"}, true)});
+      for (const Population* population : populations) {
+        const Instance agent{population, assume(handle & UINT32_MAX, 0, INT32_MAX)};
+        when(populations.size() == 1 ? true : (handle >> 32) == population->number, [&] { visit(given[0], agent); });
+      }
+    });
+  };
+  const ir::FunctionId function = context.function({"flow", &phase}, {}, {"phase", {3, ir::Type::Int}, {}, true}, body);
+  const At at(phase.range);
+  context.host<runtime::runFlow>({context.addressOf(context.keep(std::move(flow))), function, key});
 }
 
 void tidyLinks(Context& context) {

@@ -166,21 +166,36 @@ void runShuffled(Context& context, const Phase& phase, const std::vector<Cast>& 
   });
 }
 
-void runInFlowOrder(Context& context, const Phase& phase, const std::vector<Cast>& cast, Scalar key) {
+/// Whether it leaves alone all that the whole run shares: the populations, the indexes, the log and the stereotypes.
+bool canRunBesideOthers(Context& context, const analysis::Effects& effects) {
+  const auto isStereotype = [](const model::Symbol* symbol) {
+    return symbol->symbolKind == model::SymbolKind::Kind &&
+           static_cast<const model::Kind*>(symbol)->role == model::Kind::Role::Stereotype;
+  };
+  return context.uses("threads") && !effects.logs && !effects.callsFreeActions && effects.creates.empty() &&
+         effects.removes.empty() && effects.moves.empty() && effects.locates.empty() &&
+         std::none_of(effects.writesOwn.begin(), effects.writesOwn.end(), isStereotype) &&
+         std::none_of(effects.writesOthers.begin(), effects.writesOthers.end(), isStereotype);
+}
+
+void runInFlowOrder(Context& context, const analysis::Effects& effects, const Phase& phase,
+                    const std::vector<Cast>& cast, Scalar key) {
   std::vector<const Population*> populations;
-  std::vector<Scalar> streams;
-  for (const Cast& each : cast) {
+  for (const Cast& each : cast)
     if (std::find(populations.begin(), populations.end(), each.population) == populations.end())
       populations.push_back(each.population);
-    streams.push_back(streamOf(key, each));
-  }
-  Frame world = activateWorld(context, key);
-  const At at(phase.range);
-  forEachInFlowOrder(world, phase, populations, [&](const Instance& agent) {
-    const At nowhere({});
-    for (std::size_t place = 0; place < cast.size(); ++place)
-      if (cast[place].population == agent.population) activate(context, phase, cast[place], streams[place], agent.slot);
+  const bool local = std::all_of(effects.routes.begin(), effects.routes.end(), [&](const auto& route) {
+    const auto& [symbol, links] = route;
+    return model::isA(links, phase.along) || !(effects.writesOwn.contains(symbol) ||
+                                               effects.writesOthers.contains(symbol) || effects.adds.contains(symbol));
   });
+  activateWorld(context, key);
+  forEachInFlowOrder(context, phase, populations, local && canRunBesideOthers(context, effects), key,
+                     [&context, &phase, cast](Scalar given, const Instance& agent) {
+                       for (const Cast& each : cast)
+                         if (each.population == agent.population)
+                           activate(context, phase, each, streamOf(given, each), agent.slot);
+                     });
 }
 
 void runActivations(Context& context, const analysis::Effects& effects, const Phase& phase,
@@ -196,7 +211,7 @@ void runActivations(Context& context, const analysis::Effects& effects, const Ph
       context.host<runtime::runDeferredCalls>({runtime::Queue::Phase});
     return;
   }
-  if (phase.form == Form::Down || phase.form == Form::Up) return runInFlowOrder(context, phase, cast, key);
+  if (phase.form == Form::Down || phase.form == Form::Up) return runInFlowOrder(context, effects, phase, cast, key);
   const bool oneEach = std::none_of(cast.begin(), cast.end(), [&](const Cast& each) {
     return phase.actors.size() > 1 && (each.actor.operation || each.actor.kind->role == model::Kind::Role::Stereotype);
   });
@@ -204,6 +219,71 @@ void runActivations(Context& context, const analysis::Effects& effects, const Ph
   if (phase.form == Form::Shuffled && !free) return runShuffled(context, phase, cast, key);
   // The first search may build an index, which copies attributes that other threads would be writing.
   runInOrder(context, phase, cast, key, free && effects.locates.empty());
+}
+
+/// Shuffled and together phases use buffers of which a run has one.
+bool isPlain(const Phase& phase) {
+  return phase.form != Form::Shuffled && phase.form != Form::Together &&
+         std::all_of(phase.children.begin(), phase.children.end(), isPlain);
+}
+
+/// The checker has shown that their order does not matter, except to the sums in a channel that several add to.
+bool canBranchesRunAtOnce(Context& context, analysis::EffectAnalysis& effects, const Phase& phase) {
+  std::size_t adds = 0;
+  for (const Phase& child : phase.children) adds += effects.of(child).adds.size();
+  return isPlain(phase) && canRunBesideOthers(context, effects.of(phase)) && adds == effects.of(phase).adds.size();
+}
+
+void lowerPhase(Context& context, analysis::EffectAnalysis& effects, const Phase& phase, Scalar key, bool alone);
+
+void lowerChild(Context& context, analysis::EffectAnalysis& effects, const Phase& phase, std::size_t place, Scalar key,
+                bool alone) {
+  lowerPhase(context, effects, phase.children[place], mix(key + (place + 1) * runtime::kDrawIncrement), alone);
+}
+
+void runBranchesAtOnce(Context& context, analysis::EffectAnalysis& effects, const Phase& phase, Scalar key) {
+  const auto body = [&context, &effects, &phase](const Scalars& given) {
+    forRange(given[1], given[2], [&](Scalar branch) {
+      switchOn(branch, int(phase.children.size()),
+               [&](int place) { lowerChild(context, effects, phase, place, given[0], false); });
+    });
+  };
+  const ir::FunctionId branches =
+      context.function({"branches", &phase}, {}, {"phase", {3, ir::Type::Int}, {}, true}, body);
+  context.host<runtime::runInParallel>({branches, key, phase.children.size()});
+}
+
+/// A phase that is not `alone` runs beside others, and leaves nothing to be put in order at its end.
+void lowerPhase(Context& context, analysis::EffectAnalysis& effects, const Phase& phase, Scalar key, bool alone) {
+  const auto child = [&](std::size_t place, Scalar pass = 0) {
+    lowerChild(context, effects, phase, place, key + pass * kRankIncrement, alone);
+  };
+  const auto setting = [&](const std::function<Scalar(Frame&)>& evaluate) {
+    const At at(phase.value->range);
+    Frame world = activateWorld(context, key);
+    return evaluate(world);
+  };
+  const auto value = [&](Frame& world) { return lower(world, *phase.value).scalar(); };
+  switch (phase.form) {
+    case Form::Parallel:
+      if (canBranchesRunAtOnce(context, effects, phase)) return runBranchesAtOnce(context, effects, phase, key);
+      [[fallthrough]];
+    case Form::Sequence:
+      for (std::size_t place = 0; place < phase.children.size(); ++place) child(place);
+      return;
+    case Form::Every:
+      return when(setting([&](Frame& world) { return isPhaseDue(world, *phase.value); }), [&] { child(0); });
+    case Form::Repeat: return forRange(0, setting(value), [&](Scalar pass) { child(0, pass); });
+    case Form::If: return branch(setting(value), [&] { child(0); }, [&] { child(1); });
+    default: break;
+  }
+  const std::vector<Cast> cast = castOf(context, phase);
+  if (cast.empty()) return;
+  const auto body = [&context, &own = effects.of(phase), &phase, cast, alone](const Scalars& given) {
+    runActivations(context, own, phase, cast, given[0]);
+    if (alone) endPhase(context);
+  };
+  call(context.function({"phase", &phase}, {}, {"phase", {ir::Type::Int}}, body), {key}, {});
 }
 
 }  // namespace
@@ -248,34 +328,7 @@ void endPhase(Context& context) {
 }
 
 void lowerPhase(Context& context, analysis::EffectAnalysis& effects, const Phase& phase, Scalar key) {
-  const auto child = [&](std::size_t place, Scalar pass = 0) {
-    lowerPhase(context, effects, phase.children[place],
-               mix(key + (place + 1) * runtime::kDrawIncrement + pass * kRankIncrement));
-  };
-  const auto setting = [&](const std::function<Scalar(Frame&)>& evaluate) {
-    const At at(phase.value->range);
-    Frame world = activateWorld(context, key);
-    return evaluate(world);
-  };
-  const auto value = [&](Frame& world) { return lower(world, *phase.value).scalar(); };
-  switch (phase.form) {
-    case Form::Sequence:
-    case Form::Parallel:
-      for (std::size_t place = 0; place < phase.children.size(); ++place) child(place);
-      return;
-    case Form::Every:
-      return when(setting([&](Frame& world) { return isPhaseDue(world, *phase.value); }), [&] { child(0); });
-    case Form::Repeat: return forRange(0, setting(value), [&](Scalar pass) { child(0, pass); });
-    case Form::If: return branch(setting(value), [&] { child(0); }, [&] { child(1); });
-    default: break;
-  }
-  const std::vector<Cast> cast = castOf(context, phase);
-  if (cast.empty()) return;
-  const auto body = [&context, &own = effects.of(phase), &phase, cast](const Scalars& given) {
-    runActivations(context, own, phase, cast, given[0]);
-    endPhase(context);
-  };
-  call(context.function({"phase", &phase}, {}, {"phase", {ir::Type::Int}}, body), {key}, {});
+  lowerPhase(context, effects, phase, key, true);
 }
 
 }  // namespace muster::lowering

@@ -130,6 +130,7 @@ Value valueFor(Frame& frame, const Expr& query, const Value& member) {
 std::optional<Scalar> knownSize(Frame& frame, const Expr& set) {
   Context& context = frame.context;
   const Expr& plain = withoutWidening(set);
+  if (isBuiltin(plain, "keys")) return sizeOf(context, lower(frame, *plain.operands[0]));
   if (!isStreamed(plain)) return sizeOf(context, lower(frame, plain));
   if (plain.op == Op::Rows) return rowCount(context, *static_cast<const model::Table*>(plain.symbol));
   if (isBuiltin(plain, "vacant") && context.layout.geometry.exclusive) return vacantCount(context);

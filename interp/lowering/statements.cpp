@@ -61,11 +61,12 @@ bool mayChangeAgents(const Statement& statement) {
 }
 
 /// `for` takes the members as they are when it starts, so a set is built first if its body could change who is in it.
-void lowerFor(Frame& frame, const Statement& statement) {
+void lowerFor(Frame& frame, const Statement& statement, const Visit& note) {
   const Expr& set = withoutWidening(*statement.value);
   const ir::Label end = newLabel();
   const Visit visit = [&](const Value& member) {
     if (!isStreamed(set)) share(frame.context, member);
+    note(member);
     bind(frame, statement.local, member);
     lowerLoopBody(frame, statement.body, end);
   };
@@ -109,7 +110,8 @@ void lowerStatement(Frame& frame, const Statement& statement) {
     case StatementKind::Assign: return lowerAssignment(frame, statement);
     case StatementKind::If:
     case StatementKind::IfLet: return lowerIf(frame, statement);
-    case StatementKind::For: return lowerFor(frame, statement);
+    case StatementKind::For:
+      return notingRows(frame.context, statement, [&](const Visit& note) { lowerFor(frame, statement, note); });
     case StatementKind::While: return lowerWhile(frame, statement);
     case StatementKind::Break: return jump(frame.loops.back().end);
     case StatementKind::Continue: return jump(frame.loops.back().next);

@@ -6,6 +6,7 @@
 
 #include "interp/lowering/code.hpp"
 #include "interp/lowering/containers.hpp"
+#include "interp/lowering/inspect.hpp"
 #include "interp/runtime/calendar.hpp"
 #include "interp/runtime/texts.hpp"
 #include "lang/base/value_text.hpp"
@@ -126,6 +127,22 @@ Value lowerData(Frame& frame, const model::Expr& expression) {
     case model::Op::CurrentRow: return lowerCurrentRow(frame.context, expression);
     default: return lowerRasterAt(frame, expression);
   }
+}
+
+void notingRows(Context& context, const model::Statement& statement,
+                const std::function<void(const Visit& note)>& loop) {
+  const model::Table* table = statement.local->type->table;
+  const auto returns = [](const model::Statement& each) { return each.kind == model::StatementKind::Return; };
+  if (!table || anyStatement(statement, returns)) return loop([](const Value& /*element*/) {});
+  const Address source = context.activation(offsetof(runtime::Activation, table));
+  const Address row = context.activation(offsetof(runtime::Activation, row));
+  const Scalar outerSource = load(source), outerRow = load(row);
+  loop([&](const Value& current) {
+    store(source, context.addressOf(context.keep(runtime::RowSource{table, &contentsOf(context, *table)})));
+    store(row, current.scalar());
+  });
+  store(source, outerSource);
+  store(row, outerRow);
 }
 
 Scalar rowCount(Context& context, const model::Table& table) { return contentsOf(context, table).rows; }

@@ -33,6 +33,8 @@ struct PopulationLayout {
   std::vector<ColumnLayout> columns;
   /// Globals of columns, or -1 when it has none. Only kinds that can be removed have a Life.
   int life = -1, id = -1, position = -1, shape = -1;
+  const model::Attribute* key = nullptr;  ///< The first, if it has any.
+  ColumnLayout keyColumn;
 };
 
 struct Geometry {

@@ -1,27 +1,12 @@
 #include "interp/runtime/networks.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <map>
-#include <numeric>
 #include <span>
-
-#include "interp/runtime/world.hpp"
 
 namespace muster::runtime {
 namespace {
-
-bool isVisible(const World& world, Word handle) { return world.life(handle) & kVisibleBit; }
-
-/// Calls `visit` with the slot, source and target of each link that is there.
-void forEachLink(const World& world, const LinkColumns& links, auto visit) {
-  const Word *sources = world.array<Word>(links.sources), *targets = world.array<Word>(links.targets);
-  const bool gaps = world.globals[world.layout.populations[links.population].removed] != 0;
-  for (Word slot = 0, count = world.count(links.population); slot < count; ++slot)
-    if (!gaps || isVisible(world, handleOf(links.population, slot))) visit(slot, sources[slot], targets[slot]);
-}
 
 class AdjacencyArrays {
  public:
@@ -115,95 +100,9 @@ class AdjacencyArrays {
   Word compactions_ = 0;
 };
 
-/// Sorts the agents that act, and all that links join them through, by a search that needs no call stack.
-class FlowSorter {
- public:
-  FlowSorter(const World& world, const Flow& flow) : world_(world), flow_(flow), firstNode_{0} {
-    acts_.resize(world.layout.populations.size());
-    for (const int population : flow.populations) acts_[population] = true;
-    std::vector<bool> involved = acts_;
-    forEachArc(
-        [&](Word source, Word target) { involved[populationOf(source)] = involved[populationOf(target)] = true; });
-    for (std::size_t population = 0; population < involved.size(); ++population)
-      firstNode_.push_back(firstNode_.back() + (involved[population] ? world.count(Word(population)) : 0));
-
-    firstArc_.resize(firstNode_.back() + 2);
-    forEachArc([&](Word, Word target) { ++firstArc_[nodeOf(target) + 2]; });
-    std::partial_sum(firstArc_.begin(), firstArc_.end(), firstArc_.begin());
-    predecessors_.resize(firstArc_.back());
-    forEachArc([&](Word source, Word target) { predecessors_[firstArc_[nodeOf(target) + 1]++] = source; });
-    progress_.resize(firstNode_.back());
-  }
-
-  std::vector<Word> order() && {
-    for (const int population : flow_.populations)
-      for (Word slot = 0; slot < world_.count(population); ++slot) place(handleOf(population, slot));
-    if (flow_.upward) std::reverse(order_.begin(), order_.end());
-    return std::move(order_);
-  }
-
- private:
-  enum class Progress : std::uint8_t { Unseen, Waiting, Placed };
-  struct Waiter {
-    Word agent, nextArc;
-  };
-
-  void forEachArc(auto visit) const {
-    for (const LinkColumns& links : flow_.links)
-      forEachLink(world_, links, [&](Word, Word source, Word target) { visit(source, target); });
-  }
-
-  Word nodeOf(Word agent) const { return firstNode_[populationOf(agent)] + slotOf(agent); }
-
-  void meet(Word agent) {
-    Progress& progress = progress_[nodeOf(agent)];
-    if (progress == Progress::Waiting) failOnCycle(agent);
-    if (progress == Progress::Placed) return;
-    progress = Progress::Waiting;
-    waiting_.push_back({agent, firstArc_[nodeOf(agent)]});
-  }
-
-  void place(Word agent) {
-    for (meet(agent); !waiting_.empty();) {
-      Waiter& waiter = waiting_.back();
-      const Word node = nodeOf(waiter.agent);
-      if (waiter.nextArc < firstArc_[node + 1]) {
-        meet(predecessors_[waiter.nextArc++]);
-        continue;
-      }
-      progress_[node] = Progress::Placed;
-      if (acts_[populationOf(waiter.agent)]) order_.push_back(waiter.agent);
-      waiting_.pop_back();
-    }
-  }
-
-  [[noreturn]] void failOnCycle(Word agent) const {
-    constexpr Word kMostNamed = 30;
-    std::string route = world_.describe(agent);
-    Word length = 1;
-    for (auto waiter = waiting_.rbegin(); waiter->agent != agent; ++waiter)
-      if (length++ < kMostNamed) route += " -> " + world_.describe(waiter->agent);
-    if (length > kMostNamed) route += fmt::format(" -> {} more", length - kMostNamed);
-    throw Failure(fmt::format("`{}` cannot put the agents in order, because their links form a cycle: {} -> {}",
-                              flow_.upward ? "up" : "down", route, world_.describe(agent)));
-  }
-
-  const World& world_;
-  const Flow& flow_;
-  std::vector<bool> acts_;
-  std::vector<Word> firstNode_, firstArc_, predecessors_, order_;
-  std::vector<Progress> progress_;
-  std::vector<Waiter> waiting_;
-};
-
 struct Networks {
   explicit Networks(World& /*world*/) {}
   std::map<const Adjacency*, AdjacencyArrays> adjacencies;
-  struct Order {
-    std::vector<Word> stamp;  ///< Of the agents and links that it was worked out for.
-    std::vector<Word> handles;
-  };
-  std::map<const Flow*, Order> orders;
 };
 
 AdjacencyArrays& arraysOf(Thread& thread, const Adjacency* adjacency) {
@@ -215,19 +114,5 @@ AdjacencyArrays& arraysOf(Thread& thread, const Adjacency* adjacency) {
 void attachLink(Thread& thread, const Adjacency* adjacency, Word slot) { arraysOf(thread, adjacency).attach(slot); }
 void tidyLinks(Thread& thread, const Adjacency* adjacency) { arraysOf(thread, adjacency).tidy(); }
 void renumberLinks(Thread& thread, const Adjacency* adjacency) { arraysOf(thread, adjacency).renumber(); }
-
-std::pair<const Word*, Word> flowOrder(Thread& thread, const Flow* flow) {
-  World& world = *thread.world;
-  std::vector<Word> stamp;
-  const auto addToStamp = [&](int population) {
-    const Word removed = world.globals[world.layout.populations[population].removed];
-    stamp.insert(stamp.end(), {world.count(population), removed, world.compactions[population]});
-  };
-  for (const int population : flow->populations) addToStamp(population);
-  for (const LinkColumns& links : flow->links) addToStamp(links.population);
-  Networks::Order& order = world.part<Networks>().orders[flow];
-  if (order.stamp != stamp) order = {std::move(stamp), FlowSorter(world, *flow).order()};
-  return {order.handles.data(), Word(order.handles.size())};
-}
 
 }  // namespace muster::runtime

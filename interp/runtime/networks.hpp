@@ -1,10 +1,10 @@
-// The links at each agent, and the order of `down` and `up` phases.
+// The links at each agent.
 // Generated code reads the links from plain arrays. They are changed only here, and never during a parallel phase.
 #pragma once
 
 #include <vector>
 
-#include "interp/runtime/thread.hpp"
+#include "interp/runtime/world.hpp"
 
 namespace muster::runtime {
 
@@ -12,6 +12,14 @@ namespace muster::runtime {
 struct LinkColumns {
   int population = 0, sources = 0, targets = 0;
 };
+
+/// Calls `visit` with the slot, source and target of each link that is there.
+void forEachLink(const World& world, const LinkColumns& links, auto visit) {
+  const Word *sources = world.array<Word>(links.sources), *targets = world.array<Word>(links.targets);
+  const bool gaps = world.globals[world.layout.populations[links.population].removed] != 0;
+  for (Word slot = 0, count = world.count(links.population); slot < count; ++slot)
+    if (!gaps || world.life(handleOf(links.population, slot)) & kVisibleBit) visit(slot, sources[slot], targets[slot]);
+}
 
 enum class Side : std::uint8_t { Outgoing, Incoming, Both };
 
@@ -37,15 +45,5 @@ void attachLink(Thread& thread, const Adjacency* adjacency, Word slot);
 void tidyLinks(Thread& thread, const Adjacency* adjacency);
 /// After a compaction.
 void renumberLinks(Thread& thread, const Adjacency* adjacency);
-
-struct Flow {
-  std::vector<LinkColumns> links;
-  std::vector<int> populations;  ///< Those that act.
-  bool upward = false;
-};
-
-/// The handles of those that act, and how many they are. Downward, agents keep their order of creation where the links
-/// allow it, and upward is the reverse. The array stays as it is until the next call for the same Flow.
-std::pair<const Word*, Word> flowOrder(Thread& thread, const Flow* flow);
 
 }  // namespace muster::runtime

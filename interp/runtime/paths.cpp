@@ -6,6 +6,7 @@
 #include <cmath>
 #include <deque>
 
+#include "interp/runtime/texts.hpp"
 #include "interp/runtime/world.hpp"
 #include "lang/base/value_text.hpp"
 
@@ -69,7 +70,7 @@ Word nextToExplore(PathSearch* search) {
 void offerLink(Thread& thread, PathSearch* search, Word link, Word far, double cost) {
   if (!(cost >= 0))
     throw Failure(fmt::format("the cost of a link in a `path` must not be negative, but that of {} is {}",
-                              thread.world->describe(link), formatReal(cost)));
+                              identify(*thread.world, link), formatReal(cost)));
   if (search->costSoFar + cost < search->markOf(far).cost) search->reach(far, search->costSoFar + cost, link);
 }
 

@@ -1,17 +1,9 @@
 #include "interp/runtime/phases.hpp"
 
-#define GC_THREADS
-#include <gc/gc.h>
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
-
-#include <chrono>
-#include <deque>
+#include <mutex>
 #include <unordered_map>
 
-#include "interp/runtime/crashes.hpp"
-#include "interp/runtime/together.hpp"
+#include "interp/runtime/threads.hpp"
 
 namespace muster::runtime {
 namespace {
@@ -19,11 +11,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr Word kReadAhead = 64;
-/// Below this, waking another thread costs about what it saves.
-constexpr double kSecondsWorthSharing = 200e-6;
 constexpr int kChunksPerThread = 8;
-/// Room for the deepest recursion that a model may have.
-constexpr std::size_t kStackBytes = std::size_t(256) << 20;
 
 struct Order {
   explicit Order(World& /*world*/) {}
@@ -32,76 +20,29 @@ struct Order {
 
 struct Costs {
   explicit Costs(World& /*world*/) {}
-  std::unordered_map<Word, double> secondsPerAgent;  ///< By function.
-};
-
-struct Pool {
-  explicit Pool(World& world)
-      : workers(tbb::global_control::max_allowed_parallelism, world.threads), arena(world.threads) {}
-  tbb::global_control workers;  ///< Without it, TBB refuses more threads than processors, and prints a warning.
-  tbb::global_control stack{tbb::global_control::thread_stack_size, kStackBytes};
-  tbb::task_arena arena;
-};
-
-/// Makes a worker's stack a root of the collector for as long as the worker lives.
-struct Registration {
-  Registration() {
-    GC_stack_base base{};
-    GC_get_stack_base(&base);
-    isNew = GC_register_my_thread(&base) == GC_SUCCESS;
+  /// What the function last took for each agent, or a negative number before its first call.
+  double& of(Word function) {
+    const std::scoped_lock lock(mutex);
+    return seconds.try_emplace(function, -1).first->second;
   }
-  ~Registration() {
-    if (isNew) GC_unregister_my_thread();
-  }
-  Registration(const Registration&) = delete;
-  Registration& operator=(const Registration&) = delete;
-  bool isNew;
+  std::mutex mutex;
+  std::unordered_map<Word, double> seconds;
 };
-
-struct Chunk {
-  Thread thread;
-  DeferredCalls deferred;
-  bool failed = false;
-  double seconds = 0;
-};
-
-double secondsSince(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
 /// Gives the seconds of work.
 double share(Thread& thread, Word function, Word stream, Word count) {
-  World& world = *thread.world;
-  std::deque<Chunk> chunks(std::min<Word>(count, Word(world.threads) * kChunksPerThread));
-  const auto total = Word(chunks.size());
-  world.part<Pool>().arena.execute([&] {
-    tbb::parallel_for(Word(0), total, [&](Word number) {
-      thread_local const Registration registration;
-      Chunk& chunk = chunks[number];
-      chunk.thread = thread;
-      chunk.thread.deferred = &chunk.deferred;
-      const auto start = Clock::now();
-      std::array io{stream, count * number / total, count * (number + 1) / total};
-      chunk.failed = !callSurvivingCrashes(ir::FunctionId(function), chunk.thread, io.data());
-      chunk.seconds = secondsSince(start);
-    });
-  });
+  const Word chunks = std::min(count, Word(thread.world->threads) * kChunksPerThread);
+  std::vector<Arguments> calls;
+  for (Word chunk = 0; chunk < chunks; ++chunk)
+    calls.push_back({stream, count * chunk / chunks, count * (chunk + 1) / chunks});
   double seconds = 0;
-  for (const Chunk& chunk : chunks) {
-    if (chunk.failed) {
-      thread = chunk.thread;
-      thread.deferred = nullptr;
-      throw Failure(thread.message);
-    }
-    for (Word word = 0; word < chunk.deferred.size; ++word)
-      queueOf(world, Queue::Phase).add(chunk.deferred.words[word]);
-    seconds += chunk.seconds;
+  for (const Share& each : callOnThreads(thread, function, calls)) {
+    if (each.failed) failAs(thread, each.thread);
+    for (Word word = 0; word < each.deferred.size; ++word)
+      queueOf(*thread.world, Queue::Phase).add(each.deferred.words[word]);
+    seconds += each.seconds;
   }
   return seconds;
-}
-
-void runRange(Thread& thread, Word function, Word stream, Word begin, Word end) {
-  std::array io{stream, begin, end};
-  if (!thread.world->engine->call(ir::FunctionId(function), thread.world->globals, thread, io.data()))
-    throw Failure(thread.message);
 }
 
 }  // namespace
@@ -129,16 +70,16 @@ const std::int32_t* shuffledOrder(Thread& thread, Word key, Word count) {
 
 void runInParallel(Thread& thread, Word function, Word stream, Word count) {
   World& world = *thread.world;
-  if (world.threads <= 1 || count < 2) return runRange(thread, function, stream, 0, count);
-  const auto [cost, isFirst] = world.part<Costs>().secondsPerAgent.try_emplace(function, 0);
+  if (world.threads <= 1 || count < 2) return callOrFail(thread, function, {stream, 0, count});
+  double& cost = world.part<Costs>().of(function);
   constexpr Word kManyAgents = 100'000;
-  if (isFirst ? count >= kManyAgents : cost->second * double(count) >= kSecondsWorthSharing) {
-    cost->second = share(thread, function, stream, count) / double(count);
+  if (cost < 0 ? count >= kManyAgents : cost * double(count) >= kSecondsWorthSharing) {
+    cost = share(thread, function, stream, count) / double(count);
     return;
   }
   const auto start = Clock::now();
-  runRange(thread, function, stream, 0, count);
-  cost->second = secondsSince(start) / double(count);
+  callOrFail(thread, function, {stream, 0, count});
+  cost = secondsSince(start) / double(count);
 }
 
 }  // namespace muster::runtime

@@ -6,6 +6,7 @@
 
 #include "interp/runtime/calendar.hpp"
 #include "interp/runtime/world.hpp"
+#include "lang/base/data_formats.hpp"
 #include "lang/base/value_text.hpp"
 
 namespace muster::runtime {
@@ -50,6 +51,15 @@ std::string valueText(const World& world, const model::Type& type, const Word* w
   }
 }
 
+std::string identify(const World& world, Word agent) {
+  const PopulationLayout& population = world.layout.populations[populationOf(agent)];
+  if (!population.key) return world.describe(agent);
+  const ColumnLayout& column = population.keyColumn;
+  Word key[kValueWords] = {};
+  std::memcpy(key, world.array<char>(column.global) + slotOf(agent) * column.rowBytes, column.rowBytes);
+  return fmt::format("{} ({} {})", world.describe(agent), population.key->name, valueText(world, *column.type, key));
+}
+
 const abi::Text* textOf(Thread& thread, const model::Type* type, Word word0, Word word1, Word word2) {
   if (type->kind == TypeKind::Optional && word0) return textOf(thread, type->element, word1, word2, 0);
   if (type->kind == TypeKind::Text) return std::bit_cast<const abi::Text*>(word0);
@@ -62,6 +72,14 @@ void appendText(std::vector<Word>& words, std::string_view text) {
   const std::size_t first = words.size();
   words.resize(first + text.size() / sizeof(Word) + 1);
   text.copy(reinterpret_cast<char*>(&words[first]), text.size());
+}
+
+std::string rowText(const RowSource& source, Word row) {
+  const std::string& path = source.declared->path;
+  const DataFormat format = dataFormatOf(path);
+  const char* unit = format == DataFormat::Delimited ? "line" : format == DataFormat::Workbook ? "row" : "feature";
+  return fmt::format("row {} of `{}` (`{}`, {} {})", row + 1, source.declared->name, path, unit,
+                     source.contents->lines[row]);
 }
 
 void logText(Thread& thread, const abi::Text* text) {

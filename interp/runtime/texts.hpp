@@ -3,17 +3,27 @@
 
 #include <string>
 
+#include "interp/data/table.hpp"
 #include "interp/runtime/containers.hpp"
 
 namespace muster::runtime {
 
 /// As a model would write it, with text in quotes.
 std::string valueText(const World& world, const model::Type& type, const Word* words);
-/// The same, but a text by itself stays as it is.
+/// Such as `Bus 18 (number 17)`: with its key, if it has one, since that is what the modeller's data calls it.
+std::string identify(const World& world, Word agent);
+/// As `valueText`, but a text by itself stays as it is.
 const abi::Text* textOf(Thread& thread, const model::Type* type, Word word0, Word word1, Word word2);
 
 /// Adds the words of an abi::Text, for one that the collector does not own.
 void appendText(std::vector<Word>& words, std::string_view text);
+
+struct RowSource {
+  const model::Table* declared;
+  const data::Table* contents;
+};
+/// Such as "row 3 of `lines` (lines.csv, line 4)".
+std::string rowText(const RowSource& source, Word row);
 
 void logText(Thread& thread, const abi::Text* text);
 /// Ends the run.

@@ -26,10 +26,11 @@ inline constexpr std::uint64_t kDrawIncrement = 0x9e3779b97f4a7c15;
 
 /// The part of a Thread that generated code reads and writes.
 struct Activation {
-  Word random = 0;         ///< The counter of its random stream.
-  Word agent = 0;          ///< Whose turn it is.
-  Word passes = 0;         ///< Through loops, in this turn.
-  Word primitiveSite = 0;  ///< Of the latest call into C++.
+  Word random = 0;          ///< The counter of its random stream.
+  Word agent = 0;           ///< Whose turn it is.
+  Word passes = 0;          ///< Through loops, in this turn.
+  Word primitiveSite = 0;   ///< Of the latest call into C++.
+  Word table = 0, row = 0;  ///< The RowSource, or 0, and the row of the innermost `for` over data.
 };
 
 struct Thread : ir::ThreadHeader {

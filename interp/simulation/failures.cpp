@@ -1,5 +1,6 @@
 #include "interp/simulation/failures.hpp"
 
+#include "interp/runtime/texts.hpp"
 #include "lang/base/value_text.hpp"
 
 namespace muster::simulation {
@@ -25,14 +26,17 @@ std::string filled(std::string_view message, const runtime::Thread& thread) {
 RunError errorFrom(const runtime::Thread& thread, const ir::Program& program) {
   const std::string_view message =
       thread.trace.empty() || !thread.message.empty() ? "" : std::string_view(program.sites[thread.trace[0]].message);
-  RunError error(message.empty() ? thread.message : filled(message, thread));
+  std::string text = message.empty() ? thread.message : filled(message, thread);
+  if (const auto* source = std::bit_cast<const runtime::RowSource*>(thread.activation.table))
+    text += "; this happened at " + runtime::rowText(*source, thread.activation.row);
+  RunError error(text);
   for (ir::SiteId site : thread.trace) {
     for (; site != 0; site = program.sites[site].inlinedAt)
       if (program.sites[site].range.end != 0)
         error.stack.push_back({program.sites[site].frame, program.sites[site].range});
   }
   error.step = thread.world->globals[runtime::Step];
-  if (thread.activation.agent != 0) error.agent = thread.world->describe(thread.activation.agent);
+  if (thread.activation.agent != 0) error.agent = runtime::identify(*thread.world, thread.activation.agent);
   return error;
 }
 

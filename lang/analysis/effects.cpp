@@ -13,6 +13,7 @@ Effects summarise(const Tracer::Trace& trace) {
   for (const Access& access : trace) {
     const bool own = access.subject.own;
     const model::Kind* kind = access.subject.kind;
+    if (access.symbol && !own) effects.routes.emplace(access.symbol, access.subject.hop.links);
     switch (access.verb) {
       case Verb::Read: (own ? effects.readsOwn : effects.readsOthers).insert(access.symbol); break;
       case Verb::Write: (own ? effects.writesOwn : effects.writesOthers).insert(access.symbol); break;

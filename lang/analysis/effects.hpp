@@ -19,6 +19,9 @@ struct Effects {
   Symbols readsOwn, readsOthers;    ///< Through Self, and through anything else.
   Symbols writesOwn, writesOthers;  ///< Likewise; `+=` and `-=` on a channel are in `adds` alone.
   Symbols adds;
+  /// Each symbol that is reached other than through Self, with the kind of Self's own links that it is on or at the far
+  /// end of. The kind is null when it is reached in any other way.
+  std::set<std::pair<const model::Symbol*, const model::Kind*>> routes;
   Kinds queries;  ///< Whose members are listed, found or followed through a stored reference.
   Kinds locates;  ///< Whose positions are read.
   Kinds moves, creates, removes;

@@ -118,7 +118,38 @@ Subject Tracer::subjectOf(const Expr* receiver) const {
   if (receiver->op == Op::Self || (receiver->op == Op::World && self_.kind == model_.world)) return self_;
   if (receiver->op == Op::World) return {model_.world};
   const Kind* kind = agentsIn(receiver->type);
-  return kind ? subjectFor(kind, false) : Subject{};
+  if (!kind) return {};
+  Subject subject = subjectFor(kind, false);
+  subject.hop = hopOf(receiver);
+  return subject;
+}
+
+Hop Tracer::hopOf(const Expr* expression) const {
+  if (!expression) return {};
+  switch (expression->op) {
+    case Op::Self: return self_.hop;
+    case Op::Local: return hopOfLocal_.contains(expression->symbol) ? hopOfLocal_.at(expression->symbol) : Hop{};
+    case Op::Convert:
+    case Op::Unwrap:
+    case Op::AsKind:
+    case Op::Where: return hopOf(expression->operands[0]);
+    case Op::Query:
+      return among(expression->text, {"first", "last", "pick", "min_by", "max_by", "sorted"})
+                 ? hopOf(expression->operands[0])
+                 : Hop{};
+    case Op::Attribute: {
+      if (!among(expression->symbol->name, {"source", "target"})) return {};
+      const Hop link = hopOf(expression->operands[0]);
+      return {link.isLink ? link.links : nullptr};
+    }
+    case Op::Builtin: {
+      const bool givesLinks = among(expression->text, {"outgoing", "incoming"});
+      if (!givesLinks && !among(expression->text, {"successors", "predecessors"})) return {};
+      const bool own = self_.own && unconverted(expression->operands[0])->op == Op::Self;
+      return own ? Hop{expression->kind, givesLinks} : Hop{};
+    }
+    default: return {};
+  }
 }
 
 void Tracer::follow(Block block) {
@@ -133,6 +164,7 @@ void Tracer::follow(const Statement& statement) {
     return create(*value->kind, value->range, true, givesPlace(*value));
   }
   follow(value);
+  if (statement.local && !statement.local->variable) hopOfLocal_[statement.local] = hopOf(value);
   follow(statement.body);
   follow(statement.otherwise);
   switch (statement.kind) {
@@ -161,6 +193,8 @@ void Tracer::assign(const Expr* target, Verb verb) {
 
 void Tracer::follow(const Expr* expression) {
   if (!expression || expression->op == Op::Error) return;
+  if (expression->local && expression->op != Op::Builtin)
+    hopOfLocal_[expression->local] = hopOf(expression->operands[0]);
   for (const Expr* operand : expression->operands) follow(operand);
   for (const NamedValue& given : expression->values) follow(given.value);
   const SourceRange range = expression->range;

@@ -11,11 +11,19 @@
 
 namespace muster::analysis {
 
+/// Says that an agent is one of the links of the agent for which the trace began, or is at an end of one.
+struct Hop {
+  const model::Kind* links = nullptr;
+  bool isLink = false;
+  auto operator<=>(const Hop&) const = default;
+};
+
 /// What is known of the agent that code runs for, or that it touches.
 struct Subject {
   const model::Kind* kind = nullptr;        ///< Stands for its subkinds too.
   const model::Kind* stereotype = nullptr;  ///< Whose code is running, if any.
   bool own = false;                         ///< It is the very agent for which the trace began.
+  Hop hop;
   auto operator<=>(const Subject&) const = default;
 };
 
@@ -87,6 +95,8 @@ class Tracer {
   void later(const void* what, int how, Subject self, bool postponed, std::function<void()> work);
   void note(Verb verb, Subject subject, SourceRange range, const model::Symbol* symbol = nullptr);
   Subject subjectOf(const model::Expr* receiver) const;
+  /// Of the agent, or the list of agents, that the expression gives.
+  Hop hopOf(const model::Expr* expression) const;
   void follow(model::Block block);
   void follow(const model::Statement& statement);
   void follow(const model::Expr* expression);
@@ -126,6 +136,7 @@ class Tracer {
   // The trace under way. Calls wait in a queue, so a long chain of them cannot overflow the stack.
   Trace trace_;
   Subject self_;
+  std::unordered_map<const model::Symbol*, Hop> hopOfLocal_;
   bool postponed_ = false;
   std::set<std::tuple<const void*, int, Subject, bool>> queued_;
   std::vector<std::function<void()>> queue_;
