@@ -10,6 +10,8 @@
 #include "interp/data/inputs.hpp"
 #include "interp/ir/engine.hpp"
 #include "interp/ir/passes.hpp"
+#include "interp/simulation/debugging.hpp"
+#include "interp/simulation/snapshot.hpp"
 #include "lang/primitives/library.hpp"
 
 namespace muster::simulation {
@@ -25,6 +27,11 @@ struct CompileOptions {
   bool pictures = false;                    ///< Whether `Simulation::layers` will be asked for.
   std::vector<std::string> disabledPasses;  ///< Optimisations to leave out, by name.
   ir::PassObserver observer;
+  bool restores = false;   ///< Whether a run may begin with `restore`.
+  bool inspects = false;   ///< Whether `inspect` will be asked for.
+  bool counts = false;     ///< Whether `counts` will.
+  bool debugging = false;  ///< Calls the Debugger at every point, and runs on one thread.
+  std::vector<const model::Attribute*> watchedAttributes;  ///< With `debugging`.
 };
 
 std::vector<std::string> passNames();
@@ -37,6 +44,7 @@ class CompiledModel {
                 const CompileOptions& options);
   ~CompiledModel();
   const ir::Program& program() const;
+  std::vector<const Point*> points() const;
 
  private:
   friend class Simulation;
@@ -72,6 +80,7 @@ class Simulation {
     int threads = 1;
     std::function<void(std::string_view)> log;
     std::optional<std::int64_t> lastStep;  ///< Takes the place of the clock's duration.
+    Debugger* debugger = nullptr;
   };
   Simulation(const CompiledModel& compiled, Options options);
   ~Simulation();
@@ -86,6 +95,24 @@ class Simulation {
   /// if it has one, and those values. Recordings of placed agents add `position`.
   std::vector<data::Table> observe(const ir::Engine& engine, bool last);
   std::vector<Layer> layers(const ir::Engine& engine);
+
+  /// Between steps.
+  Snapshot snapshot();
+  /// In place of `start`. The seed becomes the snapshot's. Throws Misfit or RunError, and is then of no further use.
+  void restore(const ir::Engine& engine, const Snapshot& snapshot, Fit fit);
+
+  /// Outermost first: within Debugger::reached, or as it was at a RunError.
+  std::vector<CallFrame> stack() const;
+  /// Its position, attributes, machines and stereotypes' members. Nothing when there is no such agent now.
+  std::optional<std::vector<NamedText>> inspect(const ir::Engine& engine, AgentName agent);
+  /// Works out one of Model::watches: in a frame of the stack whose point holds its place, or, when it has no place,
+  /// for an agent of its kind. One that is a statement does change the run. Throws RunError, but the run may go on.
+  std::string evaluate(const ir::Engine& engine, std::size_t watch, std::size_t frame);
+  std::string evaluate(const ir::Engine& engine, std::size_t watch, AgentName self);
+  /// Since the start, or since `restore`.
+  std::vector<Count> counts() const;
+  /// Also clears each Count's `followed`.
+  void follow(AgentName agent);
 
   // These hold once it has started.
   std::int64_t step() const;
