@@ -72,8 +72,8 @@ class Lexer {
 
   void checkEncoding() {
     const char* advice = "save it again with the encoding UTF-8";
-    if (text_.find('\0') != std::string_view::npos) {
-      result_.encoding = {{0, 0}, fmt::format("this file is not plain UTF-8 text; it may be UTF-16; {}", advice)};
+    if (const std::size_t zero = text_.find('\0'); zero != std::string_view::npos) {
+ result_.encoding = {{std::uint32_t(zero), std::uint32_t(zero + 1)}, fmt::format("there is a zero byte here, so the file is UTF-16 or is not text; {}", advice)};
       add(Invalid, text_.size());
       return;
     }
