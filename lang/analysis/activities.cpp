@@ -62,7 +62,7 @@ class ActivityCheck {
   int size() const { return int(nodes_.size()); }
 
   void connect() {
-    const auto places = placesOf(nodes_);
+    const Places places(nodes_);
     leaving_.reserve(operation_.activity->edges.size());
     for (const Edge& edge : operation_.activity->edges) {
       const int from = places.at(edge.from), to = places.at(edge.to);

@@ -9,20 +9,20 @@ void Graph::connect(int from, int to) {
   firstOut_[from] = firstIn_[to] = int(arcs_.size()) - 1;
 }
 
-void Graph::flood(int vertex, Marks& marks, bool forward, std::vector<int>* marked) const {
+void Graph::flood(int vertex, Marks& marks, bool forward) const {
   if (marks[vertex]) return;
   marks[vertex] = true;
-  std::vector<int> found{vertex};
-  for (std::size_t next = 0; next < found.size(); ++next) {
-    int arc = (forward ? firstOut_ : firstIn_)[found[next]];
+  flooded_.reserve(marks.size());
+  flooded_.assign(1, vertex);
+  for (std::size_t next = 0; next < flooded_.size(); ++next) {
+    int arc = (forward ? firstOut_ : firstIn_)[flooded_[next]];
     for (; arc != kNone; arc = forward ? arcs_[arc].nextOut : arcs_[arc].nextIn) {
       const int neighbour = forward ? arcs_[arc].to : arcs_[arc].from;
       if (marks[neighbour]) continue;
       marks[neighbour] = true;
-      found.push_back(neighbour);
+      flooded_.push_back(neighbour);
     }
   }
-  if (marked) *marked = std::move(found);
 }
 
 std::vector<int> Graph::orphans(Marks reached) const {
@@ -54,8 +54,8 @@ std::vector<std::vector<int>> Graph::traps(const Marks& reached, const Marks& ex
       if (hasSuccessor(vertex)) vertex = arcs_[firstOut_[vertex]].to;
     }
     found.emplace_back(std::find(path.begin(), path.end(), vertex), path.end());
-    std::vector<int> downstream;
-    flood(vertex, beyond, true, &downstream);
+    markFrom(vertex, beyond);
+    const std::vector<int> downstream = flooded_;
     for (const int member : downstream) markTo(member, settled);
   }
   return found;

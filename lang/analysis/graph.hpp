@@ -1,8 +1,7 @@
 // Paths in a directed graph of numbered vertices. Nothing here recurses, and all of it takes linear time.
 #pragma once
 
-#include <cstdint>
-#include <unordered_map>
+#include <algorithm>
 #include <vector>
 
 namespace muster::analysis {
@@ -11,7 +10,9 @@ using Marks = std::vector<char>;
 
 class Graph {
  public:
-  explicit Graph(std::size_t vertices) : firstOut_(vertices, kNone), firstIn_(vertices, kNone) {}
+  explicit Graph(std::size_t vertices) : firstOut_(vertices, kNone), firstIn_(vertices, kNone) {
+    arcs_.reserve(2 * vertices);
+  }
 
   void connect(int from, int to);
   bool hasPredecessor(int vertex) const { return firstIn_[vertex] != kNone; }
@@ -34,18 +35,29 @@ class Graph {
   struct Arc {
     int from, to, nextOut, nextIn;
   };
-  void flood(int vertex, Marks& marks, bool forward, std::vector<int>* marked = nullptr) const;
+  void flood(int vertex, Marks& marks, bool forward) const;
 
   std::vector<int> firstOut_, firstIn_;
   std::vector<Arc> arcs_;
+  mutable std::vector<int> flooded_;  // By the latest flood that marked anything.
 };
 
 /// The place of each element in a list of distinct pointers.
 template <class Element>
-std::unordered_map<const Element*, int> placesOf(const std::vector<const Element*>& elements) {
-  std::unordered_map<const Element*, int> places(elements.size());
-  for (const Element* element : elements) places.emplace(element, int(places.size()));
-  return places;
-}
+class Places {
+ public:
+  explicit Places(const std::vector<const Element*>& elements) {
+    sorted_.reserve(elements.size());
+    for (const Element* element : elements) sorted_.emplace_back(element, int(sorted_.size()));
+    std::sort(sorted_.begin(), sorted_.end());
+  }
+
+  int at(const Element* element) const {
+    return std::lower_bound(sorted_.begin(), sorted_.end(), std::pair(element, 0))->second;
+  }
+
+ private:
+  std::vector<std::pair<const Element*, int>> sorted_;
+};
 
 }  // namespace muster::analysis

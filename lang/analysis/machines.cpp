@@ -38,7 +38,7 @@ class MachineCheck {
       : findings_(findings),
         machine_(machine),
         states_(machine.states),
-        places_(placesOf(states_)),
+        places_(states_),
         facts_(states_.size() + 1),
         reached_(states_.size() + 1) {}
 
@@ -303,7 +303,7 @@ class MachineCheck {
   Findings& findings_;
   const model::Machine& machine_;
   const std::vector<const State*>& states_;
-  std::unordered_map<const State*, int> places_;
+  Places<State> places_;
   std::vector<Facts> facts_;
   Marks reached_;
 };

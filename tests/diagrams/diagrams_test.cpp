@@ -6,7 +6,7 @@
 #include <random>
 
 #include "tests/analysis/checked.hpp"
-#include "tests/analysis/random_machine.hpp"
+#include "tests/diagrams/random_machine.hpp"
 #include "tests/support/support.hpp"
 
 namespace muster::test {
@@ -137,7 +137,7 @@ void expectEveryElement(const Picture& picture) {
 TEST(Diagrams, ShowEveryPartOfAnyMachine) {
   std::mt19937 random(11);
   for (int round = 0; round < 60; ++round)
-    expectEveryElement(Picture("agent A {\n" + RandomMachine(random, "m").text() + "}", "m"));
+    expectEveryElement(Picture("agent A {\n" + RandomMachine(random).text() + "}", "m"));
 }
 
 TEST(Diagrams, ThatAreTooTangledForLayersAreStillDrawn) {
