@@ -135,6 +135,30 @@ Change applyStereotype(const Document& document, std::string_view kindName, cons
   return addMember(document, requireKind(document.model, kindName), line, std::string(kindName));
 }
 
+Change addGrid(const Document& document, std::string_view width, std::string_view height, bool wrap) {
+  if (document.model.space) throw Refusal("the model already has a space");
+  const std::string line =
+      fmt::format("grid {{ width = {}, height = {}{} }}", requirePiece("const a = ", width, "", "a width"),
+                  requirePiece("const a = ", height, "", "a height"), wrap ? ", wrap = true" : "");
+  return addMember(document, *document.model.world, line, "");
+}
+
+Change addPopulation(const Document& document, std::string_view kindName, std::string_view count) {
+  const Kind& kind = requireKind(document.model, kindName);
+  if (kind.role != Kind::Role::Agent || kind.abstract)
+    throw Refusal(fmt::format("no agent can be created as a `{}`", kind.name));
+  std::string number = requirePiece("const a = ", count, "", "a number of agents");
+  if (!syntax::isName(number) && number.find_first_not_of("0123456789_") != number.npos) number = "(" + number + ")";
+  return addMember(document, *document.model.world, fmt::format("start {{ create {} {} }}", number, kind.name),
+                   std::string(kindName));
+}
+
+Change addProbe(const Document& document, std::string_view text, std::string_view value) {
+  const std::string name = requireName(text), head = fmt::format("probe {} = ", name);
+  if (names(document.model.world->probes, name)) throw Refusal(fmt::format("there is already a probe `{}`", name));
+  return addMember(document, *document.model.world, head + requirePiece(head, value, "", "a value to record"), "");
+}
+
 std::vector<const Kind*> stereotypesFor(const Document& document, std::string_view kindName) {
   const Kind& kind = requireKind(document.model, kindName);
   std::vector<const Kind*> fitting;

@@ -100,6 +100,12 @@ struct NewApplication {
 };
 Change applyStereotype(const Document& document, std::string_view kind, const NewApplication& application);
 
+/// Gives a model that has no space a grid.
+Change addGrid(const Document& document, std::string_view width, std::string_view height, bool wrap);
+/// A `start` block that creates this many agents.
+Change addPopulation(const Document& document, std::string_view kind, std::string_view count);
+Change addProbe(const Document& document, std::string_view name, std::string_view value);
+
 /// The stereotypes that a kind may carry. `allMembers(stereotype, &Kind::attributes)` holds their tags.
 std::vector<const model::Kind*> stereotypesFor(const Document& document, std::string_view kind);
 

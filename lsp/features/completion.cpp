@@ -28,6 +28,10 @@ bool isAgentKind(const Symbol& symbol) {
   return asKind(&symbol) && !among(asKind(&symbol)->role, Kind::Role::Stereotype, Kind::Role::World);
 }
 
+bool isNumber(const Symbol& symbol) {
+  return symbol.type && among(symbol.type->kind, model::TypeKind::Int, model::TypeKind::Real);
+}
+
 std::string escapedForSnippet(std::string_view text) {
   std::string escaped;
   for (const char letter : text)
@@ -463,8 +467,7 @@ std::vector<std::string> valuesForTag(const Snapshot& snapshot, const Kind* carr
   std::vector<std::string> values;
   const auto addNumbers = [&](const Kind* kind, std::string_view prefix) {
     for (const model::Attribute* attribute : model::allMembers(kind, &Kind::attributes))
-      if (attribute->type && among(attribute->type->kind, model::TypeKind::Int, model::TypeKind::Real))
-        values.push_back(fmt::format("{}{}", prefix, attribute->name));
+      if (isNumber(*attribute)) values.push_back(fmt::format("{}{}", prefix, attribute->name));
   };
   const model::Type* type = tag.type && tag.type->kind == model::TypeKind::Optional ? tag.type->element : tag.type;
   if (tag.role == model::Attribute::Role::AttributeTag) {
@@ -482,6 +485,17 @@ std::vector<std::string> valuesForTag(const Snapshot& snapshot, const Kind* carr
     values = {"true", "false"};
   }
   return values;
+}
+
+std::vector<std::string> measuresOf(const Snapshot& snapshot) {
+  std::vector<std::string> measures;
+  for (const Kind* kind : snapshot.model().kinds) {
+    if (!isAgentKind(*kind) || kind == snapshot.model().agent) continue;
+    if (kind->role != Kind::Role::Cell) measures.push_back(fmt::format("count({})", kind->name));
+    for (const model::Attribute* attribute : model::allMembers(kind, &Kind::attributes))
+      if (isNumber(*attribute)) measures.push_back(fmt::format("mean({}, it.{})", kind->name, attribute->name));
+  }
+  return measures;
 }
 
 }  // namespace muster::features

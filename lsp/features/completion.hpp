@@ -41,4 +41,7 @@ std::vector<const model::Attribute*> tagsOf(const model::Kind& stereotype);
 std::vector<std::string> valuesForTag(const Snapshot& snapshot, const model::Kind* carrier,
                                       const model::Attribute& tag);
 
+/// Likely values for a probe: the count of each kind, and the mean of each of its numbers.
+std::vector<std::string> measuresOf(const Snapshot& snapshot);
+
 }  // namespace muster::features

@@ -241,9 +241,10 @@ std::vector<PrimitiveClass> primitivesOf(const Snapshot& snapshot) {
   for (const Reference& reference : snapshot.checked.index->references) {
     const auto* member = reference.symbol && !reference.declares ? primitiveOf(*reference.symbol) : nullptr;
     const auto caller = member ? callerItemAt({snapshot, reference.range.file, reference.range.begin}) : std::nullopt;
-    if (caller)
-      uses[{member->owner, member->name}].push_back(
-          {reference.range, caller->detail.empty() ? caller->name : caller->detail + "." + caller->name});
+    if (!caller) continue;
+    std::vector<PrimitiveUse>& found = uses[{member->owner, member->name}];
+    if (found.empty() || !holds(caller->range, found.back().range.file, found.back().range.begin))
+      found.push_back({reference.range, caller->detail.empty() ? caller->name : caller->detail + "." + caller->name});
   }
   const auto add = [&](const primitives::Class* declaration, const std::vector<primitives::Member>& members) {
     PrimitiveClass entry{declaration};

@@ -58,7 +58,7 @@ struct PrimitiveUse {
 
 struct PrimitiveEntry {
   const primitives::Member* member = nullptr;
-  std::vector<PrimitiveUse> uses;
+  std::vector<PrimitiveUse> uses;  ///< The first in each operation or block.
 };
 
 struct PrimitiveClass {

@@ -165,6 +165,8 @@ Json classForm(Session& session, const Json& params) {
   const Subject subject = subjectOf(session, params);
   const std::string name = params.value("kind", "");
   Json form{{"kinds", Json::array()}, {"enums", Json::array()}, {"stereotypes", Json::array()}};
+  form["hasSpace"] = subject.model().space.has_value();
+  form["measures"] = features::measuresOf(subject.snapshot());
   const model::Kind* carrier = nullptr;
   for (const model::Kind* kind : subject.model().kinds) {
     if (kind->role == model::Kind::Role::Agent && !kind->builtIn) form["kinds"].push_back(kind->name);
@@ -194,6 +196,9 @@ editing::Change applyGesture(const Subject& subject, const Json& gesture) {
   if (verb == "addActivity") return edit::addActivity(document, kind, name);
   if (verb == "addMachine") return edit::addMachine(document, kind, name);
   if (verb == "addKind") return edit::addKind(document, name, text("parent"), gesture.value("abstract", false));
+  if (verb == "addGrid") return edit::addGrid(document, text("width"), text("height"), gesture.value("wrap", false));
+  if (verb == "addPopulation") return edit::addPopulation(document, kind, text("count"));
+  if (verb == "addProbe") return edit::addProbe(document, name, text("value"));
   if (verb == "addAttribute")
     return edit::addAttribute(document, kind, {name, text("type"), text("initial"), text("clamp"), text("next")});
   if (verb == "applyStereotype")

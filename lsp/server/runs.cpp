@@ -99,8 +99,9 @@ void placeError(Session& session, const std::string& root, Json& event) {
     }
   }
   event["stack"] = frames;
-  // A fault that is found before step 0 is the checker's, and is underlined already.
-  if (frames.empty() || !event["step"].is_number()) return;
+  if (frames.empty()) return;
+  // A fault that keeps the run from starting is named by its code, and the checker underlines it.
+  if (findCode(frames[0].value("name", ""))) return void(event.erase("step"));
   const std::string agent = event["agent"].is_string() ? event["agent"].get<std::string>() : "";
   Json diagnostic{{"range", frames[0]["location"]["range"]},
                   {"severity", 1},

@@ -1,0 +1,184 @@
+// Diagnostics as one types, across files, and the fixes that come with them.
+import assert from "node:assert/strict";
+import type { CodeAction, Diagnostic, TextEdit } from "vscode-languageclient";
+import { applied, type Editor, farmHeader, farmModel, session } from "./client";
+
+async function fix(editor: Editor, fault: Diagnostic | undefined, title: RegExp): Promise<void> {
+  const actions = await editor.at<CodeAction[]>("codeAction", { range: fault?.range });
+  const action = actions.find((offered) => title.test(offered.title));
+  assert(action?.edit, `no ${String(title)} among ${actions.map((offered) => offered.title).join("; ")}`);
+  editor.apply(action.edit);
+}
+
+for (const lineEnd of ["\n", "\r\n", "\r"])
+  session(
+    `columns count UTF-16 units, with the line end ${JSON.stringify(lineEnd)}`,
+    ["model A", "const size = 1", 'const label = "é😀 {⟦sise⟧}"'].join(lineEnd),
+    async (editor) => {
+      const [fault] = await editor.faults("main.muster", "unknown-name");
+      assert(fault);
+      editor.assertMarked([{ uri: editor.uri("main.muster"), range: fault.range }]);
+      editor.edit("main.muster", fault.range, "size");
+      await editor.faults("main.muster");
+    },
+  );
+
+session(
+  "an untitled file is checked, and its faults go when it is closed",
+  { "crops.muster": "const yield = 2" },
+  async (editor) => {
+    editor.open("untitled:Untitled-1", 'use "crops.muster"\nconst a: bool = yield');
+    await editor.faults("untitled:Untitled-1", "type-mismatch");
+    editor.close("untitled:Untitled-1");
+    await editor.faults("untitled:Untitled-1");
+  },
+);
+
+session(
+  "a module's unsaved text counts for the model that uses it, until it is closed",
+  { "main.muster": 'model A\nuse "año 2/crops.muster"\nconst b = rain', "año 2/crops.muster": "const rain = 1" },
+  async (editor) => {
+    await editor.faults("main.muster");
+    editor.replace("año 2/crops.muster", "rain", "snow");
+    await editor.faults("main.muster", "unknown-name");
+    editor.close("año 2/crops.muster");
+    await editor.faults("main.muster");
+  },
+);
+
+session(
+  "a module is checked within a model that uses it, though that is not open",
+  { "parts/crops.muster": "const a: bool = rain", "main.muster": 'model A\nuse "parts/crops.muster"\nconst rain = 1' },
+  async (editor) => {
+    await editor.faults("parts/crops.muster", "type-mismatch");
+  },
+);
+
+session(
+  "a change on disk to a module or to data reaches the model unprompted",
+  { "main.muster": 'model A\nuse "crops.muster"\ndata w from "w.csv" { rain: real }', "w.csv": "snow\n1\n" },
+  async (editor) => {
+    await editor.faults("main.muster", "missing-file", "unknown-column");
+    editor.write("crops.muster", "");
+    await editor.faults("main.muster", "unknown-column");
+    editor.write("w.csv", "rain\n1\n");
+    await editor.faults("main.muster");
+  },
+);
+
+session(
+  "C++ is checked as it is typed, and when it changes on disk",
+  { "main.muster": farmModel, "farm.hpp": farmHeader },
+  async (editor) => {
+    await editor.faults("main.muster");
+    editor.replace("farm.hpp", "crowded() const", "crowded()");
+    const [fault] = await editor.faults("farm.hpp", "invalid-primitive");
+    assert.equal(
+      farmHeader
+        .split("\n")
+        [fault?.range.start.line ?? 0]?.slice(fault?.range.start.character, fault?.range.end.character),
+      "crowded",
+    );
+    editor.replace("farm.hpp", "crowded()", "crowded() const");
+    editor.replace("farm.hpp", "cows /= 2", "cattle /= 2");
+    await editor.faults("farm.hpp", "cpp-error");
+    editor.close("farm.hpp");
+    editor.write("farm.hpp", farmHeader.replace("sell()", "trade()"));
+    await editor.faults("main.muster", "unknown-name");
+  },
+);
+
+session(
+  "primitives that no model uses yet are checked too",
+  { "farm.hpp": farmHeader.replace("bool crowded", "int crowded") },
+  async (editor) => {
+    await editor.faults("farm.hpp", "invalid-primitive");
+  },
+);
+
+const needsFlags = {
+  "main.muster": 'model A\nuse "flags.hpp"',
+  "flags.hpp": "int size = SIZE;\n",
+  "compile_flags.txt": "-DSIZE=3\n",
+};
+session("a trusted folder's compiler flags are used", needsFlags, async (editor) => {
+  editor.open("flags.hpp");
+  await editor.faults("flags.hpp");
+});
+session(
+  "an untrusted folder's compiler flags are not, and nothing in it is run",
+  needsFlags,
+  async (editor) => {
+    await editor.faults("flags.hpp", "cpp-error");
+    await assert.rejects(editor.ask("muster/run", editor.document()), /trust/);
+    assert.doesNotMatch(JSON.stringify(await editor.at("codeLens")), /muster\.run/);
+  },
+  { trusted: false },
+);
+
+const sheep = (members: string) =>
+  `model A\nagent Sheep {\n  attribute energy: real = 1\n  test hungry = energy < 1\n${members}\n}\n`;
+const fixes: [name: string, members: string, code: string, title: RegExp, result: RegExp][] = [
+  ["the nearest name", "  step { enrgy = 2 }", "unknown-name", /energy/, /step \{ energy = 2/],
+  [
+    "the missing branch",
+    "  activity a {\n    start -> hungry\n    hungry -[yes]-> end\n  }",
+    "missing-branch",
+    /no/,
+    /hungry -\[no\]-> end/,
+  ],
+  ["the operation", "  activity a {\n    start -> migrate -> end\n  }", "unknown-name", /Create/, /action migrate/],
+  [
+    "the missing tag",
+    "  <<Tired>>\n}\nstereotype Tired {\n  tag rate: real",
+    "missing-tag",
+    /rate/,
+    /<<Tired>> \{ rate = /,
+  ],
+];
+for (const [name, members, code, title, result] of fixes)
+  session(`a quick fix adds ${name}`, sheep(members), async (editor) => {
+    await fix(editor, (await editor.faults("main.muster", code))[0], title);
+    assert.match(editor.text("main.muster"), result);
+    await editor.faults("main.muster");
+  });
+
+session(
+  "a quick fix adds the `use`",
+  { "main.muster": "model A  // kept\nprobe n = count(Wolf)\n", "wild life/wolves.muster": "agent Wolf {}" },
+  async (editor) => {
+    await fix(editor, (await editor.faults("main.muster", "unknown-name"))[0], /use/);
+    assert.equal(
+      editor.text("main.muster"),
+      'model A  // kept\nuse "wild life/wolves.muster"\nprobe n = count(Wolf)\n',
+    );
+    await editor.faults("main.muster");
+  },
+);
+
+session(
+  "a quick fix writes an action or a test in C++",
+  { "main.muster": farmModel, "farm.hpp": farmHeader },
+  async (editor) => {
+    await editor.faults("main.muster");
+    editor.replace("main.muster", "sell -> end", "irrigate -> end");
+    await fix(editor, (await editor.faults("main.muster", "unknown-name"))[0], /C\+\+/);
+    assert.match(editor.text("farm.hpp"), /\/\/ \}\n\n public:\n {2}MUSTER_ACTION void irrigate\(\) \{\}\n\};/);
+    await editor.faults("farm.hpp");
+    editor.replace("main.muster", "irrigate -> end", "thirsty\n    thirsty -[yes]-> end\n    thirsty -[no]-> end");
+    await fix(editor, (await editor.faults("main.muster", "unknown-name"))[0], /C\+\+/);
+    assert.match(editor.text("farm.hpp"), /irrigate\(\) \{\}\n {2}MUSTER_TEST bool thirsty\(\) const/);
+    await editor.faults("main.muster");
+  },
+);
+
+session(
+  "formatting keeps comments, and a second time changes nothing",
+  "model A\nagent B {\nattribute c:int=1 // é😀\n}\n",
+  async (editor) => {
+    const formatted = applied(editor.text("main.muster"), await editor.at<TextEdit[]>("formatting"));
+    assert.match(formatted, /^model A\nagent B \{\n {2}attribute c: int = 1 +\/\/ é😀\n\}\n$/);
+    editor.replace("main.muster", editor.text("main.muster"), formatted);
+    assert.deepEqual(await editor.at("formatting"), []);
+  },
+);

@@ -1,0 +1,82 @@
+// Pictures and gestures over the protocol. The text that each gesture writes is tested with lang/editing.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import * as path from "node:path";
+import type { WorkspaceEdit } from "vscode-languageclient";
+import type { Choice, ClassForm, Gesture, Picture } from "../../vscode-extension/src/protocol";
+import { type Editor, session } from "./client";
+
+const model = `model A
+grid { width = 3, height = 3 }
+agent Sheep {
+  attribute energy: real = 1
+  /// Eats grass.
+  action eat { energy += 1 }
+  test hungry = energy < 1
+  activity live {
+    start -> hungry  // kept
+    hungry -[yes]-> ‸eat -> end
+  }
+}
+`;
+
+async function perform(editor: Editor, diagram: string, gesture: Gesture): Promise<void> {
+  editor.apply((await editor.at<{ edit: WorkspaceEdit }>("muster/editDiagram", { diagram, gesture })).edit);
+}
+
+session("the diagram at the cursor is drawn with its faults, and gestures mend it", model, async (editor) => {
+  const picture = await editor.at<Picture>("muster/diagram");
+  assert.equal(picture.name, "Sheep.live");
+  for (const { id } of picture.elements)
+    assert(picture.svg.replaceAll("&#45;", "-").replaceAll("&gt;", ">").includes(`id="${id}"`), id);
+  assert.deepEqual(
+    picture.elements.filter(({ faults }) => faults.length > 0).map(({ name }) => name),
+    ["hungry"],
+  );
+
+  await perform(editor, "Sheep.live", { verb: "connect", from: "hungry", to: "end" });
+  await editor.faults("main.muster");
+  // The id was made before that edit.
+  const edge = picture.elements.find(({ from }) => from === "start")?.id ?? "";
+  await perform(editor, "Sheep.live", { verb: "addNode", name: "wander", edge });
+  assert.match(editor.text("main.muster"), /start -> wander -> hungry {2}\/\/ kept/);
+  await assert.rejects(perform(editor, "Sheep.live", { verb: "deleteEdge", edge }), /no longer there/);
+});
+
+session("a node is offered what fits it, and a new diagram at once", model, async (editor) => {
+  const offered = (more: object) => editor.at<Choice[]>("muster/choices", { diagram: "Sheep.live", ...more });
+  assert.deepEqual(
+    (await offered({ node: "hungry" })).map(({ name }) => name),
+    ["hungry"],
+  );
+  await perform(editor, "classes", { verb: "addActivity", kind: "Sheep", name: "rest" });
+  const actions = await offered({ wanted: "actions" });
+  assert.deepEqual(actions[0], {
+    name: "eat",
+    origin: "Sheep",
+    doc: "Eats grass.",
+    code: "action eat { energy += 1 }",
+  });
+  assert(actions.some(({ name }) => name === "rest"));
+});
+
+session("the class form knows each tag, and what may be given for it", model, async (editor) => {
+  const { stereotypes } = await editor.at<ClassForm>("muster/classForm", { diagram: "classes", kind: "Sheep" });
+  const tag = (stereotype: string, name: string) =>
+    stereotypes.find((one) => one.name === stereotype)?.tags.find((one) => one.name === name);
+  assert.deepEqual([tag("Perish", "on")?.required, tag("Perish", "on")?.suggestions], [true, ["energy"]]);
+  assert.deepEqual([tag("Move", "weight")?.required, tag("Move", "weight")?.initial], [false, "1"]);
+  assert.deepEqual(tag("Move", "source")?.suggestions, ["Sheep.energy"]);
+});
+
+session("a picture is exported in the format that its name says", model, async (editor) => {
+  for (const [name, start] of [
+    ["a.png", "\x89PNG"],
+    ["a.pdf", "%PDF"],
+    ["a.svg", "<?xml"],
+  ] as const) {
+    await editor.at("muster/exportDiagram", { target: editor.uri(name) });
+    assert(readFileSync(path.join(editor.folder, name), "latin1").startsWith(start), name);
+  }
+  await assert.rejects(editor.at("muster/exportDiagram", { target: editor.uri("main.muster") }), /must end in/);
+});

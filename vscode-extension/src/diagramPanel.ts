@@ -1,0 +1,158 @@
+// The diagram beside the text. It follows the cursor, and turns each gesture into an ordinary edit of the document.
+import * as vscode from "vscode";
+import type { TextEdit } from "vscode-languageclient";
+import { loadPage, modelEditor, rangeOf, showLocation, showText } from "./editors";
+import type { FromDiagram, Gesture, Picture, Position, Target, ToDiagram } from "./protocol";
+import { type Server, sentence } from "./server";
+
+const plain = ({ line, character }: Position): Position => ({ line, character });
+
+export class DiagramPanel {
+  private panel?: vscode.WebviewPanel;
+  /** The diagram of that name, or the one at the position when there is none. */
+  private wanted: { uri: string; position?: Position; diagram?: string } = { uri: "" };
+  private shown?: Picture;
+  private select?: string;
+  /** A place that the diagram itself opened, which it does not follow. */
+  private opened?: vscode.Range;
+  private openedUri?: string;
+  private stale = false;
+  /** Gestures and requests for pictures take turns, so each works on the result of the one before. */
+  private turn: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly server: Server,
+    private readonly context: vscode.ExtensionContext,
+  ) {
+    context.subscriptions.push(
+      server.onChecked(() => this.refresh()),
+      vscode.window.onDidChangeTextEditorSelection(({ textEditor, kind }) => {
+        if (kind !== undefined) this.follow(textEditor);
+      }),
+      vscode.window.onDidChangeActiveTextEditor((editor) => {
+        const uri = editor?.document.uri.toString();
+        const known = [this.wanted.uri, this.shown?.uri, this.openedUri].map((other) => vscode.Uri.parse(other ?? ""));
+        if (editor && !known.some((other) => other.toString() === uri)) this.follow(editor);
+      }),
+    );
+  }
+
+  show(target?: Target): void {
+    const editor = modelEditor();
+    const uri = target?.uri ?? editor?.document.uri.toString();
+    if (!uri) throw new Error("open a model first");
+    const position = target?.position ?? editor?.selection.active;
+    this.wanted = { uri, position: position && plain(position) };
+    if (this.panel) {
+      this.panel.reveal(undefined, true);
+      this.refresh();
+      return;
+    }
+    this.panel = vscode.window.createWebviewPanel(
+      "muster.diagram",
+      "Diagram",
+      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
+      { retainContextWhenHidden: true },
+    );
+    this.panel.onDidDispose(() => (this.panel = undefined));
+    this.panel.webview.onDidReceiveMessage((message: FromDiagram) => this.inTurn(() => this.obey(message)));
+    loadPage(this.panel.webview, this.context.extensionUri, "diagram");
+  }
+
+  private follow({ document, selection }: vscode.TextEditor): void {
+    if (document.languageId !== "muster" || this.opened?.isEqual(selection)) return;
+    if (!["file", "untitled"].includes(document.uri.scheme)) return;
+    this.opened = this.openedUri = undefined;
+    this.wanted = { uri: document.uri.toString(), position: plain(selection.active) };
+    this.refresh();
+  }
+
+  private inTurn(work: () => Promise<void>): void {
+    this.turn = this.turn
+      .then(work)
+      .catch((error: unknown) => this.post({ type: "problem", message: sentence(error) }));
+  }
+
+  private refresh(): void {
+    if (!this.panel || this.stale) return;
+    this.stale = true;
+    this.inTurn(async () => {
+      this.stale = false;
+      const wanted = this.wanted;
+      const { uri, ...place } = wanted;
+      const picture = await this.server.ask<Picture>("diagram", {
+        textDocument: { uri },
+        position: { line: 0, character: 0 },
+        ...place,
+      });
+      if (wanted !== this.wanted) return;
+      wanted.diagram = picture.name;
+      this.shown = picture;
+      if (this.panel) this.panel.title = picture.name;
+      this.post({ type: "picture", picture, select: this.select });
+      this.select = undefined;
+    });
+  }
+
+  private post(message: ToDiagram): void {
+    void this.panel?.webview.postMessage(message);
+  }
+
+  private ask<Answer>(method: string, params: object): Promise<Answer> {
+    return this.server.ask(method, { textDocument: { uri: this.shown?.uri }, diagram: this.shown?.name, ...params });
+  }
+
+  private async obey(message: FromDiagram): Promise<void> {
+    switch (message.type) {
+      case "ready":
+        return this.refresh();
+      case "show":
+        this.wanted = { ...this.wanted, diagram: message.diagram };
+        return this.refresh();
+      case "open":
+        this.opened = rangeOf(message.location.range);
+        this.openedUri = message.location.uri;
+        return showLocation(message.location);
+      case "ask":
+        return this.post({ type: "answer", id: message.id, answer: await this.ask(message.question, message.params) });
+      case "gesture":
+        return this.edit(message.gesture);
+      case "export":
+        return this.export();
+      case "undo":
+      case "redo":
+        if (!this.shown) return;
+        await showText(this.shown.uri);
+        await vscode.commands.executeCommand(message.type);
+        return this.panel?.reveal();
+    }
+  }
+
+  private async edit(gesture: Gesture): Promise<void> {
+    if (!this.shown) return;
+    const { document } = await showText(this.shown.uri, { preserveFocus: true });
+    const version = document.version;
+    const change = await this.ask<{ edit: { changes: Record<string, TextEdit[]> }; name: string }>("editDiagram", {
+      gesture,
+    });
+    const edit = new vscode.WorkspaceEdit();
+    for (const [uri, edits] of Object.entries(change.edit.changes))
+      for (const { range, newText } of edits) edit.replace(vscode.Uri.parse(uri), rangeOf(range), newText);
+    if (document.version !== version || !(await vscode.workspace.applyEdit(edit)))
+      throw new Error("the text changed meanwhile, so nothing was done");
+    if (gesture.verb === "addActivity" || gesture.verb === "addMachine")
+      this.wanted = { ...this.wanted, diagram: change.name };
+    else this.select = change.name || undefined;
+    this.refresh();
+  }
+
+  private async export(): Promise<void> {
+    if (!this.shown) return;
+    const beside = vscode.Uri.parse(this.shown.uri);
+    const target = await vscode.window.showSaveDialog({
+      defaultUri: beside.scheme === "file" ? vscode.Uri.joinPath(beside, "..", `${this.shown.name}.svg`) : undefined,
+      filters: { Pictures: ["svg", "png", "pdf", "dot"] },
+    });
+    if (target) await this.ask("exportDiagram", { target: target.toString() });
+  }
+}

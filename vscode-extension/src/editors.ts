@@ -1,0 +1,48 @@
+// Finding and showing text editors, and giving a webview its page.
+import { randomBytes } from "node:crypto";
+import * as vscode from "vscode";
+import type { Location } from "./protocol";
+
+/** The model in the active editor, or else one that is in sight, as when a webview has the focus. */
+export function modelEditor(): vscode.TextEditor | undefined {
+  return [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors].find(
+    (editor) => editor?.document.languageId === "muster",
+  );
+}
+
+export function rangeOf({ start, end }: Location["range"]): vscode.Range {
+  return new vscode.Range(start.line, start.character, end.line, end.character);
+}
+
+/** Where the file is in sight already, or else where the model is, so that it never covers a diagram. */
+export function showText(uri: string, options: vscode.TextDocumentShowOptions = {}): Thenable<vscode.TextEditor> {
+  const target = vscode.Uri.parse(uri);
+  const visible = vscode.window.visibleTextEditors.find(
+    ({ document }) => document.uri.toString() === target.toString(),
+  );
+  const viewColumn = (visible ?? modelEditor())?.viewColumn ?? vscode.ViewColumn.One;
+  return vscode.window.showTextDocument(target, { viewColumn, ...options });
+}
+
+export async function showLocation(location: Location): Promise<void> {
+  await showText(location.uri, { selection: rangeOf(location.range) });
+}
+
+/** The page may load its own script and styles, and nothing else. */
+export function loadPage(webview: vscode.Webview, extension: vscode.Uri, name: string): void {
+  const folder = vscode.Uri.joinPath(extension, "dist");
+  const address = (file: string) => webview.asWebviewUri(vscode.Uri.joinPath(folder, file)).toString();
+  const nonce = randomBytes(16).toString("base64");
+  const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src ${webview.cspSource}; base-uri 'none'; form-action 'none'`;
+  webview.options = { enableScripts: true, localResourceRoots: [folder] };
+  webview.html = `<!DOCTYPE html>
+<html lang="en">
+  <head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="${policy}">
+    <title>${name}</title>
+    <link rel="stylesheet" href="${address(`${name}.css`)}">
+  </head>
+  <body class="${name}"><script nonce="${nonce}" src="${address(`${name}.js`)}"></script></body>
+</html>`;
+}

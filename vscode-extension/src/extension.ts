@@ -1,0 +1,50 @@
+// Wires the commands and views to the language server, which alone knows the language's rules.
+import * as vscode from "vscode";
+import { DiagramPanel } from "./diagramPanel";
+import { newModel } from "./newModel";
+import { PrimitivesView } from "./primitivesView";
+import type { Target } from "./protocol";
+import { RunView } from "./runView";
+import { Server, showError } from "./server";
+
+let server: Server | undefined;
+
+/** A button in the editor's title passes the file, and a code lens a target. */
+function command(name: string, action: (target?: Target) => unknown): vscode.Disposable {
+  return vscode.commands.registerCommand(`muster.${name}`, async (argument?: Target | vscode.Uri) => {
+    try {
+      if (!(argument instanceof vscode.Uri)) await action(argument);
+      else await action(argument.scheme === "webview-panel" ? undefined : { uri: argument.toString() });
+    } catch (error) {
+      showError(error);
+    }
+  });
+}
+
+export function activate(context: vscode.ExtensionContext): void {
+  const started = (server = new Server());
+  const runs = new RunView(started, context.extensionUri);
+  const diagram = new DiagramPanel(started, context);
+  context.subscriptions.push(
+    started,
+    command("run", (target) => runs.run(target, false)),
+    command("verify", (target) => runs.run(target, true)),
+    command("stop", () => runs.stop()),
+    command("showDiagram", (target) => diagram.show(target)),
+    command("newModel", newModel),
+    command("restart", () => started.restart()),
+    vscode.window.registerWebviewViewProvider("muster.runView", runs, {
+      webviewOptions: { retainContextWhenHidden: true },
+    }),
+    vscode.window.registerTreeDataProvider("muster.primitives", new PrimitivesView(started, context)),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => started.restart()),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (change.affectsConfiguration("muster.path")) started.restart();
+    }),
+  );
+  void vscode.commands.executeCommand("setContext", "muster.active", true);
+}
+
+export async function deactivate(): Promise<void> {
+  await server?.stop();
+}

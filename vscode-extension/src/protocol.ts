@@ -1,0 +1,153 @@
+// The shapes of the server's own messages, and of those between the extension and its webviews.
+
+export interface Position {
+  line: number;
+  character: number;
+}
+
+export interface Location {
+  uri: string;
+  range: { start: Position; end: Position };
+}
+
+/** What a code lens passes to its command. */
+export interface Target {
+  uri: string;
+  position?: Position;
+  scenario?: string;
+}
+
+export interface Fault {
+  message: string;
+  severity: "error" | "warning";
+}
+
+/** A part of a picture. Its id is that of a group in the SVG. */
+export interface Part {
+  id: string;
+  role: string;
+  name: string;
+  from: string;
+  to: string;
+  guard: string;
+  effect: string;
+  entry: string;
+  do: string;
+  exit: string;
+  faults: Fault[];
+  code?: Location;
+  diagram?: string;
+}
+
+export interface Picture {
+  name: string;
+  kind: "classes" | "schedule" | "activity" | "machine";
+  /** The file that gestures edit. */
+  uri: string;
+  diagrams: string[];
+  svg: string;
+  elements: Part[];
+  faults: Fault[];
+}
+
+export interface Choice {
+  name: string;
+  origin?: string;
+  doc?: string;
+  code?: string;
+}
+
+export interface Tag {
+  name: string;
+  signature: string;
+  doc: string;
+  required: boolean;
+  initial: string;
+  suggestions: string[];
+}
+
+export interface ClassForm {
+  kinds: string[];
+  enums: string[];
+  hasSpace: boolean;
+  measures: string[];
+  stereotypes: { name: string; doc: string; tags: Tag[] }[];
+}
+
+export type Gesture =
+  | { verb: "addActivity" | "addMachine"; kind: string; name: string }
+  | { verb: "addKind"; name: string; parent: string; abstract: boolean }
+  | { verb: "addAttribute"; kind: string; name: string; type: string; initial: string; clamp: string; next: string }
+  | { verb: "applyStereotype"; kind: string; stereotype: string; name: string; tags: [string, string][] }
+  | { verb: "addGrid"; width: string; height: string; wrap: boolean }
+  | { verb: "addPopulation"; kind: string; count: string }
+  | { verb: "addProbe"; name: string; value: string }
+  | { verb: "addNode"; name: string; edge?: string }
+  | { verb: "addState"; name: string; parent: string; instant: boolean }
+  | { verb: "connect"; from: string; to: string }
+  | { verb: "reconnect"; edge: string; from?: string; to?: string }
+  | { verb: "deleteEdge"; edge: string }
+  | { verb: "deleteNode" | "swapYesAndNo"; node: string }
+  | { verb: "setGuard"; edge: string; guard: string }
+  | { verb: "setEffect"; edge: string; code: string }
+  | { verb: "setStateCode"; node: string; part: string; code: string }
+  | { verb: "setOperation"; node: string; name: string };
+
+/** What the diagram's webview may ask the server about the diagram that it shows. */
+export interface Questions {
+  choices: { params: { node: string } | { wanted: "actions" | "decisions" }; answer: Choice[] };
+  outcomes: { params: { node: string }; answer: string[] };
+  classForm: { params: { kind: string }; answer: ClassForm };
+}
+
+export type FromDiagram =
+  | { type: "ready" | "undo" | "redo" | "export" }
+  | { type: "show"; diagram: string }
+  | { type: "open"; location: Location }
+  | { type: "gesture"; gesture: Gesture }
+  | { type: "ask"; id: number; question: keyof Questions; params: object };
+
+export type ToDiagram =
+  | { type: "picture"; picture: Picture; select?: string }
+  | { type: "problem"; message: string }
+  | { type: "answer"; id: number; answer: unknown };
+
+export type Value = number | boolean | string | null;
+
+export interface RunStart {
+  event: "start";
+  model: string;
+  last_step: number | null;
+  probes: string[];
+  charts: { title: string; probes: string[] }[];
+}
+
+export interface Row {
+  step: number;
+  time: string | null;
+  values: Value[];
+}
+
+export interface Place {
+  name: string;
+  location: Location;
+}
+
+export type RunEvent =
+  | RunStart
+  | { event: "rows"; rows: Row[] }
+  | { event: "progress"; step: number }
+  | { event: "log"; text: string; step?: number }
+  | { event: "error"; message: string; step?: number | null; agent?: string | null; stack: Place[] }
+  | { event: "end"; status: "ok" | "failed" | "interrupted"; step?: number; seconds?: number };
+
+export type ToRun = RunEvent | { event: "begin"; uri: string; title: string };
+
+export type FromRun = { type: "ready" | "stop" | "again" } | { type: "open"; location: Location };
+
+export interface PrimitiveClass {
+  name: string;
+  doc: string;
+  location: Location | null;
+  members: { name: string; role: string; doc: string; location: Location | null; uses: Place[] }[];
+}

@@ -1,0 +1,275 @@
+// What can be done with a diagram, and with the part of it that is selected.
+import { choose, fillIn } from "./dialogs";
+import { ask, perform, send } from "./host";
+import type { Part, Picture } from "../src/protocol";
+
+export type Action = [label: string, run: () => unknown];
+
+const nodeRoles = ["start", "end", "any", "action", "decision", "faulty", "state", "composite"];
+const theWorld = "the world";
+
+export const isNode = (part: Part) => nodeRoles.includes(part.role);
+
+export function describe(part: Part): string {
+  if (part.role !== "edge") return part.name || (part.role === "kind" ? theWorld : part.role);
+  return `${part.from} → ${part.to}` + (part.guard ? ` [${part.guard}]` : "");
+}
+
+export function openPart(part: Part): void {
+  if (part.diagram) send({ type: "show", diagram: part.diagram });
+  else if (part.code) send({ type: "open", location: part.code });
+}
+
+export function deletePart(part: Part): void {
+  if (part.role === "edge") perform({ verb: "deleteEdge", edge: part.id });
+  else if (isNode(part)) perform({ verb: "deleteNode", node: part.name });
+}
+
+async function addNode(wanted: "actions" | "decisions", edge?: string): Promise<void> {
+  const title = wanted === "actions" ? "Add an action" : "Add a decision";
+  choose(title, await ask("choices", { wanted }), (name) => perform({ verb: "addNode", name, edge }));
+}
+
+function addState(parent: string): void {
+  const fields = [
+    { label: "Name", placeholder: "Made up if you give none" },
+    { label: "Instant", checkbox: true, help: "An instant state is left in the turn in which it is entered." },
+  ];
+  fillIn("Add a state", fields, ([name = "", instant]) =>
+    perform({ verb: "addState", name, parent, instant: !!instant }),
+  );
+}
+
+async function addDiagram(picture: Picture, selectedKind?: string): Promise<void> {
+  const { kinds } = await ask("classForm", { kind: "" });
+  const owner = selectedKind ?? picture.name.split(".")[0] ?? "";
+  const owners = [...new Set([...kinds, ...(selectedKind ? [selectedKind] : []), theWorld])];
+  let number = 1;
+  while (picture.diagrams.some((name) => name.split(".").at(-1) === `plan${number}`)) ++number;
+  const fields = [
+    { label: "Diagram", options: ["Activity", "State machine"] },
+    { label: "Of", options: owners, value: owners.includes(owner) ? owner : undefined },
+    { label: "Name", value: `plan${number}`, required: true },
+  ];
+  fillIn("New diagram", fields, ([sort, kind = "", name = ""]) =>
+    perform({ verb: sort === "Activity" ? "addActivity" : "addMachine", kind: kind === theWorld ? "" : kind, name }),
+  );
+}
+
+async function addKind(parent: string): Promise<void> {
+  const { kinds } = await ask("classForm", { kind: "" });
+  const fields = [
+    { label: "Name", required: true },
+    { label: "Extends", options: ["", ...kinds], value: kinds.includes(parent) ? parent : "" },
+    { label: "Abstract", checkbox: true, help: "Only its subkinds have agents." },
+  ];
+  fillIn("Add a kind of agent", fields, ([name = "", parent = "", abstract]) =>
+    perform({ verb: "addKind", name, parent, abstract: !!abstract }),
+  );
+}
+
+async function addAttribute(kind: string): Promise<void> {
+  const { kinds, enums } = await ask("classForm", { kind: "" });
+  const types = ["real", "int", "bool", "text", "vec", "date", ...enums, ...kinds.map((name) => `${name}?`)];
+  const fields = [
+    { label: "Name", required: true },
+    { label: "Type", options: types },
+    { label: "Initial value", placeholder: "0", help: "Without one, it must be given when an agent is created." },
+    { label: "Kept within", placeholder: "0..100" },
+    { label: "Next value", placeholder: "energy - 1", help: "Taken at the start of each turn." },
+  ];
+  fillIn(`Add an attribute to ${kind ? `\`${kind}\`` : theWorld}`, fields, (values) => {
+    const [name = "", type = "", initial = "", clamp = "", next = ""] = values;
+    perform({ verb: "addAttribute", kind, name, type, initial, clamp, next });
+  });
+}
+
+/** Cells are not drawn until they have something, so this is also how they get their first attribute. */
+async function addToCells(): Promise<void> {
+  if ((await ask("classForm", { kind: "" })).hasSpace) return addAttribute("Cell");
+  const fields = [
+    { label: "Width", value: "50", required: true },
+    { label: "Height", value: "50", required: true },
+    { label: "Wrap", checkbox: true, help: "What leaves at one edge comes back at the other." },
+  ];
+  fillIn("Add a grid of cells", fields, ([width = "", height = "", wrap]) =>
+    perform({ verb: "addGrid", width, height, wrap: !!wrap }),
+  );
+}
+
+function addPopulation(kind: string): void {
+  fillIn(
+    `Create agents of \`${kind}\` at the start`,
+    [{ label: "How many", value: "100", required: true }],
+    ([count = ""]) => perform({ verb: "addPopulation", kind, count }),
+  );
+}
+
+async function addProbe(): Promise<void> {
+  const { measures } = await ask("classForm", { kind: "" });
+  const fields = [
+    { label: "Name", required: true },
+    {
+      label: "Value",
+      required: true,
+      value: measures[0],
+      suggestions: measures,
+      help: "Recorded after each step, and drawn.",
+    },
+  ];
+  fillIn("Add a probe", fields, ([name = "", value = ""]) => perform({ verb: "addProbe", name, value }));
+}
+
+async function applyStereotype(kind: string): Promise<void> {
+  const { stereotypes } = await ask("classForm", { kind });
+  choose(`Apply a stereotype to \`${kind}\``, stereotypes, (stereotype) => {
+    const tags = stereotypes.find(({ name }) => name === stereotype)?.tags ?? [];
+    const fields = tags.map(({ name, signature, doc, required, initial, suggestions }) => {
+      return { label: name, help: doc || signature, required, placeholder: initial, suggestions };
+    });
+    const ownName = { label: "Own name", help: "Needed only for others to refer to it." };
+    fillIn(`«${stereotype}» on \`${kind}\``, [...fields, ownName], (values) => {
+      const given = tags.map(({ name }, place): [string, string] => [name, values[place] ?? ""]);
+      perform({ verb: "applyStereotype", kind, stereotype, name: values.at(-1) ?? "", tags: given });
+    });
+  });
+}
+
+function chooseNode(picture: Picture, end: "from" | "to", take: (name: string) => void): void {
+  const barred = end === "from" ? ["end"] : ["start", "any"];
+  const names = picture.elements.filter((part) => isNode(part) && !barred.includes(part.role)).map(({ name }) => name);
+  // A machine's picture shows these only once an arrow names them.
+  const composites = picture.elements.filter(({ role }) => role === "composite").map(({ name }) => `${name}.`);
+  if (picture.kind === "machine")
+    for (const place of ["", ...composites])
+      names.push(...(end === "to" ? [`${place}end`] : [`${place}start`, `${place}any`]));
+  const choices = [...new Set(names)].map((name) => ({ name }));
+  choose(end === "from" ? "The arrow comes from" : "The arrow goes to", choices, take);
+}
+
+async function chooseCode(title: string, current: string, take: (code: string) => void): Promise<void> {
+  choose(title, await ask("choices", { wanted: "actions" }), take, { current, none: "nothing", typed: "as typed" });
+}
+
+async function setGuard(picture: Picture, edge: Part): Promise<void> {
+  const take = (guard: string) => perform({ verb: "setGuard", edge: edge.id, guard });
+  const options = { current: edge.guard, none: "no guard" };
+  if (picture.kind === "activity") {
+    const outcomes = await ask("outcomes", { node: edge.from });
+    return choose(
+      "Take this arrow on",
+      outcomes.map((name) => ({ name })),
+      take,
+      options,
+    );
+  }
+  const others = [
+    ...["1 step", "5 steps", "10 steps"].map((time) => ({
+      name: `after ${time}`,
+      doc: "Type `after` for another time.",
+    })),
+    { name: "else", doc: "When no other rule of this state holds." },
+  ];
+  const choices = [...(await ask("choices", { wanted: "decisions" })), ...others];
+  choose("Take this arrow when", choices, take, { ...options, typed: "as typed" });
+}
+
+function edgeActions(picture: Picture, part: Part): Action[] {
+  const edge = part.id;
+  const own: Action[] =
+    picture.kind === "activity"
+      ? [
+          ["Insert action…", () => addNode("actions", edge)],
+          ["Insert decision…", () => addNode("decisions", edge)],
+        ]
+      : [
+          [
+            "Effect…",
+            () => chooseCode("On the way, do", part.effect, (code) => perform({ verb: "setEffect", edge, code })),
+          ],
+        ];
+  return [
+    ...own,
+    ["Guard…", () => setGuard(picture, part)],
+    ["From…", () => chooseNode(picture, "from", (from) => perform({ verb: "reconnect", edge, from }))],
+    ["To…", () => chooseNode(picture, "to", (to) => perform({ verb: "reconnect", edge, to }))],
+    ["Delete", () => deletePart(part)],
+  ];
+}
+
+function nodeActions(picture: Picture, part: Part): Action[] {
+  const node = part.name;
+  const connect: Action = [
+    "Connect to…",
+    () => chooseNode(picture, "to", (to) => perform({ verb: "connect", from: node, to })),
+  ];
+  const connectFrom: Action = [
+    "Connect from…",
+    () => chooseNode(picture, "from", (from) => perform({ verb: "connect", from, to: node })),
+  ];
+  if (part.role === "end") return [connectFrom];
+  if (part.role === "start" || part.role === "any") return [connect];
+  const actions: Action[] = [connect, connectFrom];
+  if (picture.kind === "activity") {
+    const change = async () =>
+      choose(
+        `Change \`${node}\` to`,
+        await ask("choices", { node }),
+        (name) => perform({ verb: "setOperation", node, name }),
+        {
+          current: node,
+          typed: "as typed",
+        },
+      );
+    actions.unshift(["Change…", change]);
+    if (picture.elements.some(({ from, guard }) => from === node && ["yes", "no"].includes(guard)))
+      actions.push(["Swap yes and no", () => perform({ verb: "swapYesAndNo", node })]);
+  } else {
+    for (const [label, name] of [
+      ["Entry", "entry"],
+      ["Do", "do"],
+      ["Exit", "exit"],
+    ] as const) {
+      const take = (code: string) => perform({ verb: "setStateCode", node, part: name, code });
+      actions.push([`${label}…`, () => chooseCode(`\`${node}\`: ${name}`, part[name], take)]);
+    }
+    actions.push(["Add inner state…", () => addState(node)]);
+  }
+  return [...actions, ["Delete", () => deletePart(part)]];
+}
+
+export function partActions(picture: Picture, part: Part): Action[] {
+  const open: Action[] = part.diagram || part.code ? [["Open", () => openPart(part)]] : [];
+  if (part.role === "edge") return edgeActions(picture, part);
+  if (isNode(part)) return [...nodeActions(picture, part), ...open];
+  if (part.role !== "kind") return open;
+  if (part.name === "") return [["Add attribute…", () => addAttribute("")]];
+  const ofAgents: Action[] = [
+    ["Create…", () => addPopulation(part.name)],
+    ["Add subkind…", () => addKind(part.name)],
+  ];
+  return [
+    ["Add attribute…", () => addAttribute(part.name)],
+    ["Apply stereotype…", () => applyStereotype(part.name)],
+    ...(part.name === "Cell" ? [] : ofAgents),
+    ["Add diagram…", () => addDiagram(picture, part.name)],
+    ...open,
+  ];
+}
+
+export function diagramActions(picture: Picture): Action[] {
+  const own: Record<Picture["kind"], Action[]> = {
+    activity: [
+      ["Add action…", () => addNode("actions")],
+      ["Add decision…", () => addNode("decisions")],
+    ],
+    machine: [["Add state…", () => addState("")]],
+    classes: [
+      ["Add kind…", () => addKind("")],
+      ["Cells…", addToCells],
+      ["Add probe…", addProbe],
+    ],
+    schedule: [],
+  };
+  return [...own[picture.kind], ["New diagram…", () => addDiagram(picture)]];
+}

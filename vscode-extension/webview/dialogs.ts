@@ -1,0 +1,124 @@
+// The diagram editor's two dialogs: a searchable list, and a form. Cancelling one calls nothing.
+import { button, element, withCode } from "./dom";
+import type { Choice } from "../src/protocol";
+
+function open(title: string, content: Node[], confirmation: string, confirm: () => boolean): () => void {
+  const submit = () => {
+    if (confirm()) dialog.close();
+  };
+  const ok = Object.assign(button(confirmation, submit), { className: "primary" });
+  const dialog: HTMLDialogElement = element(
+    "dialog",
+    { ariaLabel: title, onclose: () => dialog.remove() },
+    element("h2", {}, ...withCode(title)),
+    ...content,
+    element(
+      "div",
+      { className: "buttons" },
+      button("Cancel", () => dialog.close()),
+      ok,
+    ),
+  );
+  dialog.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.target instanceof HTMLButtonElement) return;
+    event.preventDefault();
+    submit();
+  });
+  document.body.append(dialog);
+  dialog.showModal();
+  return submit;
+}
+
+export interface ChooserOptions {
+  current?: string;
+  /** Offers this, for taking the present value away. */
+  none?: string;
+  /** Offers what was typed too, described in these words. */
+  typed?: string;
+}
+
+export function choose(
+  title: string,
+  choices: Choice[],
+  take: (name: string) => void,
+  options: ChooserOptions = {},
+): void {
+  const search = element("input", { type: "search", placeholder: "Search", ariaLabel: "Search", autofocus: true });
+  const list = element("select", { size: 8, ariaLabel: "Choices" });
+  const details = element("div", { className: "details" });
+  const all: Choice[] = options.none ? [...choices, { name: "", origin: options.none }] : choices;
+  let listed: Choice[] = [];
+
+  const describe = () => {
+    const { doc, code } = listed[list.selectedIndex] ?? { doc: "Nothing fits." };
+    details.replaceChildren(element("p", {}, ...withCode(doc ?? "")), element("pre", { hidden: !code }, code));
+  };
+  const filter = () => {
+    const typed = search.value.trim();
+    const has = (text = "") => text.toLowerCase().includes(typed.toLowerCase());
+    listed = [...all.filter(({ name }) => has(name)), ...all.filter(({ name, doc }) => !has(name) && has(doc))];
+    if (options.typed && typed && !all.some(({ name }) => name === typed))
+      listed.push({ name: typed, origin: options.typed });
+    list.replaceChildren(
+      ...listed.map(({ name, origin }) =>
+        element("option", { value: name }, [name, origin].filter(Boolean).join("  ·  ")),
+      ),
+    );
+    list.selectedIndex = Math.max(0, typed ? 0 : listed.findIndex(({ name }) => name === options.current));
+    describe();
+  };
+  search.oninput = filter;
+  search.onkeydown = (event) => {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!step) return;
+    event.preventDefault();
+    list.selectedIndex = Math.min(listed.length - 1, Math.max(0, list.selectedIndex + step));
+    describe();
+  };
+  list.onchange = describe;
+  details.hidden = !choices.some(({ doc, code }) => doc || code);
+  filter();
+  list.ondblclick = open(title, [search, list, details], "Choose", () => {
+    const chosen = listed[list.selectedIndex];
+    if (chosen) take(chosen.name);
+    return chosen !== undefined;
+  });
+}
+
+export interface Field {
+  label: string;
+  value?: string;
+  help?: string;
+  placeholder?: string;
+  required?: boolean;
+  checkbox?: boolean;
+  /** The only values allowed. */
+  options?: string[];
+  suggestions?: string[];
+}
+
+/** Gives the values in the order of the fields. That of a checkbox is empty unless it is ticked. */
+export function fillIn(title: string, fields: Field[], take: (values: string[]) => void): void {
+  const rows = element("div", { className: "fields" });
+  const inputs = fields.map((field, place) => {
+    const id = `field${place}`;
+    const option = (value: string) => element("option", { value }, value);
+    const input = field.options
+      ? element("select", { id }, ...field.options.map(option))
+      : element("input", { id, type: field.checkbox ? "checkbox" : "text", placeholder: field.placeholder ?? "" });
+    input.required = field.required ?? false;
+    if (field.value !== undefined) input.value = field.value;
+    rows.append(element("label", { htmlFor: id }, field.label), input);
+    if (field.suggestions?.length) {
+      input.setAttribute("list", `${id}values`);
+      rows.append(element("datalist", { id: `${id}values` }, ...field.suggestions.map(option)));
+    }
+    if (field.help) rows.append(element("small", { className: "faint" }, ...withCode(field.help)));
+    return input;
+  });
+  open(title, [rows], "Add", () => {
+    if (!inputs.every((input) => input.reportValidity())) return false;
+    take(inputs.map((input) => (input.type === "checkbox" && !input.matches(":checked") ? "" : input.value.trim())));
+    return true;
+  });
+}
