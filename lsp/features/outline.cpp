@@ -80,9 +80,6 @@ void addLenses(const Node& holder, bool runnable, std::vector<Lens>& lenses) {
       case NodeKind::Scenario:
         if (runnable) lenses.push_back({Lens::Action::Run, "Run scenario", span, node->text});
         break;
-      case NodeKind::Verify:
-        if (runnable) lenses.push_back({Lens::Action::Verify, "Verify", span});
-        break;
       case NodeKind::Activity:
       case NodeKind::States:
       case NodeKind::Schedule: lenses.push_back({Lens::Action::Draw, "Draw", span}); break;

@@ -153,9 +153,7 @@ Json startRun(Session& session, const Json& params) {
   const Document* document = workspace.documentWith(workspace.identityOf(analysis->root));
   if (document && document->untitled) throw Refusal("a model must be saved before it can run");
 
-  const bool verifies = params.value("verify", false);
-  std::vector<std::string> command{ownProgram(), verifies ? "test" : "run", analysis->root};
-  if (!verifies) command.emplace_back("--events");
+  std::vector<std::string> command{ownProgram(), "run", analysis->root, "--events"};
   if (params.contains("scenario")) command.push_back("--scenario=" + params.at("scenario").get<std::string>());
   session.runFaults.clear();
   workspace.markDirty();

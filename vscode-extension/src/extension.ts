@@ -27,8 +27,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const diagram = new DiagramPanel(started, context);
   context.subscriptions.push(
     started,
-    command("run", (target) => runs.run(target, false)),
-    command("verify", (target) => runs.run(target, true)),
+    command("run", (target) => runs.run(target)),
     command("stop", () => runs.stop()),
     command("showDiagram", (target) => diagram.show(target)),
     command("newModel", newModel),

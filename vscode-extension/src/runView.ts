@@ -11,7 +11,7 @@ export class RunView implements vscode.WebviewViewProvider {
   /** Events may overtake the answer that says which run is ours. */
   private early?: (RunEvent & { run: number })[];
   private current = 0;
-  private last?: { target: Target; verify: boolean };
+  private last?: Target;
 
   constructor(
     private readonly server: Server,
@@ -30,7 +30,7 @@ export class RunView implements vscode.WebviewViewProvider {
     loadPage(view.webview, this.extension, "run");
   }
 
-  async run(given: Target | undefined, verify: boolean): Promise<void> {
+  async run(given: Target | undefined): Promise<void> {
     if (!vscode.workspace.isTrusted) {
       const answer = await vscode.window.showWarningMessage(
         "A model is not run in a folder that you do not trust, because its C++ could do anything.",
@@ -41,13 +41,13 @@ export class RunView implements vscode.WebviewViewProvider {
     }
     const target = await this.save(given);
     if (!target) return;
-    this.last = { target, verify };
+    this.last = target;
     const early = (this.early ??= []);
     try {
-      const params = { textDocument: { uri: target.uri }, scenario: target.scenario, verify };
+      const params = { textDocument: { uri: target.uri }, scenario: target.scenario };
       const { run, uri } = await this.server.ask<{ run: number; uri: string }>("run", params);
       const file = vscode.workspace.asRelativePath(vscode.Uri.parse(uri));
-      const title = verify ? `Verifying ${file}` : target.scenario ? `${file}, ${target.scenario}` : file;
+      const title = target.scenario ? `${file}, ${target.scenario}` : file;
       this.current = run;
       this.post({ event: "begin", uri, title });
       void vscode.commands.executeCommand("setContext", "muster.running", true);
@@ -65,7 +65,7 @@ export class RunView implements vscode.WebviewViewProvider {
 
   /** A run reads the files on disk. Gives nothing if the modeller declines to save. */
   private async save(given: Target | undefined): Promise<Target | undefined> {
-    const uri = given?.uri ?? modelEditor()?.document.uri.toString() ?? this.last?.target.uri;
+    const uri = given?.uri ?? modelEditor()?.document.uri.toString() ?? this.last?.uri;
     if (!uri) throw new Error("open a model first");
     const parsed = vscode.Uri.parse(uri);
     const saved = parsed.scheme === "untitled" ? await vscode.workspace.save(parsed) : parsed;
@@ -89,7 +89,7 @@ export class RunView implements vscode.WebviewViewProvider {
   private async obey(message: FromRun): Promise<void> {
     if (message.type === "open") await showLocation(message.location);
     if (message.type === "stop") await this.stop();
-    if (message.type === "again") await this.run(this.last?.target, this.last?.verify ?? false);
+    if (message.type === "again") await this.run(this.last);
     if (message.type === "ready") {
       const waiting = this.waiting ?? [];
       this.waiting = undefined;
