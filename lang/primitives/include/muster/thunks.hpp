@@ -100,6 +100,23 @@ struct Codec<Vec> {
   }
 };
 
+/// C++ easily cuts a character in two, and everything that shows or saves a model's text expects whole ones.
+inline bool isUtf8(std::string_view text) {
+  for (std::size_t i = 0; i < text.size();) {
+    const unsigned char first = text[i++];
+    if (first < 0x80) continue;
+    if (first < 0xC2 || first > 0xF4) return false;
+    // The range of the second byte rules out overlong forms, surrogates and what lies beyond Unicode.
+    unsigned char low = first == 0xE0 ? 0xA0 : first == 0xF0 ? 0x90 : 0x80;
+    unsigned char high = first == 0xED ? 0x9F : first == 0xF4 ? 0x8F : 0xBF;
+    for (int more = std::countl_one(first) - 1; more > 0; --more, ++i, low = 0x80, high = 0xBF) {
+      const unsigned char next = i < text.size() ? text[i] : 0;
+      if (next < low || next > high) return false;
+    }
+  }
+  return true;
+}
+
 template <class T>
   requires std::is_same_v<T, std::string> || std::is_same_v<T, std::string_view>
 struct Codec<T> {
@@ -109,6 +126,7 @@ struct Codec<T> {
     return T(text->bytes(), text->size);
   }
   static void write(Host* host, Word* to, std::string_view value) {
+    if (!isUtf8(value)) throw Misfit{"gave text that is not valid UTF-8"};
     *to = reinterpret_cast<Word>(host->services->makeText(value.empty() ? "" : value.data(), std::ssize(value)));
   }
 };
