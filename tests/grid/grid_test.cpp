@@ -45,8 +45,9 @@ Words pointAt(const std::string& folder, const std::map<std::string, std::string
 
 TEST(PublishedFeeders, BaranAndWu) {
   SKIP_WITHOUT_SHARED("data/feeders/baran-wu-33");
-  const Words feeder = kStudy + Words{"--with", "balanced_network", "--steps", "1"} +
-                       pointAt(sharedPath("data/feeders/baran-wu-33"), {{"buses", "buses.csv"}, {"lines", "lines.csv"}});
+  const Words feeder =
+      kStudy + Words{"--with", "balanced_network", "--steps", "1"} +
+      pointAt(sharedPath("data/feeders/baran-wu-33"), {{"buses", "buses.csv"}, {"lines", "lines.csv"}});
   const std::string csv = run(feeder);
   EXPECT_NEAR(last(csv, "loss_kw"), 202.6771, 5e-5);
   EXPECT_NEAR(last(csv, "lowest_pu"), 0.913090, 5e-7);
