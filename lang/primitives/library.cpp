@@ -25,6 +25,20 @@ constexpr std::string_view kCache = "libraries";
 constexpr std::chrono::seconds kCompileLimit(300);
 constexpr std::chrono::seconds kLoadLimit(30);
 
+/// A call of `exit` would end a run early as if it had succeeded. The linker sends it here, to be reported as a crash.
+constexpr const char* kRedirectExits = "-Wl,--wrap=exit,--wrap=_exit,--wrap=_Exit,--wrap=quick_exit";
+constexpr std::string_view kExitStandIn = R"(
+long musterWriteError(int file, const char* text, unsigned long size) asm("write");
+extern "C" [[gnu::weak]] void __wrap_exit(int) {
+  const char text[] = "C++ called `exit`, which a primitive may not do; throw an exception instead\n";
+  musterWriteError(2, text, sizeof text - 1);
+  __builtin_abort();
+}
+extern "C" [[gnu::weak]] void __wrap__exit(int status) { __wrap_exit(status); }
+extern "C" [[gnu::weak]] void __wrap__Exit(int status) { __wrap_exit(status); }
+extern "C" [[gnu::weak]] void __wrap_quick_exit(int status) { __wrap_exit(status); }
+)";
+
 class LoadedLibrary final : public Library {
  public:
   LoadedLibrary(void* handle, const Catalogue& catalogue) : handle_(handle) {
@@ -86,7 +100,7 @@ std::string explainLinkFailure(const std::string& errors, const Catalogue& catal
 }
 
 void compileUnit(const Catalogue& catalogue, const Unit& unit, const std::string& object) {
-  writeFileAtomically(object + ".cpp", thunkSource(catalogue, unit));
+  writeFileAtomically(object + ".cpp", thunkSource(catalogue, unit).append(kExitStandIn));
   std::vector<std::string> command = {MUSTER_COMPILER};
   command.insert(command.end(), unit.compileFlags.begin(), unit.compileFlags.end());
   command.insert(command.end(), {"-O2", "-ffp-contract=off", "-fPIC", "-fvisibility=hidden", "-fstack-clash-protection",
@@ -117,7 +131,8 @@ std::vector<std::string> compileUnits(const Catalogue& catalogue, const Scratch&
 }
 
 void link(const Catalogue& catalogue, const std::vector<std::string>& objects, const std::string& library) {
-  std::vector<std::string> command = {MUSTER_COMPILER, "-fuse-ld=lld", "-shared", "-Wl,-z,defs", "-o", library};
+  std::vector<std::string> command = {MUSTER_COMPILER, "-fuse-ld=lld", "-shared", "-Wl,-z,defs",
+                                      kRedirectExits,  "-o",           library};
   command.insert(command.end(), objects.begin(), objects.end());
   for (const Unit& unit : catalogue.units) command.insert(command.end(), unit.linkFlags.begin(), unit.linkFlags.end());
   const Outcome outcome = runProgram(command, "", kCompileLimit);

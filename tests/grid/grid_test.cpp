@@ -155,6 +155,14 @@ TEST(Town, PanelsCanGoToOneDistrict) {
   EXPECT_EQ(last(run(kGrid + chosen), "panels"), 12);
 }
 
+TEST(Town, RecordsAChannelAndAVoltageAsTablesAndMaps) {
+  const TemporaryFolder folder;
+  run(kGrid + Words{"--steps", "2", "--out", folder.path(), "--record", "Bus.volts_a", "--record", "Car.flow_kw"});
+  EXPECT_EQ(csvColumn(folder.read("Bus.csv"), "volts_a").size(), 3 * 19);
+  EXPECT_EQ(csvColumn(folder.read("Car.csv"), "flow_kw").size(), 3 * 7);
+  EXPECT_THAT(folder.read("Bus.kml"), testing::AllOf(HasSubstr("146.75"), HasSubstr("2025-01-06T00:30")));
+}
+
 TEST(Rural, TakesTheTownsPlaceWithNoOtherChange) {
   const std::string csv = run(kGrid + Words{"--with", "rural"});
   EXPECT_THAT(csvColumn(csv, "lowest_bus").back(), testing::StartsWith("yard"));
@@ -173,8 +181,8 @@ TEST(BadInput, StopsAndNamesTheCause) {
       {"lines", "town/lines.csv", "south3,south4", "south4,south4", {"nothing joins the bus `south4`"}},
       {"lines", "town/lines.csv", "zone,kiosk", "zone,board", {"`incomer`", "different voltages"}},
       {"premises", "town/premises.csv", "south_2,", "south_1,", {"Premise", "south_1"}},
-      {"weather", "weather.csv", "2025-01-06 05:00", "2025-01-06 03:00", {"changed.csv", "7"}},
-      {"weather", "weather.csv", "2025-01-06 05:00", "2025-01-06 05:30", {"changed.csv", "7"}},
+      {"weather", "weather.csv", "2025-01-06 05:00", "2025-01-06 03:00", {"changed.csv`, line 7", "out of order"}},
+      {"weather", "weather.csv", "2025-01-06 05:00", "2025-01-06 05:30", {"changed.csv`, line 7", "gap"}},
       {"profiles", "profiles/home.csv", "05:00", "06:00", {"changed.csv", "value 5 is at 06:00"}},
       {"lines", "town/lines.csv", "south3,south4,0.07", "south3,south4,700", {"does not converge", "`south4`"}},
   };
@@ -182,8 +190,9 @@ TEST(BadInput, StopsAndNamesTheCause) {
   for (const Case& faulty : cases) {
     std::string text = readFile("examples/grid/data/" + faulty.file);
     text.replace(text.find(faulty.found), faulty.found.size(), faulty.replacement);
-    const Outcome outcome = runMuster(kGrid + Words{"--with", "profile_demand", "--engine", "interpreter", "--set",
-                                                    faulty.data + "=" + folder.write("changed.csv", text)});
+    folder.write("changed.csv", text);
+    const Outcome outcome = runMuster(kGrid + Words{"--with", "profile_demand", "--engine", "interpreter"} +
+                                      pointAt(folder.path(), {{faulty.data, "*.csv"}}));
     EXPECT_EQ(outcome.status, 1) << faulty.replacement;
     for (const std::string& word : faulty.words) EXPECT_THAT(outcome.err, HasSubstr(word));
   }

@@ -37,5 +37,37 @@ TEST(Sequia, GrassFollowsTheClimate) {
   EXPECT_NEAR(series(run("grass", {"--set=variableClimate=false"}), "height")[40], 15.7894, 5e-5);
 }
 
+TEST(Sequia, AWildHerdBoomsAndCrashesAboutEveryTwentySeasons) {
+  const std::vector<double> stocking = series(run("wild"), "stocking");
+  std::vector<std::size_t> crashes;
+  bool booming = false;
+  for (std::size_t step = 0; step < stocking.size(); ++step) {
+    if (booming && stocking[step] < 0.9) crashes.push_back(step);
+    booming = stocking[step] > 1.4 || (booming && stocking[step] >= 0.9);
+  }
+  ASSERT_GE(crashes.size(), 5);
+  EXPECT_NEAR(double(crashes.back() - crashes.front()) / double(crashes.size() - 1), 20, 3);
+  EXPECT_LT(std::ranges::max(stocking), 2);
+}
+
+// The README's own figures are checked where it prints them. These follow from the rules, with no run.
+TEST(Sequia, TheFirstYearsBooksAddUp) {
+  const std::string csv = run("sequia");
+  const double costs = 500 * 5.7566725;
+  for (const std::string producer : {"pasto", "cc"}) {
+    EXPECT_NEAR(series(csv, producer + "_stocking")[0], (400 * 380 + 100 * 200 + 50 * 150) / 380.0 / 500, 1e-12);
+    EXPECT_NEAR(series(csv, producer + "_deaths")[1], 0.005 * 550, 1e-9);
+    EXPECT_NEAR(series(csv, producer + "_income")[1], -costs, 1e-9);
+    const std::vector<double> income = series(csv, producer + "_income");
+    EXPECT_NEAR(std::accumulate(income.begin(), income.end(), 25'000.0), series(csv, producer + "_balance")[40], 1e-6);
+  }
+  // In winter Pasto sells down to its limit, and CC is still under its own.
+  EXPECT_NEAR(series(csv, "pasto_stocking")[2], 0.7, 0.01);
+  EXPECT_NEAR(series(csv, "cc_income")[2], -costs, 1e-9);
+
+  const std::string shorn = run("sequia", {"--set=flock=10", "--steps=4"});
+  EXPECT_NEAR(series(shorn, "pasto_income")[4], 10 * (5.76 + 15 * 0.48) - costs, 1e-9);
+}
+
 }  // namespace
 }  // namespace muster::test
