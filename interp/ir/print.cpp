@@ -51,6 +51,7 @@ std::string print(const Program& program, const Function& function, const Instru
   forEachTarget(instruction, [&](Label label) { text += fmt::format(" L{}", label); });
   if (instruction.site) text += fmt::format(" @{}", instruction.site);
   if (instruction.readOnly) text += " read_only";
+  if (instruction.truth) text += " truth";
   if (instruction.rare) text += " rare";
   return text;
 }

@@ -105,6 +105,7 @@ struct Instruction {
   /// A host call that changes nothing that Load can see, other than fresh memory and the thread's state.
   bool readOnly = false;
   bool rare = false;              ///< A jump that is seldom taken, or a call that is seldom made.
+  bool truth = false;             ///< A load that gives 0 or 1.
   std::vector<Register> results;  ///< One, except for calls.
   std::vector<Operand> operands;  ///< a, b, c...
   std::vector<Label> labels;      ///< Of Switch.

@@ -323,6 +323,7 @@ class Numbering {
       value = valueOf(operands[0]);
     } else if (instruction.op == Op::Load) {
       value = intern(expressionOfLoad(instruction, type));
+      values_[value].isTruth |= instruction.truth && type == Type::Int;
     } else {
       Expression expression{.op = instruction.op, .type = type};
       for (std::size_t index = 0; index < operands.size(); ++index)

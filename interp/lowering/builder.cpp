@@ -34,6 +34,7 @@ ir::Instruction& emitAccess(Op op, const Address& address) {
   instruction.region = address.region;
   instruction.stride = address.stride != 0 ? address.stride : bytesOf(address.width);
   instruction.offset = address.offset;
+  instruction.truth = address.truth && op == Op::Load;
   return instruction;
 }
 
@@ -111,7 +112,7 @@ Interval intervalOf(ir::Width width) {
 
 Scalar load(const Address& address) {
   const ir::Type type = isReal(address.width) ? ir::Type::Real : ir::Type::Int;
-  return addResult(emitAccess(Op::Load, address), type, intervalOf(address.width));
+  return addResult(emitAccess(Op::Load, address), type, address.truth ? Interval{0, 1} : intervalOf(address.width));
 }
 
 Scalar loadLanes(const Address& address) {

@@ -142,6 +142,7 @@ struct Address {
   ir::Width width = ir::Width::Int64;
   ir::RegionId region = 0;
   int stride = 0, offset = 0;
+  bool truth = false;  ///< It holds 0 or 1.
 };
 
 int bytesOf(ir::Width width);

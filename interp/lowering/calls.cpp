@@ -5,6 +5,7 @@
 #include "interp/lowering/code.hpp"
 #include "interp/lowering/features.hpp"
 #include "interp/lowering/inspect.hpp"
+#include "interp/lowering/lattice.hpp"
 #include "lang/semantics/hierarchy.hpp"
 
 namespace muster::lowering {
@@ -54,11 +55,15 @@ Value callRoutine(Frame& caller, const Instance& receiver, const Part* part, Rou
   }
   for (const Scalar& word : words) shape.parameters.push_back(word.type());
 
-  const Key variant{{}, part, caller.together, Word(receiver.population->number) << 2 | Word(identity)};
-  const auto write = [&context, population = receiver.population, identity, part, together = caller.together, types,
-                      world, body = std::move(routine.body)](const Scalars& parameters) {
-    Frame frame{
-        context, {population, world ? Scalar(0) : assume(parameters[0], 0, INT32_MAX), identity}, part, together};
+  const bool inland = isInland(caller, receiver);
+  const Key variant{
+      {}, part, caller.together, Word(receiver.population->number) << 3 | Word(inland) << 2 | Word(identity)};
+  const auto write = [&context, population = receiver.population, identity, inland, part, together = caller.together,
+                      types, world, body = std::move(routine.body)](const Scalars& parameters) {
+    Frame frame{context,
+                {population, world ? Scalar(0) : assume(parameters[0], 0, INT32_MAX), identity, inland},
+                part,
+                together};
     body(frame, valuesFrom(context, types, std::span(parameters).subspan(world ? 0 : 1)));
   };
   const ir::FunctionId function = context.function(routine.key, variant, shape, write);

@@ -69,6 +69,7 @@ struct Instance {
   const Population* population = nullptr;
   Scalar slot;
   Identity identity = Identity::Unknown;
+  bool inland = false;  ///< A cell that is known not to lie on an edge.
 };
 
 /// A value in registers. It has the words of muster/abi.hpp, except that an agent is two: its population's number and

@@ -11,9 +11,6 @@ using Form = runtime::IndexLayout::Form;
 using Neighbourhood = model::Space::Neighbourhood;
 using runtime::IndexHeader;
 
-/// Past this many instructions a function's loops over neighbours are no longer unrolled.
-constexpr std::size_t kUnrollingBudget = 600;
-
 /// One direction of a lattice of cells or buckets.
 struct Axis {
   double origin, size;
@@ -318,48 +315,6 @@ Point stepInDirection(Context& context, Point from, Scalar direction) {
   // From an odd row, the cells above and below lie one further east.
   const Scalar shift = neighbourhood == Neighbourhood::Hexagonal ? from.y & rise & 1 : Scalar(0);
   return {from.x + along(0) + shift, from.y + rise};
-}
-
-void forEachNeighbour(Frame& frame, const Value& agent, const VisitInstance& visit) {
-  Context& context = frame.context;
-  const runtime::Geometry& space = context.layout.geometry;
-  const Population& cells = cellPopulation(context);
-  const bool isCell = agent.type->agent == context.model.cell;
-  const Point from =
-      isCell ? latticePointOfCell(context, agent.words[1]) : latticePoint(context, placeOf(frame, agent).point);
-  const Scalar ownCell = isCell ? agent.words[1] : from.y * space.columns + from.x;
-  const Identity identity = agent.identity == Identity::Actor ? Identity::Other : Identity::Unknown;
-  const auto cellIn = [&](Scalar direction) {
-    const Point to = stepInDirection(context, from, direction);
-    const Scalar inside = space.wrap ? Scalar(true) : isBelow(to.x, space.columns) & isBelow(to.y, space.rows);
-    return select(
-        inside,
-        turnedInside(to.y, space.rows, space.wrap) * space.columns + turnedInside(to.x, space.columns, space.wrap), -1);
-  };
-  const auto nearAnEdge = [&] {
-    forRange(0, directionCount(context), [&](Scalar direction) {
-      const Scalar cell = cellIn(direction);
-      const ir::Label skip = newLabel();
-      jumpIf(cell < 0, skip);
-      if (space.wrap && std::min(space.columns, space.rows) < 3) {
-        // In so narrow a ring, several directions lead to one cell.
-        jumpIf(cell == ownCell, skip);
-        forRange(0, direction, [&](Scalar earlier) { jumpIf(cellIn(earlier) == cell, skip); });
-      }
-      visit({&cells, assume(cell, 0, INT32_MAX), identity});
-      placeLabel(skip);
-    });
-  };
-  if (Builder::current().function.code.size() > kUnrollingBudget || !context.uses("unroll-neighbours"))
-    return nearAnEdge();
-  const auto inland = [&] {
-    for (int direction = 0; direction < directionCount(context); ++direction) {
-      const Point start{0, space.neighbourhood == Neighbourhood::Hexagonal ? from.y & 1 : Scalar(0)};
-      const Point to = stepInDirection(context, start, direction);
-      visit({&cells, ownCell + ((to.y - start.y) * space.columns + to.x), identity});
-    }
-  };
-  branch((from.x > 0) & (from.x < space.columns - 1) & (from.y > 0) & (from.y < space.rows - 1), inland, nearAnEdge);
 }
 
 void forEachVacantCell(Frame& frame, const VisitInstance& visit) {

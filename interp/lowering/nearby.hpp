@@ -11,7 +11,6 @@ using VisitInstance = std::function<void(const Instance&)>;
 void forEachWithin(Frame& frame, const Population& population, const Place& centre, Scalar radius,
                    const VisitInstance& visit);
 void forEachHere(Frame& frame, const Population& population, const Place& centre, const VisitInstance& visit);
-void forEachNeighbour(Frame& frame, const Value& agent, const VisitInstance& visit);
 /// Each cell of the square around the centre, once, by its column and row. It may be a little larger.
 void forEachCellAround(Context& context, const Place& centre, Scalar radius, const std::function<void(Point)>& visit);
 

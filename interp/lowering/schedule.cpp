@@ -5,6 +5,7 @@
 #include "interp/lowering/attributes.hpp"
 #include "interp/lowering/features.hpp"
 #include "interp/lowering/indexes.hpp"
+#include "interp/lowering/lattice.hpp"
 #include "interp/lowering/lifecycle.hpp"
 #include "interp/lowering/stereotypes.hpp"
 #include "interp/runtime/phases.hpp"
@@ -73,8 +74,8 @@ Scalar streamOf(Scalar key, const Cast& cast) {
   return cast.actor.operation ? streamFor(stream, cast.actor.operation->name) : stream;
 }
 
-void activate(Context& context, const Phase& phase, const Cast& cast, Scalar stream, Scalar slot) {
-  const Instance agent{cast.population, slot, Identity::Actor};
+void activate(Context& context, const Phase& phase, const Cast& cast, Scalar stream, Scalar slot, bool inland = false) {
+  const Instance agent{cast.population, slot, Identity::Actor, inland};
   Frame frame{context, agent, nullptr, phase.form == Form::Together ? &phase : nullptr};
   const model::Actor actor = cast.actor;
   when(lifeOf(context, agent) == runtime::Alive, [&] {
@@ -113,8 +114,8 @@ void runInOrder(Context& context, const Phase& phase, const std::vector<Cast>& c
   const std::vector<Scalar> counts = countsOf(context, cast);
   for (std::size_t place = 0; place < cast.size(); ++place) {
     const auto body = [&context, &phase, own = cast[place]](const Scalars& given) {
-      forRange(assume(given[1], 0, INT32_MAX), assume(given[2], 0, INT32_MAX),
-               [&](Scalar slot) { activate(context, phase, own, given[0], slot); });
+      forEachSlot(context, *own.population, assume(given[1], 0, INT32_MAX), assume(given[2], 0, INT32_MAX),
+                  [&](const Instance& agent) { activate(context, phase, own, given[0], agent.slot, agent.inland); });
     };
     const bool shares = parallel && cast[place].population->number != 0;
     const ir::FunctionId range =

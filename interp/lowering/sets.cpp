@@ -3,6 +3,7 @@
 #include "interp/lowering/code.hpp"
 #include "interp/lowering/containers.hpp"
 #include "interp/lowering/inspect.hpp"
+#include "interp/lowering/lattice.hpp"
 #include "interp/lowering/nearby.hpp"
 
 namespace muster::lowering {

@@ -31,7 +31,13 @@ Scalar baseOf(Context& context, const Column& column) {
 
 Address addressFrom(Scalar base, const Column& column, Scalar slot, int word) {
   const int bytes = bytesOf(column.width);
-  return {base, slot, column.width, column.region, bytes * column.words, bytes * word};
+  return {base,
+          slot,
+          column.width,
+          column.region,
+          bytes * column.words,
+          bytes * word,
+          column.type && column.type->kind == model::TypeKind::Bool};
 }
 
 runtime::EarlierRows& earlierRows(Context& context, const model::Phase& phase) {

@@ -61,7 +61,8 @@ std::string cacheKey(const ir::Program& program, Level level) {
     addAll(function.registers);
     addAll(function.results);
     for (const ir::Instruction& step : function.code) {
-      add(step.op, step.width, step.readOnly, step.rare, step.target, step.stride, step.offset, step.region, step.site);
+      add(step.op, step.width, step.readOnly, step.rare, step.truth, step.target, step.stride, step.offset, step.region,
+          step.site);
       addAll(step.results);
       addAll(step.labels);
       add(step.operands.size());

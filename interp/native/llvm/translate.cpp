@@ -373,6 +373,10 @@ class FunctionTranslator {
     } else {
       made = builder_.CreateAlignedStore(convert(read(access.operands[2]), stored), addressOf(access), llvm::Align(1));
     }
+    // LLVM can then count truth values in bytes, 64 at a time.
+    if (access.truth && !ir::isLanes(type))
+      made->setMetadata(llvm::LLVMContext::MD_range, unit_.metadata.createRange(llvm::ConstantInt::get(element, 0),
+                                                                                llvm::ConstantInt::get(element, 2)));
     made->setMetadata(llvm::LLVMContext::MD_tbaa, unit_.regionTags[access.region]);
     if (unit_.program.regions[access.region].invariant)
       made->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(unit_.context, {}));

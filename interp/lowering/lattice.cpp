@@ -1,0 +1,88 @@
+#include "interp/lowering/lattice.hpp"
+
+namespace muster::lowering {
+namespace {
+
+/// Past this many instructions a function's loops over neighbours are no longer unrolled.
+constexpr std::size_t kUnrollingBudget = 600;
+const Key kCellsLookAround{"cells look at their neighbours"};
+
+/// Gives how many slots away the neighbour in one direction is, and whether it exists. Intervals fold most of this.
+std::pair<Scalar, Scalar> stepFrom(Context& context, Point from, Scalar direction) {
+  const runtime::Geometry& space = context.layout.geometry;
+  const Point start{0, space.neighbourhood == model::Space::Neighbourhood::Hexagonal ? from.y & 1 : Scalar(0)};
+  const Point to = stepInDirection(context, start, direction);
+  Scalar exists = true;
+  const auto along = [&](Scalar place, Scalar step, Word count) {
+    const Scalar before = place + step < 0, past = place + step >= count;
+    if (space.wrap) return step + select(before, count, select(past, -count, 0));
+    exists = exists & !before & !past;
+    return step;
+  };
+  const Scalar across = along(from.x, to.x, space.columns), up = along(from.y, to.y - start.y, space.rows);
+  return {up * space.columns + across, exists};
+}
+
+}  // namespace
+
+bool isInland(const Frame& frame, const Instance& agent) {
+  return frame.self.inland && agent.population == frame.self.population &&
+         agent.slot.operand == frame.self.slot.operand;
+}
+
+void forEachNeighbour(Frame& frame, const Value& agent, const VisitInstance& visit) {
+  Context& context = frame.context;
+  const runtime::Geometry& space = context.layout.geometry;
+  const Population& cells = cellPopulation(context);
+  const bool isCell = agent.type->agent == context.model.cell;
+  if (frame.self.population == &cells && isCell) context.plan.note(kCellsLookAround);
+  Point from =
+      isCell ? latticePointOfCell(context, agent.words[1]) : latticePoint(context, placeOf(frame, agent).point);
+  const Scalar ownCell = isCell ? agent.words[1] : from.y * space.columns + from.x;
+  if (isCell && isInland(frame, {&cells, ownCell}))
+    from = {assume(from.x, 1, space.columns - 2), assume(from.y, 1, space.rows - 2)};
+  // In so narrow a ring, several directions lead to one cell.
+  const bool narrow = space.wrap && std::min(space.columns, space.rows) < 3;
+  const auto visitDirection = [&](Scalar direction) {
+    const std::pair step = stepFrom(context, from, direction);
+    when(step.second, [&] {
+      const ir::Label skip = newLabel();
+      if (narrow) {
+        jumpIf(step.first == 0, skip);
+        forRange(0, direction,
+                 [&](Scalar earlier) { jumpIf(stepFrom(context, from, earlier).first == step.first, skip); });
+      }
+      visit({&cells, assume(ownCell + step.first, 0, space.cells() - 1),
+             agent.identity == Identity::Actor ? Identity::Other : Identity::Unknown});
+      placeLabel(skip);
+    });
+  };
+  if (Builder::current().function.code.size() > kUnrollingBudget || !context.uses("unroll-neighbours"))
+    return forRange(0, directionCount(context), visitDirection);
+  for (int direction = 0; direction < directionCount(context); ++direction) visitDirection(direction);
+}
+
+void forEachSlot(Context& context, const Population& population, Scalar begin, Scalar end, const VisitInstance& visit) {
+  const runtime::Geometry& space = context.layout.geometry;
+  if (population.kind != context.model.cell || std::min(space.columns, space.rows) < 3 ||
+      !context.uses("inland-cells") || !context.plan.holds(kCellsLookAround))
+    return forRange(begin, end, [&](Scalar slot) { visit({&population, slot}); });
+  const Variable next(begin);
+  const auto takeRun = [&] {
+    const Scalar first = assume(next.get(), 0, space.cells() - 1);
+    const Point at = latticePointOfCell(context, first);
+    const auto inland = [&] {
+      const Scalar stop = minimum(end, first - at.x + (space.columns - 1));
+      forRange(first, stop, [&](Scalar slot) { visit({&population, slot, Identity::Unknown, true}); });
+      next.set(stop);
+    };
+    const auto edge = [&] {
+      visit({&population, first});
+      next.set(first + 1);
+    };
+    branch(isBelow(at.x - 1, space.columns - 2) & isBelow(at.y - 1, space.rows - 2), inland, edge);
+  };
+  loopWhile([&] { return next.get() < end; }, takeRun);
+}
+
+}  // namespace muster::lowering

@@ -1,0 +1,15 @@
+// The cells next to a cell. A phase takes the cells away from the edges in runs that need no tests, so that their turns
+// can go in lanes.
+#pragma once
+
+#include "interp/lowering/nearby.hpp"
+
+namespace muster::lowering {
+
+void forEachNeighbour(Frame& frame, const Value& agent, const VisitInstance& visit);
+/// The slots from `begin` up to but not including `end`, in order. `visit` may be emitted twice.
+void forEachSlot(Context& context, const Population& population, Scalar begin, Scalar end, const VisitInstance& visit);
+/// Whether it is the frame's own cell, and that is inland.
+bool isInland(const Frame& frame, const Instance& agent);
+
+}  // namespace muster::lowering
