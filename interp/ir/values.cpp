@@ -214,9 +214,12 @@ class Numbering {
     if (isAccess(instruction.op)) simplifyAddress(instruction);
     if (isArithmetic(instruction.op) || instruction.op == Op::Load) return visitComputation(instruction);
     forEachWritten(instruction, [&](Variable variable) { renew(variable); });
-    if (instruction.op == Op::Store && bytesOf(instruction.width) == sizeof(Word) &&
-        variableOfRegion_.contains(instruction.region))
-      known_[expressionOfLoad(instruction, instruction.operands[2].type)] = valueOf(instruction.operands[2]);
+    if (instruction.op != Op::Store || !variableOfRegion_.contains(instruction.region)) return;
+    const ValueId value = valueOf(instruction.operands[2]);
+    const Expression& source = values_[value].expression;
+    const bool fits = bytesOf(instruction.width) == sizeof(Word) || values_[value].isTruth ||
+                      (source.op == Op::Load && source.width == instruction.width);
+    if (fits) known_[expressionOfLoad(instruction, instruction.operands[2].type)] = value;
   }
 
   /// Tests x in place of `x != 0`, `x == 0` or `not x`.

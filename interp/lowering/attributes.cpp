@@ -6,6 +6,7 @@
 #include "interp/lowering/features.hpp"
 #include "interp/lowering/indexes.hpp"
 #include "interp/lowering/inspect.hpp"
+#include "interp/lowering/lattice.hpp"
 #include "lang/semantics/hierarchy.hpp"
 
 namespace muster::lowering {
@@ -74,6 +75,7 @@ Value readStored(Frame& frame, const Instance& agent, const Attribute& attribute
   const Column& column = attributeColumn(context, *agent.population, attribute, part);
   const Scalars words = readRow(frame, agent, column);
   requireValue(context, attribute, words[0]);
+  if (!part && keepsEarlierRows(frame, column)) offerToSwap(frame, column);
   const Value value = fromStored(context, tagType(part, attribute), words);
   // The earlier row points to the same list, which must not change under it.
   if (isContainer(attribute.type) && keepsEarlierRows(frame, column)) share(context, value);

@@ -1,5 +1,8 @@
 #include "interp/lowering/lattice.hpp"
 
+#include "interp/lowering/attributes.hpp"
+#include "interp/runtime/references.hpp"
+
 namespace muster::lowering {
 namespace {
 
@@ -83,6 +86,26 @@ void forEachSlot(Context& context, const Population& population, Scalar begin, S
     branch(isBelow(at.x - 1, space.columns - 2) & isBelow(at.y - 1, space.rows - 2), inland, edge);
   };
   loopWhile([&] { return next.get() < end; }, takeRun);
+}
+
+void offerToSwap(Frame& frame, const Column& column) {
+  Context& context = frame.context;
+  if (column.population->kind != context.model.cell || !column.type || runtime::isCollected(*column.type) ||
+      !context.uses("swap-columns"))
+    return;
+  context.plan.note({"swapped"}, column.key);
+  context.plan.note({"swapped", frame.together}, column.key);
+}
+
+void restoreOwnRows(Context& context, const model::Phase& phase, const Instance& agent) {
+  if (agent.population->kind != context.model.cell) return;
+  for (const Key& key : context.plan.members({"swapped", &phase})) {
+    const Column& column =
+        attributeColumn(context, *agent.population, *static_cast<const model::Attribute*>(key.subject));
+    const Column& earlier = copyBeforePhase(context, phase, column);
+    for (int word = 0; word < column.words; ++word)
+      store(addressIn(context, column, agent.slot, word), load(addressIn(context, earlier, agent.slot, word)));
+  }
 }
 
 }  // namespace muster::lowering

@@ -12,4 +12,10 @@ void forEachSlot(Context& context, const Population& population, Scalar begin, S
 /// Whether it is the frame's own cell, and that is inland.
 bool isInland(const Frame& frame, const Instance& agent);
 
+/// For an attribute whose earlier rows the frame's `together` phase keeps. If it is the cells', the phase need not copy
+/// the column: the two change places, and each cell's turn begins with `restoreOwnRows`, which its writes often
+/// replace.
+void offerToSwap(Frame& frame, const Column& column);
+void restoreOwnRows(Context& context, const model::Phase& phase, const Instance& agent);
+
 }  // namespace muster::lowering

@@ -9,8 +9,9 @@
 namespace muster::lowering {
 
 /// The optimisations that lowering itself makes, by the names that turn them off.
-inline constexpr std::array<std::string_view, 7> kPassNames{
-    "narrow-storage", "lanes", "fuse-queries", "unroll-neighbours", "inland-cells", "prefetch", "threads"};
+inline constexpr std::array<std::string_view, 9> kPassNames{"narrow-storage",    "lanes",        "fuse-queries",
+                                                            "unroll-neighbours", "inland-cells", "swap-columns",
+                                                            "stream-sets",       "prefetch",     "threads"};
 
 struct Options {
   std::vector<std::pair<const model::Kind*, const model::Attribute*>> recordings;

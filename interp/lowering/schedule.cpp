@@ -113,9 +113,13 @@ std::vector<Scalar> countsOf(Context& context, const std::vector<Cast>& cast) {
 void runInOrder(Context& context, const Phase& phase, const std::vector<Cast>& cast, Scalar key, bool parallel) {
   const std::vector<Scalar> counts = countsOf(context, cast);
   for (std::size_t place = 0; place < cast.size(); ++place) {
-    const auto body = [&context, &phase, own = cast[place]](const Scalars& given) {
+    const bool firstTurn = std::ranges::find(cast, cast[place].population, &Cast::population) == cast.begin() + place;
+    const auto body = [&context, &phase, own = cast[place], firstTurn](const Scalars& given) {
       forEachSlot(context, *own.population, assume(given[1], 0, INT32_MAX), assume(given[2], 0, INT32_MAX),
-                  [&](const Instance& agent) { activate(context, phase, own, given[0], agent.slot, agent.inland); });
+                  [&](const Instance& agent) {
+                    if (firstTurn) restoreOwnRows(context, phase, agent);
+                    activate(context, phase, own, given[0], agent.slot, agent.inland);
+                  });
     };
     const bool shares = parallel && cast[place].population->number != 0;
     const ir::FunctionId range =

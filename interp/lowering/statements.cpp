@@ -127,6 +127,28 @@ void lowerStatement(Frame& frame, const Statement& statement) {
   }
 }
 
+void lowerInBlock(Frame& frame, const Statement& statement) {
+  lowerStatement(frame, statement);
+  if (mayRemoveAgents(statement)) leaveIfRemoved(frame);
+}
+
+/// Whether the first statement is a `let` of a set that only the query of the second uses, so that it need not be
+/// built.
+bool feedsNextQuery(Context& context, model::Block block) {
+  if (block.size() < 2 || block[0]->kind != StatementKind::Declare || !isStreamed(*block[0]->value) ||
+      block[1]->kind == StatementKind::While || block[1]->target || !context.uses("stream-sets"))
+    return false;
+  const auto isTheSet = [&](const Expr& part) { return part.op == Op::Local && part.symbol == block[0]->local; };
+  const Expr* query = block[1]->value;
+  if (!query || query->op != Op::Query || !isTheSet(*query->operands[0]) || mayChangeState(*query) ||
+      mayChangeState(*block[0]->value))
+    return false;
+  int uses = 0;
+  for (const Statement* later : block.subspan(1))
+    if (anyPart(*later, [&](const Expr& part) { return isTheSet(part) && ++uses > 1; })) return false;
+  return true;
+}
+
 }  // namespace
 
 void lowerBlock(Frame& frame, model::Block block) {
@@ -135,8 +157,20 @@ void lowerBlock(Frame& frame, model::Block block) {
     const Statement& statement = *block[place];
     const At at(statement.range);
     if (fusion.absorbs(block.subspan(place))) continue;
-    lowerStatement(frame, statement);
-    if (mayRemoveAgents(statement)) leaveIfRemoved(frame);
+    if (!feedsNextQuery(frame.context, block.subspan(place))) {
+      lowerInBlock(frame, statement);
+      continue;
+    }
+    Statement next = *block[++place];
+    Expr query = *next.value;
+    std::vector operands(query.operands.begin(), query.operands.end());
+    operands[0] = statement.value;
+    query.operands = operands;
+    next.value = &query;
+    // The search may not look ahead from here, as it would meet the `let` that is now gone.
+    const Fusion alone(frame);
+    const At atNext(next.range);
+    lowerInBlock(frame, next);
   }
 }
 

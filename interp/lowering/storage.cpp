@@ -17,6 +17,7 @@ const Column& makeColumn(Context& context, Column column, bool scratch) {
   return context.memo<Column>(column.key, [&] {
     column.global = context.global(column.key);
     column.region = context.region(column.key);
+    column.swapped |= context.plan.holds({"swapped"}, column.key);
     context.layout.populations[column.population->number].columns.push_back(
         {column.global, bytesOf(column.width) * column.words, column.type, scratch});
     return column;
@@ -25,7 +26,7 @@ const Column& makeColumn(Context& context, Column column, bool scratch) {
 
 Scalar baseOf(Context& context, const Column& column) {
   Address address = context.globalAt(column.global);
-  if (hasFixedSize(*column.population)) address.region = context.region({"constants"}, true);
+  if (hasFixedSize(*column.population) && !column.swapped) address.region = context.region({"constants"}, true);
   return load(address);
 }
 
@@ -65,7 +66,8 @@ const Column& copyBeforePhase(Context& context, const model::Phase& phase, const
   blank.key = {"copy", nullptr, &column};
   const Column& copy = makeColumn(context, blank, true);
   earlierRows(context, phase)
-      .insert({column.population->number, column.global, copy.global, bytesOf(column.width) * column.words});
+      .insert({column.population->number, column.global, copy.global, bytesOf(column.width) * column.words,
+               context.plan.holds({"swapped", &phase}, column.key)});
   return copy;
 }
 

@@ -14,6 +14,7 @@ struct Column {
   int words = 1;
   ir::RegionId region = 0;
   const model::Type* type = nullptr;
+  bool swapped = false;  ///< Some phase makes it change places with its copy.
 };
 
 /// Made when first asked for, by a key whose number is 0. With a `type`, rows are stored values of it.

@@ -18,9 +18,14 @@ struct Queues {
 
 void copyEarlierRows(Thread& thread, const EarlierRows* copies) {
   const World& world = *thread.world;
-  for (const ColumnCopy& copy : *copies)
-    std::memcpy(world.array<char>(copy.to), world.array<char>(copy.from),
-                std::size_t(world.count(copy.population)) * copy.rowBytes);
+  for (const ColumnCopy& copy : *copies) {
+    if (copy.swaps) {
+      std::swap(world.globals[copy.from], world.globals[copy.to]);
+    } else {
+      std::memcpy(world.array<char>(copy.to), world.array<char>(copy.from),
+                  std::size_t(world.count(copy.population)) * copy.rowBytes);
+    }
+  }
 }
 
 DeferredCalls::DeferredCalls() = default;

@@ -9,6 +9,7 @@ namespace muster::runtime {
 
 struct ColumnCopy {
   int population = 0, from = 0, to = 0, rowBytes = 0;
+  bool swaps = false;  ///< The columns just change places, as each turn begins by copying its own row back.
   friend auto operator<=>(const ColumnCopy&, const ColumnCopy&) = default;
 };
 using EarlierRows = std::set<ColumnCopy>;

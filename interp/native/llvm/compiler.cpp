@@ -4,6 +4,7 @@
 #include <llvm/ExecutionEngine/Orc/RTDyldObjectLinkingLayer.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/StandardInstrumentations.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -19,7 +20,8 @@ namespace orc = llvm::orc;
 
 // Calls were inlined in Muster's IR, so each function is optimised alone and the time grows in step with the program.
 constexpr const char* kPipeline =
-    "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,jump-threading,correlated-propagation,"
+    "function(mem2reg,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,jump-threading,correlated-"
+    "propagation,"
     "loop-mssa(loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,loop(indvars,loop-deletion,loop-unroll-"
     "full),"
     "gvn,sccp,dse,adce,loop-mssa(licm),loop-vectorize,instcombine<no-verify-fixpoint>,"
@@ -62,7 +64,10 @@ std::unique_ptr<llvm::Module> makeModule(const ir::Program& program, Level level
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager cycles;
   llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(&target);
+  llvm::PassInstrumentationCallbacks callbacks;
+  llvm::OptNoneInstrumentation skipLongFunctions(false);
+  skipLongFunctions.registerCallbacks(callbacks);
+  llvm::PassBuilder builder(&target, {}, {}, &callbacks);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(cycles);
   builder.registerFunctionAnalyses(functions);

@@ -18,6 +18,9 @@ using llvm::BasicBlock;
 using llvm::Value;
 namespace Intrinsic = llvm::Intrinsic;
 
+/// LLVM's time grows faster than a function does, so a longer one is compiled as it stands.
+constexpr std::size_t kLongestOptimised = 6000;
+
 /// What the functions of a module share. Each takes the globals, the thread and its parameters, and returns whether
 /// it succeeded and its results.
 struct Unit {
@@ -65,6 +68,10 @@ struct Unit {
     llvm::Function* function = create("muster." + source.name, llvm::StructType::get(context, results), parameters);
     function->setCallingConv(llvm::CallingConv::Fast);
     function->addParamAttr(ir::kThread, Attribute::NoAlias);
+    if (source.code.size() > kLongestOptimised) {
+      function->addFnAttr(Attribute::OptimizeNone);
+      function->addFnAttr(Attribute::NoInline);
+    }
     return function;
   }
 
@@ -123,6 +130,7 @@ struct Unit {
   llvm::Type *word = builder.getInt64Ty(), *pointer = builder.getPtrTy();
   std::vector<llvm::MDNode*> regionTags;
   std::vector<llvm::Function*> functions;
+  llvm::DenseMap<Value*, int> byteCounts;  ///< The most that each sum of truth values can be.
   llvm::Function* recorders[4] = {};
   std::int64_t readableBytes[ir::kFirstParameter] = {};  ///< Of the globals and of the thread.
 };
@@ -145,7 +153,11 @@ class Arithmetic {
       case Op::SumLanes: return sumLanes(a);
       default: break;
     }
-    if (ir::isComparison(op)) return builder_.CreateZExt(compare(op, a, b), type);
+    if (ir::isComparison(op)) {
+      Value* truth = builder_.CreateZExt(compare(op, a, b), type);
+      if (type == unit_.word) unit_.byteCounts[truth] = 1;
+      return truth;
+    }
     return isReal(a) ? computeReal(op, a, b) : computeInt(op, a, b);
   }
 
@@ -210,6 +222,17 @@ class Arithmetic {
     return fold(bits, 31);
   }
 
+  /// Counts in a byte where that is enough, so that a loop can be vectorised 64 wide.
+  Value* add(Value* a, Value* b) {
+    const int first = unit_.byteCounts.lookup(a), second = unit_.byteCounts.lookup(b);
+    if (!first || !second || first + second > INT8_MAX) return builder_.CreateAdd(a, b);
+    llvm::Type* byte = builder_.getInt8Ty();
+    Value* sum = builder_.CreateZExt(builder_.CreateAdd(builder_.CreateTrunc(a, byte), builder_.CreateTrunc(b, byte)),
+                                     unit_.word);
+    unit_.byteCounts[sum] = first + second;
+    return sum;
+  }
+
   Value* multiplyHigh(Value* a, Value* b) {
     llvm::Type* wide = a->getType()->getWithNewBitWidth(128);
     Value* product = builder_.CreateNUWMul(builder_.CreateZExt(a, wide), builder_.CreateZExt(b, wide));
@@ -218,7 +241,7 @@ class Arithmetic {
 
   Value* computeInt(Op op, Value* a, Value* b) {
     switch (op) {
-      case Op::Add: return builder_.CreateAdd(a, b);
+      case Op::Add: return add(a, b);
       case Op::Subtract: return builder_.CreateSub(a, b);
       case Op::Multiply: return builder_.CreateMul(a, b);
       case Op::Divide: return builder_.CreateSDiv(a, b);
@@ -369,14 +392,12 @@ class FunctionTranslator {
     llvm::Instruction* made = nullptr;
     if (access.op == Op::Load) {
       made = builder_.CreateAlignedLoad(stored, addressOf(access), llvm::Align(1));
-      write(access.results[0], convert(made, unit_.typeOf(type)));
+      Value* value = convert(made, unit_.typeOf(type));
+      if (access.truth && !ir::isLanes(type)) unit_.byteCounts[value] = 1;
+      write(access.results[0], value);
     } else {
       made = builder_.CreateAlignedStore(convert(read(access.operands[2]), stored), addressOf(access), llvm::Align(1));
     }
-    // LLVM can then count truth values in bytes, 64 at a time.
-    if (access.truth && !ir::isLanes(type))
-      made->setMetadata(llvm::LLVMContext::MD_range, unit_.metadata.createRange(llvm::ConstantInt::get(element, 0),
-                                                                                llvm::ConstantInt::get(element, 2)));
     made->setMetadata(llvm::LLVMContext::MD_tbaa, unit_.regionTags[access.region]);
     if (unit_.program.regions[access.region].invariant)
       made->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(unit_.context, {}));
