@@ -18,23 +18,27 @@ struct Order {
   std::vector<std::int32_t> numbers;
 };
 
+struct Cost {
+  double secondsPerAgent = -1;  ///< At the last timing, if there was one.
+  unsigned calls = 0;
+};
+
 struct Costs {
   explicit Costs(World& /*world*/) {}
-  /// What the function last took for each agent, or a negative number before its first call.
-  double& of(Word function) {
+  Cost& of(Word function) {
     const std::scoped_lock lock(mutex);
-    return seconds.try_emplace(function, -1).first->second;
+    return byFunction[function];
   }
   std::mutex mutex;
-  std::unordered_map<Word, double> seconds;
+  std::unordered_map<Word, Cost> byFunction;
 };
 
 /// Gives the seconds of work.
-double share(Thread& thread, Word function, Word stream, Word count) {
+double share(Thread& thread, Word function, Word stream, Word begin, Word count) {
   const Word chunks = std::min(count, Word(thread.world->threads) * kChunksPerThread);
   std::vector<Arguments> calls;
   for (Word chunk = 0; chunk < chunks; ++chunk)
-    calls.push_back({stream, count * chunk / chunks, count * (chunk + 1) / chunks});
+    calls.push_back({stream, begin + count * chunk / chunks, begin + count * (chunk + 1) / chunks});
   double seconds = 0;
   for (const Share& each : callOnThreads(thread, function, calls)) {
     if (each.failed) failAs(thread, each.thread);
@@ -71,15 +75,23 @@ const std::int32_t* shuffledOrder(Thread& thread, Word key, Word count) {
 void runInParallel(Thread& thread, Word function, Word stream, Word count) {
   World& world = *thread.world;
   if (world.threads <= 1 || count < 2) return callOrFail(thread, function, {stream, 0, count});
-  double& cost = world.part<Costs>().of(function);
-  constexpr Word kManyAgents = 100'000;
-  if (cost < 0 ? count >= kManyAgents : cost * double(count) >= kSecondsWorthSharing) {
-    cost = share(thread, function, stream, count) / double(count);
-    return;
+  Cost& cost = world.part<Costs>().of(function);
+  const auto runAlone = [&](Word begin, Word end) {
+    const auto start = Clock::now();
+    callOrFail(thread, function, {stream, begin, end});
+    cost.secondsPerAgent = secondsSince(start) / double(end - begin);
+  };
+  // The first few turns show what the rest will take.
+  const Word sampled = cost.secondsPerAgent < 0 ? count / 64 + 1 : 0, rest = count - sampled;
+  if (sampled > 0) runAlone(0, sampled);
+  const double expected = cost.secondsPerAgent * double(rest);
+  if (expected >= kSecondsWorthSharing) {
+    cost.secondsPerAgent = share(thread, function, stream, sampled, rest) / double(rest);
+  } else if (expected > kSecondsWorthSharing / 50 || ++cost.calls % 16 == 0) {
+    runAlone(sampled, count);
+  } else {
+    callOrFail(thread, function, {stream, sampled, count});  // Reading the clock would take a share of its time.
   }
-  const auto start = Clock::now();
-  callOrFail(thread, function, {stream, 0, count});
-  cost = secondsSince(start) / double(count);
 }
 
 }  // namespace muster::runtime
