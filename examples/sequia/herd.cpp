@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <sstream>
 
 namespace sequia {
 namespace {
@@ -127,6 +128,29 @@ void Herd::add(const std::vector<Cohort>& arrivals) {
     } else {
       absorb(*peers, arrival);
     }
+  }
+}
+
+std::string Herd::save() const {
+  std::ostringstream text;
+  text.precision(17);
+  text << deaths;
+  for (const Cohort& c : cohorts) {
+    text << ' ' << static_cast<int>(c.stage) << ' ' << c.mated;
+    for (const double value : {c.heads, c.weight, c.age, c.calves, c.calfAge, c.pregnantFor}) text << ' ' << value;
+  }
+  return text.str();
+}
+
+void Herd::load(std::string_view saved) {
+  std::istringstream text{std::string(saved)};
+  text >> deaths;
+  cohorts.clear();
+  Cohort c;
+  for (int stage = 0;
+       text >> stage >> c.mated >> c.heads >> c.weight >> c.age >> c.calves >> c.calfAge >> c.pregnantFor;) {
+    c.stage = static_cast<Stage>(stage);
+    cohorts.push_back(c);
   }
 }
 

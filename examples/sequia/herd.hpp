@@ -2,6 +2,8 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 namespace sequia {
@@ -52,6 +54,10 @@ class Herd {
 
   /// Weaned animals of one age run together. Empty cohorts are dropped.
   void add(const std::vector<Cohort>& arrivals);
+
+  /// For checkpoints, which cannot store a list of structures by themselves.
+  std::string save() const;
+  void load(std::string_view saved);
 
  private:
   void calve();

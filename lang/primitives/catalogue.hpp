@@ -42,6 +42,13 @@ struct Member {
   Place place;            ///< Of its name.
 };
 
+/// A piece of an object that a checkpoint stores.
+struct SavedPart {
+  std::string type;  ///< As generated code can write it.
+  std::uint64_t offset = 0;
+  bool savesItself = false;  ///< Through its `save` and `load` members.
+};
+
 struct Class {
   std::string name;  ///< Qualified.
   std::string doc;
@@ -49,6 +56,9 @@ struct Class {
   std::vector<Member> members;         ///< Inherited ones too.
   std::string unbindable;              ///< Why no concrete agent can bind it; empty when one can.
   Place place;
+  std::vector<SavedPart> savedParts;
+  std::string unsavable;  ///< Why a checkpoint cannot store it, naming the field; empty when one can.
+  std::string layout;     ///< A digest that changes when its fields do, at any depth.
 };
 
 struct Enum {

@@ -14,7 +14,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Type, kind, name, element, writable, spelling
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, type)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Member, role, name, owner, qualifiedName, doc, parameters, type, takesContext,
                                    readOnly, place)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Class, name, doc, ancestors, members, unbindable, place)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SavedPart, type, offset, savesItself)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Class, name, doc, ancestors, members, unbindable, place, savedParts, unsavable,
+                                   layout)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Enum, name, doc, values, place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fault, code, message, place, omitted)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unit, files, compileFlags, linkFlags, provides)

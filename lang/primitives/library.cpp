@@ -41,13 +41,19 @@ extern "C" [[gnu::weak]] void __wrap_quick_exit(int status) { __wrap_exit(status
 
 class LoadedLibrary final : public Library {
  public:
-  LoadedLibrary(void* handle, const Catalogue& catalogue) : handle_(handle) {
-    for (const Class& bound : catalogue.classes) classNames_.push_back(bound.name);
-  }
+  LoadedLibrary(void* handle, const Catalogue& catalogue) : handle_(handle), classes_(catalogue.classes) {}
 
   ClassFunctions classFunctions(std::string_view className) const override {
-    return {std::find(classNames_.begin(), classNames_.end(), className) - classNames_.begin(),
-            find("create", className), find("copy", className), find("destroy", className)};
+    const auto bound = std::ranges::find(classes_, className, &Class::name);
+    if (bound == classes_.end()) return {};
+    return {.index = bound - classes_.begin(),
+            .create = find("create", className),
+            .copy = find("copy", className),
+            .destroy = find("destroy", className),
+            .save = find("save", className),
+            .load = find("load", className),
+            .unsavable = bound->unsavable,
+            .layout = bound->layout};
   }
   abi::Function call(std::string_view className, std::string_view member) const override {
     return find("call", className, member);
@@ -62,7 +68,7 @@ class LoadedLibrary final : public Library {
   }
 
   void* handle_;
-  std::vector<std::string> classNames_;
+  std::vector<Class> classes_;
 };
 
 std::string lineAndColumnOf(const Place& place) {
@@ -148,29 +154,46 @@ void tryLoading(const std::string& library) {
                                        outcome.errors.empty() ? "" : ":\n", outcome.errors));
 }
 
-/// Describes the files as they are on disk now, which is what the compiler will see.
-std::string keyOf(Catalogue catalogue) {
-  catalogue.inputs.push_back({.path = installationRoot() / "include" / "muster" / "thunks.hpp"});
+/// Makes the compiler read each overlay in place of its file.
+Catalogue withOverlays(Catalogue catalogue, const std::vector<SourceFile>& overlays, const Scratch& scratch) {
+  for (const SourceFile& overlay : overlays) {
+    const std::string copy = scratch.file(digestOf(overlay.path));
+    writeFileAtomically(copy, overlay.text);
+    for (Unit& unit : catalogue.units) {
+      unit.compileFlags.insert(unit.compileFlags.end(),
+                               {"-Xclang", "-remap-file", "-Xclang", overlay.path + ";" + copy});
+    }
+  }
+  return catalogue;
+}
+
+/// Describes the files as they are now, which is what the compiler will see.
+std::string keyOf(Catalogue catalogue, const std::vector<SourceFile>& overlays) {
+  for (const char* header : {"thunks.hpp", "saving.hpp"}) {
+    catalogue.inputs.push_back({.path = installationRoot() / "include" / "muster" / header});
+  }
   catalogue.inputs.push_back({.path = MUSTER_COMPILER, .system = true});
-  for (Input& input : catalogue.inputs) input.stamp = stampOf(input);
+  for (Input& input : catalogue.inputs) input.stamp = stampOf(input, overlays);
   return encode(catalogue);
 }
 
 }  // namespace
 
-std::unique_ptr<Library> loadLibrary(const Catalogue& catalogue) {
+std::unique_ptr<Library> loadLibrary(const Catalogue& catalogue, std::vector<SourceFile> overlays) {
   if (!catalogue.faults.empty()) {
     throw std::runtime_error(lineAndColumnOf(catalogue.faults[0].place) + catalogue.faults[0].message);
   }
-  const std::string key = keyOf(catalogue);
+  for (SourceFile& overlay : overlays) overlay.path = absolutePath(overlay.path);
+  const std::string key = keyOf(catalogue, overlays);
   const CacheEntry entry(kCache, key);
   void* handle = entry.use() ? dlopen(entry.path().c_str(), RTLD_NOW | RTLD_LOCAL) : nullptr;
   if (!handle) {
     const Scratch scratch(kCache);
     const std::string library = scratch.file("primitives.so");
-    link(catalogue, compileUnits(catalogue, scratch), library);
+    link(catalogue, compileUnits(withOverlays(catalogue, overlays, scratch), scratch), library);
     tryLoading(library);
-    if (keyOf(catalogue) != key) throw std::runtime_error("a C++ file changed while it was compiled; run again");
+    if (keyOf(catalogue, overlays) != key)
+      throw std::runtime_error("a C++ file changed while it was compiled; run again");
     entry.fill(readFile(library));
     handle = dlopen(entry.path().c_str(), RTLD_NOW | RTLD_LOCAL);
   }

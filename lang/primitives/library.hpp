@@ -2,8 +2,11 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
+#include <vector>
 
+#include "lang/base/source.hpp"
 #include "lang/primitives/catalogue.hpp"
 #include "lang/primitives/include/muster/abi.hpp"
 
@@ -14,6 +17,10 @@ struct ClassFunctions {
   abi::Function create = nullptr;   ///< () -> object
   abi::Function copy = nullptr;     ///< (object) -> object
   abi::Function destroy = nullptr;  ///< (object)
+  abi::Function save = nullptr;     ///< (object) -> a Text of any bytes. Null when it is `unsavable`.
+  abi::Function load = nullptr;     ///< (object, Text): fills a newly created object from what `save` gave.
+  std::string unsavable;            ///< Why a checkpoint cannot store it, naming the class and the field.
+  std::string layout;               ///< Objects and saved bytes pass between two libraries only where this is equal.
 };
 
 class Library {
@@ -28,6 +35,7 @@ class Library {
 
 /// Compiles the catalogue's files with their thunks, or takes them from the cache. Throws `std::runtime_error` if it
 /// cannot. The code stays loaded until the process ends, so objects may outlive the library that made them.
-std::unique_ptr<Library> loadLibrary(const Catalogue& catalogue);
+/// `overlays` are the texts, if any, that the catalogue was read with.
+std::unique_ptr<Library> loadLibrary(const Catalogue& catalogue, std::vector<SourceFile> overlays = {});
 
 }  // namespace muster::primitives

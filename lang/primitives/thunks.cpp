@@ -23,6 +23,7 @@ class ThunkWriter {
     addBaseFinder(index);
     for (const Member& member : bound.members) addMember(bound.name, member);
     if (!bound.unbindable.empty()) return;
+    if (bound.unsavable.empty()) addSaving(bound);
     for (const auto& [job, subject] :
          {std::pair{"create", "constructor"}, {"copy", "copy constructor"}, {"destroy", "destructor"}}) {
       addThunk(
@@ -69,6 +70,18 @@ class ThunkWriter {
         "extern \"C\" [[gnu::visibility(\"default\")]] bool {}(muster::abi::Host* host, muster::abi::Word* io) {{\n"
         "  {}\n}}\n",
         symbol, body);
+  }
+
+  void addSaving(const Class& bound) {
+    std::string parts;
+    for (const SavedPart& part : bound.savedParts) {
+      parts += fmt::format("{}muster::thunks::Part<{}, {}, {}>", parts.empty() ? "" : ", ", part.type, part.offset,
+                           part.savesItself);
+    }
+    for (const auto& [job, subject] : {std::pair{"save", "saving"}, {"load", "loading"}}) {
+      addThunk(thunkSymbol(job, bound.name),
+               fmt::format("return muster::thunks::{}<{}>(host, io, \"{} a `{}`\");", job, parts, subject, bound.name));
+    }
   }
 
   void addBaseFinder(std::size_t index) {
@@ -134,7 +147,7 @@ std::string thunkSource(const Catalogue& catalogue, const Unit& unit) {
     if (contains(unit.provides, function.qualifiedName)) writer.addMember("", function);
   }
   if (unit.provides.empty()) return includesOf(unit);
-  return includesOf(unit) + "#include <muster/thunks.hpp>\n" + writer.text();
+  return includesOf(unit) + "#include <muster/saving.hpp>\n" + writer.text();
 }
 
 }  // namespace muster::primitives

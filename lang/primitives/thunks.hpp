@@ -8,7 +8,7 @@
 
 namespace muster::primitives {
 
-/// The name under which a thunk is exported. `job` is `call`, `write`, `create`, `copy` or `destroy`.
+/// The name under which a thunk is exported. `job` is `call`, `write` or a member of `ClassFunctions`.
 std::string thunkSymbol(std::string_view job, std::string_view className, std::string_view member = "");
 
 /// A source file that includes the unit's files. It has no thunks of its own when the unit provides nothing.

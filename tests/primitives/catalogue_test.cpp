@@ -74,6 +74,12 @@ TEST(Catalogue, ListsInheritedMembersWithDocsAndPlaces) {
   EXPECT_EQ(catalogue.functions[0].parameters[2].type.name, "farm::Account");
 }
 
+TEST(Catalogue, SequiasClassesCanAllBeSaved) {
+  const Catalogue catalogue = readCatalogue({.files = {"examples/sequia/producer.hpp"}});
+  ASSERT_EQ(catalogue.classes.size(), 3);
+  for (const Class& bound : catalogue.classes) EXPECT_EQ(bound.unsavable, "");
+}
+
 // In faults.hpp, `// code at name: words` says what must be reported on that line, and nothing else may be.
 TEST(Catalogue, ReportsEachFaultOnceInItsPlace) {
   const std::string path = "tests/primitives/faults.hpp";

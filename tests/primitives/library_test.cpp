@@ -61,6 +61,72 @@ TEST(Library, JoinsSeveralUnitsAndFollowsTheirChanges) {
   resultOf(heir.destroy, {copy});
 }
 
+std::string savedBytes;
+std::string failure;
+const abi::Services kServices{
+    .makeText =
+        [](const char* bytes, abi::Word size) {
+          savedBytes = std::string(reinterpret_cast<const char*>(&size), sizeof size).append(bytes, size);
+          savedBytes.reserve(64);  // On the heap, where it is aligned.
+          return reinterpret_cast<const abi::Text*>(savedBytes.data());
+        },
+    .fail = [](abi::Host*, const char* message) { failure = message; }};
+
+TEST(Library, SavesAndLoadsObjectsWrittenInUnsavedText) {
+  const test::TemporaryFolder folder;
+  const std::string text = kHeader + R"(#include <set>
+    struct Row { int cells; };
+    struct Seen {
+      std::set<char> letters;
+      std::string save() const { return {letters.begin(), letters.end()}; }
+      void load(std::string_view saved) { letters = {saved.begin(), saved.end()}; }
+    };
+    struct Root { virtual ~Root() = default; Row row{}; };
+    class Kept : Seen, public virtual Root {
+      enum class Mood { calm, wild } mood{};
+      std::vector<std::optional<std::string>> notes;
+      std::vector<bool> flags;
+      muster::Vec at;
+     public:
+      MUSTER_ACTION void change() { letters = {'a'}; row = {3}; mood = Mood::wild; notes = {"x", {}}; flags = {1, 0}; at = {1, 2}; }
+      MUSTER_TEST bool changed() const {
+        return letters.count('a') && row.cells == 3 && mood == Mood::wild && notes == decltype(notes){"x", {}} &&
+               flags == std::vector{true, false} && at.y == 2;
+      }
+    };
+    struct Lost : Seen { MUSTER_ATTRIBUTE int size; std::vector<Row> rows; };)";
+  Request request{.files = {folder / "a.hpp"}, .overlays = {{folder / "a.hpp", text}}};
+  const std::unique_ptr<Library> library = loadLibrary(readCatalogue(request), request.overlays);
+  const ClassFunctions kept = library->classFunctions("Kept");
+  ASSERT_EQ(kept.unsavable, "");
+  const abi::Word first = resultOf(kept.create), second = resultOf(kept.create);
+  resultOf(library->call("Kept", "change"), {first});
+  abi::Host host{&kServices};
+  abi::Word saved = first;
+  ASSERT_TRUE(kept.save(&host, &saved));
+  EXPECT_EQ(resultOf(library->call("Kept", "changed"), {second}), 0);
+  resultOf(kept.load, {second, saved});
+  EXPECT_EQ(resultOf(library->call("Kept", "changed"), {second}), 1);
+
+  for (abi::Word& size = reinterpret_cast<abi::Text*>(saved)->size; size-- > 0;) {
+    abi::Word io[] = {second, saved};
+    EXPECT_FALSE(kept.load(&host, io)) << "cut to " << size;
+  }
+  EXPECT_THAT(failure, HasSubstr("loading a `Kept`"));
+  resultOf(kept.destroy, {first});
+  resultOf(kept.destroy, {second});
+
+  const ClassFunctions lost = library->classFunctions("Lost");
+  EXPECT_EQ(lost.save, nullptr);
+  EXPECT_THAT(lost.unsavable, HasSubstr("`Lost::rows`"));
+  const auto layoutWith = [&](const std::string& from, const std::string& to) {
+    request.overlays[0].text = std::string(text).replace(text.find(from), from.size(), to);
+    return readCatalogue(request).classes.at(1).layout;
+  };
+  EXPECT_EQ(layoutWith("int size;", "int size = 2; void more();"), lost.layout);
+  EXPECT_NE(layoutWith("int cells", "float cells"), lost.layout);
+}
+
 TEST(Library, SaysWhichMemberHasNoBody) {
   const test::TemporaryFolder folder;
   const std::string path = folder.write("a.hpp", kHeader + "struct Cow {\n  MUSTER_ACTION void moo(int times);\n};");

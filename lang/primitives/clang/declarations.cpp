@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "lang/primitives/cache.hpp"
+#include "lang/primitives/clang/saving.hpp"
 
 namespace muster::primitives {
 namespace {
@@ -32,26 +33,6 @@ std::optional<Role> roleOf(const Decl& declaration) {
 const NamedDecl* withoutTemplate(const Decl* declaration) {
   const auto* generic = dyn_cast<TemplateDecl>(declaration);
   return generic ? generic->getTemplatedDecl() : dyn_cast<NamedDecl>(declaration);
-}
-
-std::string qualifiedNameOf(const NamedDecl& declaration) {
-  PrintingPolicy policy = declaration.getASTContext().getPrintingPolicy();
-  policy.SuppressUnwrittenScope = true;
-  std::string name;
-  llvm::raw_string_ostream stream(name);
-  declaration.printQualifiedName(stream, policy);
-  return name;
-}
-
-/// Whether code outside every class can write its name.
-bool isNameable(const NamedDecl& declaration) {
-  if (!declaration.getIdentifier() || declaration.getParentFunctionOrMethod()) return false;
-  const auto* outer = dyn_cast<CXXRecordDecl>(declaration.getDeclContext());
-  return !outer || (declaration.getAccess() == AS_public && isNameable(*outer));
-}
-
-bool isStandard(const CXXRecordDecl* record, StringRef name) {
-  return record && record->isInStdNamespace() && record->getName() == name;
 }
 
 bool isContext(QualType type) {
@@ -359,6 +340,7 @@ class Collector {
       member->doc = entry.second;
       bound.members.push_back(*member);
     }
+    describeSaving(record, bound);
     added_.emplace_back(&record, catalogue_.classes.size());
     unit_.provides.push_back(bound.name);
     catalogue_.classes.push_back(bound);
@@ -418,6 +400,25 @@ class Collector {
 };
 
 }  // namespace
+
+std::string qualifiedNameOf(const NamedDecl& declaration) {
+  PrintingPolicy policy = declaration.getASTContext().getPrintingPolicy();
+  policy.SuppressUnwrittenScope = true;
+  std::string name;
+  llvm::raw_string_ostream stream(name);
+  declaration.printQualifiedName(stream, policy);
+  return name;
+}
+
+bool isNameable(const NamedDecl& declaration) {
+  if (!declaration.getIdentifier() || declaration.getParentFunctionOrMethod()) return false;
+  const auto* outer = dyn_cast<CXXRecordDecl>(declaration.getDeclContext());
+  return !outer || (declaration.getAccess() == AS_public && isNameable(*outer));
+}
+
+bool isStandard(const CXXRecordDecl* record, StringRef name) {
+  return record && record->isInStdNamespace() && record->getName() == name;
+}
 
 std::optional<Place> placeAt(SourceLocation location, const SourceManager& sources) {
   if (location.isInvalid()) return std::nullopt;

@@ -8,6 +8,8 @@
 #include "lang/primitives/catalogue.hpp"
 
 namespace clang {
+class CXXRecordDecl;
+class NamedDecl;
 class Sema;
 }  // namespace clang
 
@@ -15,6 +17,11 @@ namespace muster::primitives {
 
 /// Adds to the catalogue what earlier units have not, and lists that in `unit.provides`.
 void collectDeclarations(clang::Sema& sema, Unit& unit, Catalogue& catalogue);
+
+std::string qualifiedNameOf(const clang::NamedDecl& declaration);
+/// Whether code outside every class can write its name.
+bool isNameable(const clang::NamedDecl& declaration);
+bool isStandard(const clang::CXXRecordDecl* record, llvm::StringRef name);
 
 /// The token at a location. Nothing when it is in no file.
 std::optional<Place> placeAt(clang::SourceLocation location, const clang::SourceManager& sources);
