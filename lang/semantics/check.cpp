@@ -64,6 +64,7 @@ Checked Checker::run() {
   for (const Constant* constant : model_.constants) checkConstant(constant);
   for (const Member& member : members_) checkCode(member);
   for (const Written& written : topLevel_) checkTopLevel(written);
+  for (const Experiment* experiment : model_.experiments) checkExperiment(entry(experiment));
   for (const auto& [constant, written] : unusedOverrides_) checkUnusedOverride(constant, written);
   for (const Given& given : given_) checkBounds(given.attribute, given.attribute->bounds, given.value);
   for (const Tagged& tagged : tagged_) checkConstraints(tagged);
@@ -73,6 +74,7 @@ Checked Checker::run() {
   Checked checked{.diagnostics = finishDiagnostics(), .syntaxErrors = syntaxErrors_};
   for (const Diagnostic& diagnostic : checked.diagnostics)
     checked.wrongOverride |= std::count(overrideFiles_.begin(), overrideFiles_.end(), diagnostic.range.file) > 0;
+  for (const WatchRequest& request : input_.watches) model_.watches.push_back(checkWatch(request));
   if (input_.wantsIndex) {
     std::stable_sort(index_.references.begin(), index_.references.end(),
                      [](const Reference& a, const Reference& b) { return before(a.range, b.range); });
@@ -163,16 +165,13 @@ void Checker::checkTopLevel(const Written& written) {
     case NodeKind::Grid:
     case NodeKind::Plane: return checkSpace(node);
     case NodeKind::Chart: return checkChart(node);
-    case NodeKind::Experiment: return checkExperiment(node);
+
     case NodeKind::Raster: {
       const Raster* raster = as<Raster>(names_.find(world_, node.text), SymbolKind::Raster);
       if (raster) readTags(asKind(names_.find(&tagBlocks_, "raster")), node.list(1), node, entry(raster).reading);
       return;
     }
-    case NodeKind::Verify:
-      context_.verifies = context_.seesProbes = true;
-      block(node.child(1));
-      return;
+    case NodeKind::Verify: return checkVerification(node);
     case NodeKind::Start: {
       Start* start = make<Start>(SymbolKind::Start, &node);
       declare(&starts_, start);

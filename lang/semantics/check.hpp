@@ -23,6 +23,17 @@ struct Overrides {
   std::string scenario;
   std::vector<Setting> settings;
   std::optional<std::string> schedule;  ///< Replaces every schedule of the model.
+  /// A place in Model::verifications: the block to be run. Its `set` applies after the scenario, and its `apply`
+  /// statements join Model::lateApplications.
+  std::optional<std::size_t> verification;
+};
+
+/// Code from a debugger or a console. With neither a place nor a kind, it is the world's.
+struct WatchRequest {
+  std::string text;
+  std::optional<SourceRange> place;  ///< Of a statement, node or state: it sees the locals and members at `begin`.
+  std::string kind;                  ///< Without a place, the name of the kind whose members it sees.
+  bool assigns = false;              ///< The text is an assignment, such as `energy = 5`, and not a value.
 };
 
 struct Input {
@@ -34,6 +45,7 @@ struct Input {
   std::vector<std::shared_ptr<const SourceFile>> cppSources;
   std::shared_ptr<const primitives::Catalogue> catalogue;
   Overrides overrides;
+  std::vector<WatchRequest> watches;
   /// A used file is missing, or its C++ is not read yet, so a name that is not found may be there: none is reported.
   bool incomplete = false;
   bool wantsIndex = false;

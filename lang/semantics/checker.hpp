@@ -36,7 +36,7 @@ class Checker {
     std::size_t firstLocal = 0;  ///< Those before it belong to code that was set aside.
     int loops = 0;
     bool seesProbes = false;
-    bool verifies = false;
+    const Syntax* verification = nullptr;  ///< The block of the `verify` that this is in.
   };
 
   /// Sets the current code aside while it lives.
@@ -208,14 +208,24 @@ class Checker {
   Written optionText(std::string option, std::string text);
   void override(const Symbol* symbol, const Written& written, bool applies);
   void gatherSetting(const Setting& setting);
+  std::string pathFrom(FileId holder, std::string_view path) const;
   void setPath(const Symbol* data, const Written& path);
   void checkConstant(const Constant* constant);
   const Expr* overridingValue(const Constant* constant, const Written& written);
   void checkUnusedOverride(const Constant* constant, const Written& written);
   void checkClock(const Syntax& node);
   void checkSpace(const Syntax& node);
-  void checkExperiment(const Syntax& node);
-  void checkVary(const Syntax& node, bool needsSteps);
+
+  // trials.cpp
+  void checkExperiment(Entry<Experiment>& experiment);
+  void checkVary(Experiment& experiment, const Syntax& node, bool needsSteps);
+  void varyOverRange(Variation& variation, const Syntax& node, bool needsSteps);
+  std::string choiceText(const Expr* choice);
+  const Expr* scenarioValue(const Syntax& node);
+  void gatherVerification();
+  void checkVerification(const Syntax& node);
+  Watch checkWatch(const WatchRequest& request);
+  void checkWatchCode(Watch& watch, const Syntax& node, bool assigns);
 
   // known.cpp
   Known known(const Expr* value, const Tagged* tagged = nullptr);
@@ -435,7 +445,9 @@ class Checker {
   std::vector<std::pair<const Constant*, Written>> unusedOverrides_;
   std::vector<const Symbol*> scenarioList_;
   Written clockNode_, spaceNode_;
+  const Syntax* verified_ = nullptr;  ///< The block of the `verify` that is to be run.
   std::vector<FileId> overrideFiles_;
+  const bool keepsScopes_ = input_.wantsIndex || !input_.watches.empty();
   bool incomplete_ = false;
   bool spaceMissed_ = false, calendarMissed_ = false;  ///< Each is said once, however much needs it.
   bool syntaxErrors_ = false;

@@ -85,7 +85,11 @@ void Checker::declareTopLevel(const Syntax& node) {
       only = written;
       break;
     }
-    case NodeKind::Experiment: declare(&experiments_, make<Symbol>(SymbolKind::Scenario, &node)); break;
+    case NodeKind::Experiment: {
+      const Experiment* experiment = make<Experiment>(SymbolKind::Scenario, &node);
+      declare(&experiments_, experiment);
+      return model_.experiments.push_back(experiment);
+    }
     case NodeKind::Set:
     case NodeKind::Start:
     case NodeKind::Schedule:

@@ -211,8 +211,7 @@ std::string signatureOf(const Symbol& symbol) {
     case SymbolKind::Probe: return typed("probe ");
     case SymbolKind::Start: return named("start");
     case SymbolKind::Schedule: return named("schedule");
-    case SymbolKind::Scenario:
-      return named(entry(&symbol).node->kind == NodeKind::Experiment ? "experiment" : "scenario");
+    case SymbolKind::Scenario: return named(is(symbol.type, TypeKind::Void) ? "experiment" : "scenario");
     case SymbolKind::Builtin: return std::string(static_cast<const Builtin&>(symbol).signature);
   }
   return {};

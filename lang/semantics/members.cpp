@@ -51,7 +51,7 @@ void Checker::declareMembers(Entry<Kind>& kind) {
       declareMember(kind, *part.node);
       continue;
     }
-    if (input_.wantsIndex) index_.kinds.push_back({at(part), &kind});
+    if (keepsScopes_) index_.kinds.push_back({at(part), &kind});
     for (const Syntax* node : part.node->list(0)) declareMember(kind, *node);
   }
 }

@@ -30,7 +30,7 @@ enum class SymbolKind : std::uint8_t {
   Probe,
   Start,
   Schedule,
-  Scenario,
+  Scenario,  ///< Also an Experiment, whose type is Void.
   Builtin,
 };
 
@@ -292,6 +292,42 @@ struct LateApplication {
   const Kind* carrier = nullptr;
 };
 
+/// One `vary` line: a list of choices, or a range of numbers.
+struct Variation {
+  const Symbol* symbol = nullptr;  ///< A param, a Table or a Raster. Null in `vary scenario in [a, b]`.
+  SourceRange range;
+  std::vector<std::string> choices;  ///< As `--set` or `--scenario` takes them. Empty for a range.
+  double low = 0, high = 0;
+  double by = 0;  ///< 0 when it is not given.
+};
+
+struct Experiment : Symbol {
+  enum class Design : std::uint8_t { Factorial, LatinHypercube, Sobol, Morris };
+  Design design = Design::Factorial;
+  std::int64_t replicates = 1;
+  std::int64_t samples = 0;  ///< 0 when it is not given.
+  std::string_view scenario;
+  std::vector<Variation> variations;
+  const Expr* goal = nullptr;  ///< A real of the world's, for a calibration.
+  bool maximises = false;
+};
+
+/// A `verify` block. Its `set` is in force only in a model that was checked with Overrides::verification.
+struct Verification {
+  std::string_view title;
+  SourceRange range, titleRange;
+  Block body;  ///< The world's code, with Run statements at any depth.
+};
+
+/// What a debugger or a console asks of a run. A fault in it is no fault of the model.
+struct Watch {
+  const Expr* value = nullptr;  ///< It changes nothing, though it may draw random numbers.
+  Block statement;              ///< One assignment, in place of a value.
+  const Kind* kind = nullptr;   ///< Whose code it is: an agent kind, a stereotype or the world.
+  std::optional<SourceRange> place;
+  std::string error;  ///< When it is not empty there is neither a value nor a statement.
+};
+
 struct Model {
   std::string_view name;  ///< Empty for a module.
   std::string_view doc;
@@ -307,6 +343,9 @@ struct Model {
   std::vector<const Start*> starts;        ///< In the order in which they run.
   std::vector<const Schedule*> schedules;  ///< Likewise. A model that declares none has the default one here.
   std::vector<Chart> charts;
+  std::vector<const Experiment*> experiments;
+  std::vector<Verification> verifications;  ///< Those of used files too, in the order of use.
+  std::vector<Watch> watches;               ///< One for each of Input::watches.
   std::vector<LateApplication> lateApplications;
   std::vector<std::string> cppFiles;
   std::shared_ptr<const primitives::Catalogue> catalogue;

@@ -54,7 +54,7 @@ void Checker::bind(std::string_view name, const Local* local, std::uint32_t from
   std::size_t& latest = places_.at(&bindings_, name);
   bindings_.push_back({name, local, shown ? shown : local, latest});
   latest = bindings_.size();
-  if (input_.wantsIndex) index_.locals.push_back({{context_.file, from, scopeEnd_}, bindings_.back().shown});
+  if (keepsScopes_) index_.locals.push_back({{context_.file, from, scopeEnd_}, bindings_.back().shown});
 }
 
 void Checker::declareLocal(const Local* local, std::uint32_t from) {

@@ -9,16 +9,18 @@
 namespace muster::semantics {
 namespace {
 
-const Expr* valueOf(std::span<const NamedValue> values, std::string_view name) {
-  for (const NamedValue& named : values)
-    if (named.name == name) return named.value;
-  return nullptr;
-}
-
 bool isColumnType(const Type* type) {
   using enum TypeKind;
   type = unwrapped(type);
   return isNumber(type) || is(type, Bool) || is(type, Text) || is(type, Date) || is(type, Enum) || is(type, Error);
+}
+
+}  // namespace
+
+const Expr* valueOf(std::span<const NamedValue> values, std::string_view name) {
+  for (const NamedValue& named : values)
+    if (named.name == name) return named.value;
+  return nullptr;
 }
 
 std::vector<const Syntax*> valuesAmong(SyntaxList nodes) {
@@ -26,8 +28,6 @@ std::vector<const Syntax*> valuesAmong(SyntaxList nodes) {
   std::erase_if(values, [](const Syntax* node) { return node->kind != NodeKind::Value; });
   return values;
 }
-
-}  // namespace
 
 void Checker::declareData(const Syntax& node) {
   Symbol* symbol = nullptr;
@@ -45,13 +45,16 @@ void Checker::declareData(const Syntax& node) {
   if (node.child(0)) setPath(symbol, {node.child(0), context_.file});
 }
 
+/// A path in an option is taken from the working folder.
+std::string Checker::pathFrom(FileId holder, std::string_view path) const {
+  if (path.starts_with('/') || std::size_t(holder) >= input_.sources.size()) return std::string(path);
+  const std::string_view beside = model_.files[std::size_t(holder)]->path;
+  return fmt::format("{}{}", beside.substr(0, beside.rfind('/') + 1), path);
+}
+
 void Checker::setPath(const Symbol* data, const Written& path) {
-  const std::string_view holder = model_.files[std::size_t(path.file)]->path;
-  const bool fromWorkingFolder = path.node->text.starts_with('/') || std::size_t(path.file) >= input_.sources.size();
-  const std::string whole =
-      fmt::format("{}{}", fromWorkingFolder ? "" : holder.substr(0, holder.rfind('/') + 1), path.node->text);
   const auto set = [&](auto& declared) {
-    declared.path = whole;
+    declared.path = pathFrom(path.file, path.node->text);
     declared.pathRange = at(path);
   };
   if (const Table* table = as<Table>(data, SymbolKind::Table)) return set(entry(table));
@@ -154,6 +157,7 @@ void Checker::gatherOverrides() {
   std::sort(chosen.begin(), chosen.end());
   for (const Symbol* scenario : scenarioList_)
     if (!std::binary_search(chosen.begin(), chosen.end(), scenario)) gather(scenario, false);
+  gatherVerification();
   for (const Setting& setting : input_.overrides.settings) gatherSetting(setting);
 }
 
@@ -307,52 +311,9 @@ void Checker::checkSpace(const Syntax& node) {
     if (named.name == "like")
       for (const Expr* layer : named.value->operands) space.like.push_back(layer->symbol);
   }
-}
-
-void Checker::checkExperiment(const Syntax& node) {
-  const Kind* tags = asKind(names_.find(&tagBlocks_, "experiment"));
-  const auto values = tagValues(tags, valuesAmong(node.list(0)), {node.child(0), nameAt(node), node.end});
-  for (const NamedValue& named : values) requireConstant(named.value, named.name);
-  const Syntax* goal = nullptr;
-  context_.seesProbes = true;
-  for (const Syntax* item : node.list(0)) {
-    if (item->kind != NodeKind::Goal) continue;
-    if (goal) error(Code::DuplicateName, nameAt(*item), "an experiment has one thing to minimise or maximise");
-    goal = item;
-    expect(item->child(0), types_.real, item->text);
-  }
-  const Expr* design = valueOf(values, "design");
-  const bool factorial = !design || (known(design).state == Known::State::Number && known(design).number == 0);
-  for (const Syntax* item : node.list(0))
-    if (item->kind == NodeKind::Vary && isFirstValue(node, *item))
-      checkVary(*item, factorial && !goal && values.size() == valuesAmong(node.list(0)).size());
-}
-
-void Checker::checkVary(const Syntax& node, bool needsSteps) {
-  const Symbol* symbol = overridden(node);
-  const Syntax* choices = node.child(0);
-  if (!symbol || !choices) return;
-  const Constant* constant = as<Constant>(symbol, SymbolKind::Constant);
-  const Type* type = constant ? constant->type : types_.text;
-  const bool ranged = choices->kind == NodeKind::Range;
-  const Expr* values = requireConstant(
-      expect(choices, ranged ? types_.range(unwrapped(type)) : types_.list(type), node.text), node.text);
-  if (failed(values)) return;
-  if (constant && (ranged || values->op == Op::List))
-    for (const Expr* choice : values->operands)
-      if (choice) checkBounds(constant, constant->bounds, choice, false);
-  if (ranged && (!choices->child(0) || !choices->child(1))) {
-    error(Code::OutOfRange, at(*choices), "a range to vary over needs both its ends");
-  } else if (const Syntax* by = node.child(1)) {
-    const Known step =
-        known(requireConstant(expect(by, type == types_.date ? types_.duration : unwrapped(type), "by"), "by"));
-    if (!ranged) error(Code::Misplaced, at(*by), "`by` follows a range; a list already says which values to try");
-    if (step.state == Known::State::Number && step.number <= 0)
-      error(Code::OutOfRange, at(*by), "`by` must be above zero");
-  } else if (ranged && needsSteps && unwrapped(type) != types_.integer) {
-    error(Code::MissingValue, at(*choices),
-          "to try every value of this range, say how far apart they are, as in `by 0.1`");
-  }
+  if (space.neighbourhood == Space::Neighbourhood::Hexagonal && space.wrap &&
+      std::int64_t(known(space.height).number) % 2 > 0)
+    error(Code::OutOfRange, space.height->range, "a hexagonal grid can wrap only when its height is even");
 }
 
 }  // namespace muster::semantics

@@ -87,14 +87,15 @@ const Statement* Checker::statement(const Syntax& node) {
       return make(StatementKind::Log, at(node), logged);
     }
     case NodeKind::Run: {
-      if (!context_.verifies) return misplaced("in a `verify`");
+      if (!context_.verification) return misplaced("in a `verify`");
       const Expr* span = expect(node.child(0), types_.duration, "run");
       checkSpan(span, "`run`", true);
       return make(StatementKind::Run, at(node), span);
     }
     case NodeKind::Set:
-      if (!context_.verifies) return misplaced("at the top level of the file, or in a `verify`");
-      gatherValues({node.child(0), context_.file}, false);
+      if (!context_.verification || context_.verification->child(0) != &node)
+        return misplaced("at the top level of the file, or first in a `verify`");
+      if (context_.verification != verified_) gatherValues({node.child(0), context_.file}, false);
       return nullptr;
     default: return evaluation(expression(&node));
   }
@@ -303,7 +304,8 @@ const Statement* Checker::applying(const Syntax& node) {
   result->application = application;
   if (applies) {
     checkApplication(*application, carrier, true);
-    if (carrier && !context_.verifies) model_.lateApplications.push_back({application, carrier});
+    if (carrier && (!context_.verification || context_.verification == verified_))
+      model_.lateApplications.push_back({application, carrier});
   } else if (written->child(1)) {
     error(Code::Misplaced, at(*written->child(1)), "`retract` takes no tagged values");
   } else if (carrier && !related(carrier, stereotype->carrier) && !entry(carrier).opaque) {

@@ -188,6 +188,13 @@ const Expr* Checker::tagValue(const Attribute* tag, const Syntax* node, const Ap
   if (tag->role == Attribute::Role::AttributeTag) return attributeTag(*node, applying->carrier, applying->late);
   if (tag->role == Attribute::Role::SourceTag) return sourceTag(*node, *applying->application);
   const Expr* given = tag->owner->builtIn ? builtInTagValue(tag, *node) : expect(node, tag->type, tag->name);
+  if (applying && isBuiltIn(*applying->application, "Emerge")) {
+    const Expr* own = findPart(
+        given, [&](const Expr& part) { return part.op == Op::Self || part.symbol == applying->application->carrier; });
+    if (own)
+      error(Code::Misplaced, own->range,
+            "`Emerge` acts before its agent exists, so its tags cannot use the agent's own values");
+  }
   if (tag->role != Attribute::Role::LiveTag || !applying->late) return given;
   const Expr* fleeting = findPart(given, [&](const Expr& part) {
     const bool outer =
@@ -203,12 +210,7 @@ const Expr* Checker::tagValue(const Attribute* tag, const Syntax* node, const Ap
 const Expr* Checker::builtInTagValue(const Attribute* tag, const Syntax& node) {
   const std::string_view type = writtenType(tag);
   if (type == "layers") return layersTag(node);
-  if (type == "scenario") {
-    Syntax name = node;
-    name.text = textOf(at(node));
-    return scenarioNamed(node.kind == NodeKind::Name ? node : name) ? make(Op::Literal, at(node), types_.text)
-                                                                    : faulty(at(node));
-  }
+  if (type == "scenario") return scenarioValue(node);
   if (type == "any") {
     const Expr* shown = value(&node);
     if (isNumber(shown->type)) return convert(shown, types_.real);

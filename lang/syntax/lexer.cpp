@@ -73,7 +73,8 @@ class Lexer {
   void checkEncoding() {
     const char* advice = "save it again with the encoding UTF-8";
     if (const std::size_t zero = text_.find('\0'); zero != std::string_view::npos) {
- result_.encoding = {{std::uint32_t(zero), std::uint32_t(zero + 1)}, fmt::format("there is a zero byte here, so the file is UTF-16 or is not text; {}", advice)};
+      result_.encoding = {{std::uint32_t(zero), std::uint32_t(zero + 1)},
+                          fmt::format("there is a zero byte here, so the file is UTF-16 or is not text; {}", advice)};
       add(Invalid, text_.size());
       return;
     }

@@ -67,9 +67,10 @@ void Parser::parsePhases() {
   finish(root, 0);
 }
 
-void Parser::parseExpression() {
+void Parser::parseOne(Item item) {
   Node* root = open(NodeKind::File);
-  const Node* value = expressionIn({.bracketed = true});
+  mode_.bracketed = true;
+  const Node* value = (this->*item)();
   pending_.push_back(value);
   if (!at(End)) expected("the end of the value");
   finish(root, 0);

@@ -14,7 +14,8 @@ class Parser {
   explicit Parser(Tree& tree);
   void parseFile();
   void parsePhases();
-  void parseExpression();
+  void parseExpression() { parseOne(&Parser::expression); }
+  void parseStatement() { parseOne(&Parser::statement); }
 
  private:
   using Children = std::initializer_list<const Node*>;
@@ -100,6 +101,7 @@ class Parser {
   Node* braces(NodeKind kind, Item item, bool commas = false);
   Node* optionalBraces(NodeKind kind, Item item, bool commas = false);
   void separated(Item item, TokenKind closer, std::string_view spelling);
+  void parseOne(Item item);
   void finish(Node* root, std::size_t mark);
 
   // declarations.cpp

@@ -25,6 +25,10 @@ std::shared_ptr<const Tree> parseExpression(SourceFile source) {
   return parseWith(std::move(source), &Parser::parseExpression);
 }
 
+std::shared_ptr<const Tree> parseStatement(SourceFile source) {
+  return parseWith(std::move(source), &Parser::parseStatement);
+}
+
 std::string documentationOf(const Tree& tree, const Node& declaration) {
   std::uint32_t first = declaration.firstToken;
   const auto isTrivia = [](TokenKind kind) { return kind == TokenKind::Comment || kind == TokenKind::DocComment; };

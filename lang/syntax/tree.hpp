@@ -197,6 +197,9 @@ std::shared_ptr<const Tree> parsePhases(SourceFile source);
 /// Reads one expression, which is the root's one child.
 std::shared_ptr<const Tree> parseExpression(SourceFile source);
 
+/// Reads one statement, which is the root's one child.
+std::shared_ptr<const Tree> parseStatement(SourceFile source);
+
 /// The `///` lines above a declaration, without their slashes and joined by line feeds.
 std::string documentationOf(const Tree& tree, const Node& declaration);
 

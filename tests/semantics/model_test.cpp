@@ -148,6 +148,72 @@ TEST(Machines, ListEachStateBeforeThoseInsideIt) {
   EXPECT_EQ(namesOf(checked.model->world->machines.at(0)->states), "a b start end c start");
 }
 
+TEST(Experiments, HoldTheirValuesAsOptionsTakeThem) {
+  const Checked checked = checkText(R"(param rate: real = 0.2; param size: int = 1; param soil: Soil = sand
+    enum Soil { sand, clay }; const sizes = [2 * 5, 20]; scenario a { }; scenario b { }
+    data rain from "rain.csv"
+    experiment e {
+      vary rate in 0.1..0.3 by 0.1; vary size in sizes; vary soil in [clay]; vary rain in ["dry.csv"]
+      vary scenario in [a, b]; replicates = 3; maximise rate
+    })");
+  ASSERT_EQ(messagesOf(checked), "");
+  const model::Experiment& experiment = *checked.model->experiments.at(0);
+  EXPECT_EQ(experiment.replicates, 3);
+  EXPECT_TRUE(experiment.goal && experiment.maximises);
+  const model::Variation& rate = experiment.variations.at(0);
+  EXPECT_EQ((std::vector{rate.low, rate.high, rate.by}), (std::vector{0.1, 0.3, 0.1}));
+  std::vector<std::string> choices;
+  for (const model::Variation& one : experiment.variations)
+    choices.insert(choices.end(), one.choices.begin(), one.choices.end());
+  EXPECT_EQ(choices, (std::vector<std::string>{"10", "20", "clay", "folder0/dry.csv", "a", "b"}));
+}
+
+TEST(Verifications, SetParamsOnlyWhenChosen) {
+  semantics::Input input = inputOf({R"(param n: int = 1; agent A; stereotype S
+    verify "one" { run 1 step }
+    verify "two" { set { n = 2 }; apply <<S>> to A })"});
+  EXPECT_EQ(check(input).model->constants[0]->value->integer, 1);
+  EXPECT_TRUE(check(input).model->lateApplications.empty());
+  input.overrides.verification = 1;
+  const Checked checked = check(input);
+  EXPECT_EQ(messagesOf(checked), "");
+  EXPECT_EQ(checked.model->constants[0]->value->integer, 2);
+  EXPECT_EQ(checked.model->lateApplications.size(), 1U);
+  EXPECT_EQ(checked.model->verifications.at(1).title, "two");
+}
+
+TEST(Watches, SeeWhatTheirPlaceSeesAndNeverFaultTheModel) {
+  const std::string text =
+      "model M\nagent Cow { attribute mass: real = 1; action eat(n: int) { let a = 1; mass += n; let b = 2 } }\nprobe "
+      "herd = count(Cow)";
+  const SourceRange place{{}, std::uint32_t(text.find("mass +="))};
+  const std::pair<semantics::WatchRequest, std::string> expectations[] = {
+      {{"a + n + id", place}, "int"},
+      {{"b", place}, "nothing here is named `b`"},
+      {{"mass", {}, "Cow"}, "real"},
+      {{"mass", {}, "Bull"}, "there is no kind named `Bull`"},
+      {{"herd > 1"}, "bool"},
+      {{"mass = 2", place, "", true}, "assignment"},
+      {{"mass = 2", place}, "expected the end"},
+      {{"eat(1)", place, "", true}, "an assignment"},
+      {{"create Cow"}, "would change the run"},
+      {{"vacant"}, "needs a space"},
+      {{"cell_at(vec(1, 1))"}, "needs a space"},
+  };
+  semantics::Input input = inputOf({text});
+  input.wantsIndex = false;
+  for (const auto& [request, outcome] : expectations) input.watches.push_back(request);
+  const Checked checked = check(input);
+  EXPECT_EQ(messagesOf(checked), "");
+  for (std::size_t i = 0; i < std::size(expectations); ++i) {
+    const model::Watch& watch = checked.model->watches.at(i);
+    const std::string outcome = watch.value               ? semantics::nameOf(watch.value->type)
+                                : watch.statement.empty() ? watch.error
+                                                          : "assignment";
+    EXPECT_NE(outcome.find(expectations[i].second), std::string::npos) << expectations[i].first.text << ": " << outcome;
+  }
+}
+
 TEST(Library, ParsesAndDocumentsEveryName) {
   EXPECT_TRUE(library::tree()->diagnostics.empty());
   const Checked checked = checkText("");
