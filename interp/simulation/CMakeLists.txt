@@ -1,1 +1,2 @@
-muster_library(muster_simulation muster_lowering)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+muster_library(muster_simulation muster_lowering muster_semantics PkgConfig::zstd)

@@ -1,0 +1,23 @@
+// The code that a debugger, a profiler and a live diagram need. None is emitted unless the Instruments ask for it.
+#pragma once
+
+#include "interp/lowering/values.hpp"
+#include "interp/runtime/points.hpp"
+
+namespace muster::lowering {
+
+/// Lets a debugger stop here.
+void reachPoint(Frame& frame, runtime::Point::Form form, SourceRange range, const model::Symbol* symbol = nullptr);
+void countPoint(Frame& frame, runtime::Point::Form form, SourceRange range, const model::Symbol* symbol = nullptr);
+/// The depth of the call that is starting, or 0.
+Scalar callDepth(Context& context);
+/// Gives the next call that depth.
+void setCallDepth(Context& context, Scalar depth);
+
+/// `function(words)` gives a watch's text. The words are those of a CallStack entry.
+std::optional<ir::FunctionId> declareWatch(Context& context, std::size_t watch, const Population& population, const Part* part,
+                                           const std::vector<const model::Local*>& locals, bool anywhere);
+/// `function(slot)` shows each of the agent's values.
+ir::FunctionId declareInspection(Context& context, const Population& population);
+
+}  // namespace muster::lowering

@@ -1,0 +1,56 @@
+// Names every column that a snapshot must keep, and rebuilds all else once a snapshot has been loaded.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "interp/ir/program.hpp"
+#include "interp/runtime/objects.hpp"
+#include "lang/semantics/model.hpp"
+
+namespace muster::lowering {
+
+/// A row is one or more words of the width.
+struct RowLayout {
+  int global = -1;
+  ir::Width width = ir::Width::Int64;
+  int words = 1;
+};
+
+struct SavedAttribute {
+  std::string name;
+  RowLayout rows;
+  const model::Type* type = nullptr;
+  int isNew = 0;          ///< A global that asks for its initial values.
+  bool canBeNew = false;  ///< Whether it has any.
+};
+
+struct SavedMachine {
+  const model::Machine* machine = nullptr;
+  RowLayout state;     ///< The place in Machine::states plus 1, or 0 once it has ended.
+  RowLayout timers;    ///< A timer of -1 is set afresh.
+  RowLayout restarts;  ///< A byte that asks for the machine to start again.
+  std::vector<std::pair<const model::Transition*, int>> timerOfRule;
+};
+
+/// The members of a kind itself, whose name is then empty, or of one stereotype on it.
+struct SavedMembers {
+  std::string name;
+  bool late = false;
+  RowLayout since;
+  int isNew = 0;  ///< A global that asks for the stereotype to be given to every agent.
+  std::vector<SavedAttribute> attributes;
+  std::vector<SavedMachine> machines;
+};
+
+struct SavedPopulation {
+  std::vector<SavedMembers> members;
+  const runtime::ObjectColumn* objects = nullptr;
+};
+
+class Context;
+std::vector<SavedPopulation> describeState(Context& context);
+/// Emits what follows the loading of a snapshot's columns: indexes, keys, links, and whatever the model has gained.
+void lowerResumption(Context& context);
+
+}  // namespace muster::lowering

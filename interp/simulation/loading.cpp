@@ -1,0 +1,255 @@
+// Restores a snapshot, matching its parts to the model's by name.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "interp/runtime/indexes.hpp"
+#include "interp/simulation/loading_values.hpp"
+#include "lang/semantics/hierarchy.hpp"
+
+namespace muster::simulation {
+namespace {
+
+using Sections = std::map<std::string_view, Reader>;
+
+Sections readSections(Reader& in) {
+  Sections sections;
+  for (Word left = in.count(); left > 0; --left) {
+    const std::string_view name = in.run();
+    sections.emplace(name, in.run());
+  }
+  return sections;
+}
+
+std::optional<Reader> takeSection(Sections& sections, std::string_view name) {
+  auto found = sections.extract(name);
+  return found ? std::optional(found.mapped()) : std::nullopt;
+}
+
+class Loader {
+ public:
+  Loader(RunState& state, const Snapshot& snapshot, Fit fit) : state_(state), world_(*state.world), snapshot_(snapshot), fit_(fit), in_(snapshot.bytes) {}
+
+  void load() {
+    world_.globals[runtime::LastId] = in_.word();
+    world_.globals[runtime::PhaseSerial] = in_.word();
+    const std::string space = describeSpace(state_.model, world_.layout.geometry);
+    if (const std::string_view before = in_.run(); before != space) throw Misfit(fmt::format("the model had {}, and now has {}", before, space));
+    std::vector<Word> populations(in_.count());
+    for (Word& number : populations) number = makeRoom();
+    values_.emplace(state_, populations);
+    for (const Word number : populations) {
+      const Reader section(in_.run());
+      if (number >= 0 && world_.count(number) > 0) loadPopulation(section, number);
+    }
+    indexes_ = readSections(in_);
+  }
+
+  /// Once the rest is whole, since an index copies attributes.
+  void loadIndexes() {
+    for (std::size_t number = 0; number < world_.layout.indexes.size(); ++number) {
+      const runtime::IndexLayout& layout = world_.layout.indexes[number];
+      auto saved = takeSection(indexes_, nameOfIndex(world_.layout, layout));
+      const Word builtFor = saved ? saved->word() : -1;
+      if (builtFor < 0 || layout.form == runtime::IndexLayout::Form::Shapes) continue;
+      const std::string_view bytes = saved->run();
+      std::vector<std::int32_t> order(bytes.size() / sizeof(std::int32_t));
+      std::copy_n(bytes.data(), order.size() * sizeof(std::int32_t), reinterpret_cast<char*>(order.data()));
+      std::vector<bool> seen(world_.count(layout.population));
+      // What an edit's code has just created or removed makes the order of no use.
+      if (order.size() != seen.size()) continue;
+      for (const std::int32_t slot : order) {
+        if (std::size_t(slot) >= seen.size() || seen[slot] || builtFor > runtime::kMaximumAgents) refuseDamaged();
+        seen[slot] = true;
+      }
+      runtime::restoreIndex(world_, Word(number), builtFor, order);
+    }
+  }
+
+ private:
+  void requireEdited(const std::string& difference) const {
+    if (fit_ == Fit::Exact) throw Misfit(difference);
+  }
+
+  /// Gives the population's number now, or -1.
+  Word makeRoom() {
+    const std::string_view name = in_.run();
+    const Word count = in_.word();
+    const auto& populations = world_.layout.populations;
+    if (name.empty()) return 0;
+    const auto found = std::find_if(populations.begin() + 1, populations.end(), [&](const auto& each) { return each.kind->name == name; });
+    if (found == populations.end()) {
+      if (count > 0) throw Misfit(fmt::format("there are still agents of the kind {}, which the model no longer has", name));
+      return -1;
+    }
+    const Word number = found - populations.begin();
+    if (found->kind == state_.model.cell) return number;
+    // Each agent has an id in the bytes.
+    if (std::size_t(count) > snapshot_.bytes.size() / sizeof(Word) || world_.count(number) != 0) refuseDamaged();
+    world_.reserve(number, count);
+    world_.globals[found->count] = count;
+    if (found->life >= 0) std::fill_n(world_.array<runtime::Life>(found->life), count, runtime::Alive);
+    return number;
+  }
+
+  void loadPopulation(Reader in, Word number) {
+    const runtime::PopulationLayout& population = world_.layout.populations[number];
+    const lowering::SavedPopulation& saved = state_.lowered.state[number];
+    count_ = world_.count(number);
+    kind_ = number == 0 ? "world" : population.kind->name;
+    values_->loadRows(SavedRows(in, count_), {population.id}, count_);
+    loadPositions(SavedRows(in, count_), population);
+    if (const std::string_view bytes = in.run(); !bytes.empty() && population.shape >= 0) {
+      Reader shapes(bytes);
+      for (Word slot = 0; slot < count_; ++slot) world_.array<const data::Shape*>(population.shape)[slot] = values_->loadShape(shapes);
+    }
+    if (in.run() != (saved.objects ? population.kind->binds->name + "\n" + saved.objects->functions.layout : ""))
+      throw Misfit(fmt::format("the C++ class that {} binds, or the fields of that class, have changed", kind_));
+    if (const Reader objects(in.run()); saved.objects) loadObjects(objects, *saved.objects);
+    Sections sections = readSections(in);
+    for (const lowering::SavedMembers& members : saved.members) {
+      if (const auto section = takeSection(sections, members.name)) {
+        loadMembers(*section, members);
+      } else {
+        requireEdited(fmt::format("{} had no {}", kind_, members.name));
+        world_.globals[members.isNew] = 1;
+      }
+    }
+    if (!sections.empty()) requireEdited(fmt::format("{} no longer has {}", kind_, sections.begin()->first));
+  }
+
+  void loadPositions(const SavedRows& saved, const runtime::PopulationLayout& population) {
+    const runtime::Geometry& space = world_.layout.geometry;
+    if (saved.data.empty() != (population.position < 0)) throw Misfit(fmt::format("{} has changed between having a position and being unplaced", kind_));
+    values_->loadRows(saved, {population.position, space.grid ? ir::Width::Int32 : ir::Width::Real64, 2}, count_);
+    for (Word slot = 0; population.position >= 0 && slot < count_; ++slot) {
+      const auto at = [&](int word) { return space.grid ? double(saved.at(slot, word)) : std::bit_cast<double>(saved.at(slot, word)); };
+      const double margin = space.grid ? 1 : 0;
+      if (!(at(0) >= space.box.west && at(0) <= space.box.east - margin && at(1) >= space.box.south && at(1) <= space.box.north - margin)) refuseDamaged();
+    }
+  }
+
+  void loadObjects(Reader in, const runtime::ObjectColumn& objects) {
+    const primitives::ClassFunctions& functions = objects.functions;
+    runtime::adoptObjects(state_.thread, &objects);
+    for (Word& object : std::span(world_.array<Word>(objects.global), count_)) {
+      if (functions.unsavable.empty()) {
+        object = callObjectFunction(state_, functions.create, {});
+        callObjectFunction(state_, functions.load, {object, std::bit_cast<Word>(runtime::makeText(in.run()))});
+      } else {
+        object = callObjectFunction(state_, functions.copy, {std::bit_cast<Word>(snapshot_.objects[in.below(snapshot_.objects.size())].get())});
+      }
+    }
+  }
+
+  void loadMembers(Reader in, const lowering::SavedMembers& members) {
+    const std::string owner = members.name.empty() ? std::string(kind_) : members.name.substr(2, members.name.find(">>") - 2);
+    if (const SavedRows since(in, count_); !since.data.empty()) {
+      values_->loadRows(since, members.since, count_);
+    } else if (members.since.global >= 0) {
+      std::fill_n(world_.array<Word>(members.since.global), count_, -1);
+    }
+    Sections attributes = readSections(in), machines = readSections(in);
+    for (const lowering::SavedAttribute& attribute : members.attributes) {
+      const std::string name = fmt::format("{}.{}", owner, attribute.name);
+      if (const auto section = takeSection(attributes, attribute.name)) {
+        values_->loadAttribute(*section, attribute, count_, name);
+        continue;
+      }
+      requireEdited(fmt::format("`{}` is new", name));
+      if (!attribute.canBeNew) throw Misfit(fmt::format("`{}` is new, and has no initial value for the agents that are already there", name));
+      world_.globals[attribute.isNew] = 1;
+    }
+    for (const lowering::SavedMachine& machine : members.machines) {
+      if (const auto section = takeSection(machines, machine.machine->name)) {
+        loadMachine(*section, machine);
+        continue;
+      }
+      requireEdited(fmt::format("the machine `{}.{}` is new", owner, machine.machine->name));
+      std::fill_n(world_.array<std::uint8_t>(machine.restarts.global), count_, 1);
+    }
+    for (const Sections& left : {attributes, machines})
+      if (!left.empty()) requireEdited(fmt::format("the model no longer has `{}.{}`", owner, left.begin()->first));
+  }
+
+  void loadMachine(Reader in, const lowering::SavedMachine& saved) {
+    const auto& states = saved.machine->states;
+    std::vector<std::pair<std::string_view, Word>> codes(in.count() + 1);
+    for (auto& [name, code] : std::span(codes).subspan(1)) {
+      name = in.run();
+      const bool composite = in.word() != 0;
+      const auto same = std::find_if(states.begin(), states.end(), [&, &name = name](const model::State* each) {
+        return each->role == model::State::Role::Ordinary && each->name == name && (composite || each->children.empty());
+      });
+      code = same == states.end() ? -1 : same - states.begin() + 1;
+    }
+    std::map<std::string_view, Word> timerOfName;
+    for (Word left = in.count(); left > 0; --left) {
+      const std::string_view name = in.run();
+      timerOfName[name] = in.word();
+    }
+    const SavedRows current(in, count_), timers(in, count_);
+    if (current.data.empty()) refuseDamaged();
+    for (Word slot = 0; slot < count_; ++slot) {
+      if (std::size_t(current.at(slot)) >= codes.size()) refuseDamaged();
+      const auto [name, code] = codes[current.at(slot)];
+      if (code < 0) requireEdited(fmt::format("an agent is in the state `{}`, which `{}` no longer has", name, saved.machine->name));
+      values_->store(code < 0 ? saved.restarts : saved.state, slot, code < 0 ? 1 : code);
+    }
+    loadTimers(saved, timerOfName, timers);
+  }
+
+  /// States that are never current together share timers, so each agent takes those of its own states.
+  void loadTimers(const lowering::SavedMachine& saved, const std::map<std::string_view, Word>& timerOfName, const SavedRows& timers) {
+    const std::vector<std::string> names = namesOfTimedRules(saved);
+    std::vector<std::vector<std::pair<int, Word>>> copies(saved.machine->states.size() + 1);
+    for (std::size_t rule = 0; rule < names.size(); ++rule) {
+      const auto [transition, timer] = saved.timerOfRule[rule];
+      const model::State* owner = transition->from->role == model::State::Role::Any ? transition->from->parent : transition->from;
+      const auto before = timerOfName.find(names[rule]);
+      if (before != timerOfName.end() && (timers.data.empty() || before->second < 0 || before->second >= timers.words)) refuseDamaged();
+      for (std::size_t code = 1; code < copies.size(); ++code) {
+        const model::State* state = saved.machine->states[code - 1];
+        while (state && state != owner) state = state->parent;
+        if (state == owner) copies[code].emplace_back(timer, before == timerOfName.end() ? -1 : before->second);
+      }
+    }
+    const int bytes = saved.state.width == ir::Width::Unsigned8 ? 1 : 4;
+    for (Word slot = 0; slot < count_; ++slot)
+      for (const auto& [timer, before] : copies[wordAt(world_.array<char>(saved.state.global), bytes, slot)])
+        values_->store(saved.timers, slot * saved.timers.words + timer, before < 0 ? -1 : timers.at(slot, int(before)));
+  }
+
+  RunState& state_;
+  runtime::World& world_;
+  const Snapshot& snapshot_;
+  Fit fit_;
+  Reader in_;
+  std::optional<ValueLoader> values_;
+  Sections indexes_;
+  Word count_ = 0;  ///< Of the population that is being loaded.
+  std::string_view kind_;
+};
+
+}  // namespace
+
+void Simulation::restore(const ir::Engine& engine, const Snapshot& snapshot, Fit fit) {
+  RunState& state = *state_;
+  if (!state.lowered.resume) throw std::logic_error("the model was not compiled with `restores`");
+  state.world->engine = &engine;
+  state.useSeed(snapshot.seed);
+  const Word lastStep = state.call(state.lowered.prepare, snapshot.step);
+  if (!state.lastStep && lastStep >= 0) state.lastStep = lastStep;
+  try {
+    Loader loader(state, snapshot, fit);
+    loader.load();
+    state.call(*state.lowered.resume);
+    loader.loadIndexes();
+  } catch (const runtime::Failure& failure) {
+    throw Misfit(failure.what());
+  }
+  std::fill(state.counts.begin(), state.counts.end(), 0);
+  if (snapshot.step > 0) state.testUntil();
+}
+
+}  // namespace muster::simulation

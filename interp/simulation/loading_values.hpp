@@ -1,0 +1,45 @@
+// Reads the values of a snapshot into a run whose model may number its kinds and enum values differently.
+#pragma once
+
+#include <map>
+
+#include "interp/runtime/containers.hpp"
+#include "interp/simulation/run_state.hpp"
+#include "interp/simulation/snapshot_bytes.hpp"
+
+namespace muster::simulation {
+
+/// A column as it was saved. It is empty when there was none.
+struct SavedRows {
+  SavedRows(Reader& in, Word count);
+  Word at(Word slot, int word = 0) const { return wordAt(data.data(), bytes, slot * words + word); }
+
+  int bytes, words;
+  std::string_view data;
+};
+
+class ValueLoader {
+ public:
+  /// `populations` gives the number that each saved population has now, or -1.
+  ValueLoader(RunState& state, std::vector<Word> populations) : state_(state), populations_(std::move(populations)) {}
+
+  /// `what` names the attribute in messages.
+  void loadAttribute(Reader in, const lowering::SavedAttribute& attribute, Word count, const std::string& what);
+  void loadRows(const SavedRows& saved, const lowering::RowLayout& rows, Word count) const;
+  void store(const lowering::RowLayout& rows, Word index, Word value) const;
+  const data::Shape* loadShape(Reader& in) const;
+
+ private:
+  void loadValue(Reader& in, const model::Type& type, Word* words);
+  runtime::List* loadContainer(Reader& in, const model::Type& type);
+  Word enumValue(const model::Enum* enumeration, Word saved) const;
+  Word agent(const model::Type& type, Word saved) const;
+
+  RunState& state_;
+  std::vector<Word> populations_;
+  /// For each saved value of an enum, its name and its place now, or -1.
+  std::map<const model::Enum*, std::vector<std::pair<std::string_view, Word>>> enums_;
+  std::string what_;
+};
+
+}  // namespace muster::simulation

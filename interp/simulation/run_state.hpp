@@ -1,0 +1,38 @@
+// What the files that implement Simulation share.
+#pragma once
+
+#include "interp/lowering/lower.hpp"
+#include "interp/runtime/world.hpp"
+#include "interp/simulation/simulation.hpp"
+
+namespace muster::simulation {
+
+using abi::Word;
+
+struct CompiledModel::Parts {
+  const model::Model& model;
+  const data::Inputs& inputs;
+  lowering::Lowered lowered;
+};
+
+struct RunState {
+  const model::Model& model;
+  const data::Inputs& inputs;
+  const lowering::Lowered& lowered;
+  std::uint64_t seed = 1;
+  std::unique_ptr<runtime::World> world;
+  runtime::Thread thread;
+  std::optional<Word> lastStep;
+  bool untilHolds = false;
+  std::vector<Word> counts;  ///< Two for each counted point, for each thread.
+
+  /// Throws RunError.
+  Word call(ir::FunctionId function, Word argument = 0);
+  void useSeed(std::uint64_t value);
+  void testUntil();
+};
+
+/// Creates, copies, saves or loads a C++ object. Throws Misfit.
+Word callObjectFunction(RunState& state, abi::Function function, std::array<Word, 2> io);
+
+}  // namespace muster::simulation
