@@ -3,6 +3,7 @@
 
 #include "interp/lowering/code.hpp"
 #include "interp/lowering/features.hpp"
+#include "interp/lowering/points.hpp"
 
 namespace muster::lowering {
 using model::Edge;
@@ -41,16 +42,28 @@ std::vector<const Node*> forwardOrder(Graph& graph, const Node* start) {
   return order;
 }
 
+/// Where following an edge leads: while edges are counted, that is by way of its count.
+ir::Label labelAfter(Frame& frame, Graph& graph, const Edge& edge) {
+  if (!frame.context.instruments.counts) return graph[edge.to].label;
+  const ir::Label counting = newLabel(), around = newLabel();
+  jump(around);
+  placeLabel(counting);
+  countPoint(frame, runtime::Point::Form::Edge, edge.range);
+  jump(graph[edge.to].label);
+  placeLabel(around);
+  return counting;
+}
+
 void lowerDecision(Frame& frame, Graph& graph, const Node& node) {
   const model::Enum* outcomes = node.decision->type->enumeration;
   const std::vector<const Edge*>& edges = graph[&node].edges;
   const auto otherwise =
       std::find_if(edges.begin(), edges.end(), [](const Edge* edge) { return edge->guard == Edge::Guard::Else; });
   std::vector<ir::Label> labels(outcomes ? outcomes->values.size() : 2,
-                                graph[(otherwise == edges.end() ? edges.front() : *otherwise)->to].label);
+                                otherwise == edges.end() ? 0 : labelAfter(frame, graph, **otherwise));
   for (const Edge* edge : edges)
     if (edge->guard != Edge::Guard::Else)
-      labels[outcomes ? edge->enumValue : edge->guard == Edge::Guard::Yes] = graph[edge->to].label;
+      labels[outcomes ? edge->enumValue : edge->guard == Edge::Guard::Yes] = labelAfter(frame, graph, *edge);
   const Scalar outcome = lower(frame, *node.decision).scalar();
   if (outcomes) return jumpTable(outcome, std::move(labels));
   jumpIf(outcome, labels[1]);
@@ -70,11 +83,14 @@ void lowerActivity(Frame& frame, const model::Activity& activity) {
     const Vertex& vertex = graph[node];
     placeLabel(vertex.label);
     if (vertex.headsCycle) countPass(frame);
+    if (node->role != Node::Role::Start) reachPoint(frame, runtime::Point::Form::Node, node->range, node);
+    countPoint(frame, runtime::Point::Form::Node, node->range, node);
     if (node->role == Node::Role::Decision) {
       lowerDecision(frame, graph, *node);
     } else {
+      frame.isInNode = true;
       lowerBlock(frame, node->action);
-      jump(graph[vertex.edges.front()->to].label);
+      jump(labelAfter(frame, graph, *vertex.edges.front()));
     }
   }
   --Builder::current().nesting;

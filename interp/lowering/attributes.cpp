@@ -7,6 +7,7 @@
 #include "interp/lowering/indexes.hpp"
 #include "interp/lowering/inspect.hpp"
 #include "interp/lowering/lattice.hpp"
+#include "interp/lowering/points.hpp"
 #include "lang/semantics/hierarchy.hpp"
 
 namespace muster::lowering {
@@ -221,6 +222,16 @@ Value readAttribute(Frame& frame, const Instance& agent, const Attribute& attrib
   return readTag(frame, agent, attribute, *part);
 }
 
+Value readForDisplay(Frame& frame, const Attribute& attribute) {
+  Context& context = frame.context;
+  if (attribute.type->kind != TypeKind::Agent || attribute.role != Role::Plain)
+    return readAttribute(frame, frame.self, attribute);
+  const Part* part = partOwning(frame, *frame.self.population, attribute.owner);
+  const Scalar handle =
+      readRow(frame, frame.self, attributeColumn(context, *frame.self.population, attribute, part))[0];
+  return fromStored(context, context.typeOf(TypeKind::Optional, attribute.type), {handle != 0, handle});
+}
+
 void writeAttribute(Frame& frame, const Instance& agent, const Attribute& attribute, const Value& value,
                     const Part* part) {
   Context& context = frame.context;
@@ -237,8 +248,20 @@ void writeAttribute(Frame& frame, const Instance& agent, const Attribute& attrib
   const Column& column = attributeColumn(context, *agent.population, attribute, part);
   const Scalars words = toStored(allowed);
   noteWidthNeeded(context, attribute, column, words[0].interval);
+  const auto& watched = context.instruments.watchedAttributes;
+  Scalar changes = false;
+  for (int word = 0; word < column.words && std::find(watched.begin(), watched.end(), &attribute) != watched.end();
+       ++word)
+    changes =
+        changes | (reinterpret(load(addressIn(context, column, agent.slot, word)), words[word].type()) != words[word]);
   writeRow(frame, agent, column, words);
   updateMirrors(frame, agent, attribute, words);
+  when(changes, [&] {
+    // The agent that has changed is shown in a frame of its own, within the code that changed it.
+    owner.depth = callDepth(context);
+    reachPoint(owner, runtime::Point::Form::Change, Builder::current().place, &attribute);
+    setCallDepth(context, owner.depth);
+  });
 }
 
 }  // namespace muster::lowering

@@ -22,6 +22,8 @@ void writeNumber(Frame& frame, const Instance& agent, const model::Attribute& at
 const model::Type* tagType(const Part* part, const model::Attribute& attribute);
 /// Whether the tag's value is worked out when the stereotype is applied, and kept for each carrier.
 bool isStoredTag(Context& context, const Part& part, const model::Attribute& tag);
+/// Of the frame's agent. A reference is made optional, since looking at one whose agent is gone is no fault.
+Value readForDisplay(Frame& frame, const model::Attribute& attribute);
 /// Checks or clamps a value for the attribute. The frame is that of its agent and stereotype.
 Value limited(Frame& frame, const model::Attribute& attribute, Value value);
 

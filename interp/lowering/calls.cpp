@@ -6,6 +6,7 @@
 #include "interp/lowering/features.hpp"
 #include "interp/lowering/inspect.hpp"
 #include "interp/lowering/lattice.hpp"
+#include "interp/lowering/points.hpp"
 #include "lang/semantics/hierarchy.hpp"
 
 namespace muster::lowering {
@@ -14,15 +15,8 @@ namespace {
 using model::Operation;
 
 void lowerOperationBody(Frame& frame, const Operation& operation, const std::vector<Value>& arguments) {
-  for (std::size_t place = 0; place < arguments.size(); ++place) {
-    const model::Local* parameter = operation.parameters[place];
-    if (parameter->variable) {
-      frame.variables.emplace(parameter, ValueVariable(frame.context, parameter->type))
-          .first->second.set(arguments[place]);
-    } else {
-      frame.constants[parameter] = arguments[place];
-    }
-  }
+  for (std::size_t place = 0; place < arguments.size(); ++place)
+    bindLocal(frame, operation.parameters[place], arguments[place]);
   if (operation.activity) return lowerActivity(frame, *operation.activity);
   lowerBlock(frame, operation.body);
   if (storedTypes(operation.type).empty()) return;
@@ -35,7 +29,7 @@ void lowerOperationBody(Frame& frame, const Operation& operation, const std::vec
 Instance worldInstance(Context& context) { return {&context.populations.front(), 0}; }
 
 Frame frameFor(const Frame& caller, const Instance& self, const Part* part) {
-  return {.context = caller.context, .self = self, .part = part, .together = caller.together};
+  return {.context = caller.context, .self = self, .part = part, .together = caller.together, .depth = caller.depth};
 }
 
 Value callRoutine(Frame& caller, const Instance& receiver, const Part* part, Routine routine,
@@ -64,10 +58,14 @@ Value callRoutine(Frame& caller, const Instance& receiver, const Part* part, Rou
                 {population, world ? Scalar(0) : assume(parameters[0], 0, INT32_MAX), identity, inland},
                 part,
                 together};
+    frame.depth = callDepth(context);
     body(frame, valuesFrom(context, types, std::span(parameters).subspan(world ? 0 : 1)));
   };
   const ir::FunctionId function = context.function(routine.key, variant, shape, write);
-  return fromRegisters(context, routine.result, call(function, words, shape.results));
+  const Scalar depth = callDepth(context);
+  const Scalars results = call(function, words, shape.results);
+  setCallDepth(context, depth);
+  return fromRegisters(context, routine.result, results);
 }
 
 Value callOperation(Frame& caller, const Instance& receiver, const Part* part, const Operation& operation,

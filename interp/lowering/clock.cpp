@@ -32,17 +32,6 @@ bool isFixedTime(Scalar duration) {
 
 Scalar stepOf(Context& context) { return assume(context.loadGlobal(runtime::Step), 0, runtime::kMaximumCount); }
 
-void enterStep(Context& context, Scalar step) {
-  context.storeGlobal(runtime::Step, step);
-  if (context.model.clock.start) {
-    const At at(context.model.clock.range);
-    const Scalars time = context.pureHost<runtime::timeOfStep>({startOf(context), lengthOf(context), step});
-    context.storeGlobal(runtime::Now, time[0]);
-    context.storeGlobal(runtime::StepLength, time[1]);
-  }
-  advanceTables(context);
-}
-
 Scalar beginsPeriod(Frame& frame, const model::Expr& period, Scalar step) {
   Context& context = frame.context;
   const At at(period.range);
@@ -131,6 +120,17 @@ Scalar isPhaseDue(Frame& frame, const model::Expr& period) {
 
 Scalar isProbeDue(Frame& frame, const model::Expr& period) {
   return beginsPeriod(frame, period, stepOf(frame.context) + 1);
+}
+
+void enterStep(Context& context, Scalar step) {
+  context.storeGlobal(runtime::Step, step);
+  if (context.model.clock.start) {
+    const At at(context.model.clock.range);
+    const Scalars time = context.pureHost<runtime::timeOfStep>({startOf(context), lengthOf(context), step});
+    context.storeGlobal(runtime::Now, time[0]);
+    context.storeGlobal(runtime::StepLength, time[1]);
+  }
+  advanceTables(context);
 }
 
 }  // namespace muster::lowering

@@ -15,6 +15,7 @@ void startConstants(Frame& frame);
 Value readConstant(Frame& frame, const model::Constant& constant);
 
 void lowerBlock(Frame& frame, model::Block block);
+void bindLocal(Frame& frame, const model::Local* local, const Value& value);
 /// Evaluates the target's operands once, and stores `change` of its value. `change` need not ask for that value.
 void assign(Frame& frame, const model::Expr& target,
             const std::function<Value(const std::function<Value()>& old)>& change);

@@ -13,6 +13,7 @@
 #include "interp/data/inputs.hpp"
 #include "interp/lowering/builder.hpp"
 #include "interp/runtime/layout.hpp"
+#include "interp/runtime/points.hpp"
 #include "interp/runtime/thread.hpp"
 #include "lang/primitives/library.hpp"
 
@@ -86,6 +87,13 @@ struct Value {
 /// A fault that shows only once params and data are known.
 using LoweringError = data::InputError;
 
+/// What a run may be asked for, beyond its results.
+struct Instruments {
+  bool restores = false, inspects = false, counts = false, debugging = false;
+  std::vector<const model::Attribute*> watchedAttributes;
+  std::deque<runtime::Point>*stops = nullptr, *counted = nullptr;
+};
+
 class Context {
  public:
   Context(const model::Model& model, const data::Inputs& inputs, const primitives::Library* library,
@@ -97,6 +105,7 @@ class Context {
   Plan& plan;
   ir::Program& program;
   runtime::Layout& layout;
+  Instruments instruments;
   std::deque<Population> populations;  ///< The world, then as declared.
 
   /// Whether an optimisation, named as for `--disable-pass`, is on.
@@ -212,6 +221,9 @@ struct Frame {
   };
   std::vector<Loop> loops;
   Fusion* fusion = nullptr;
+  std::vector<const model::Local*> inScope;
+  bool isInNode = false;  ///< A debugger stops at the node, and not again at its one statement.
+  Scalar depth;           ///< Of the call, while debugging.
 };
 
 }  // namespace muster::lowering

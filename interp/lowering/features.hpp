@@ -1,7 +1,9 @@
 // The features that the lowering of code, agents and schedules hands over to files of their own.
 #pragma once
 
+#include "interp/lowering/storage.hpp"
 #include "interp/lowering/values.hpp"
+#include "interp/runtime/objects.hpp"
 
 namespace muster::lowering {
 
@@ -57,6 +59,7 @@ Value lowerDuration(Frame& frame, const model::Expr& expression);
 /// Gives the step at which `duration` ends the run, or -1.
 Scalar startClock(Frame& frame);
 void advanceClock(Frame& frame);
+void enterStep(Context& context, Scalar step);
 /// For `every` in a schedule: step 1, then the first step at or after each further multiple. It may be asked several
 /// times in a step, or not at all.
 Scalar isPhaseDue(Frame& frame, const model::Expr& period);
@@ -73,6 +76,13 @@ void stepMachine(Frame& frame, const model::Machine& machine);
 Value lowerInState(Frame& frame, const model::Expr& expression);
 /// The place of the innermost current state in `Machine::states`, or -1.
 Scalar currentState(Frame& frame, const model::Machine& machine);
+struct MachineColumns {
+  const Column *state = nullptr, *timers = nullptr;
+  std::vector<std::pair<const model::Transition*, int>> timerOfRule;
+};
+MachineColumns columnsOfMachine(Frame& frame, const model::Machine& machine);
+/// Sets the timers of the current states that hold -1, as if those states had just been entered.
+void setMissingTimers(Frame& frame, const model::Machine& machine);
 
 // primitives.cpp
 /// For a primitive operation, or with ColumnPlaces and spans that are written back among its arguments.
@@ -86,6 +96,7 @@ void writePrimitive(Frame& frame, const Instance& agent, const model::Attribute&
 void createObject(Frame& frame, const Instance& agent);
 /// Before a compaction: destroys the objects of removed agents.
 void releaseObjects(Frame& frame);
+const runtime::ObjectColumn& objectsOf(Context& context, const Population& population);
 
 // keys.cpp
 /// For a new agent, just after the key is stored.

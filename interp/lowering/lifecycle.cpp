@@ -53,11 +53,6 @@ bool hasFixedBounds(Context& context, const Attribute& attribute) {
   return fixed(attribute.bounds.low) && fixed(attribute.bounds.high);
 }
 
-void giveFirstValue(Frame& frame, const Attribute& attribute, const Value& value) {
-  writeAttribute(frame, frame.self, attribute, value, frame.part);
-  if (attribute.key) registerKey(frame, frame.self, attribute);
-}
-
 bool inheritsPosition(const Frame& creator, const Expr& creation) {
   const bool given =
       std::any_of(creation.values.begin(), creation.values.end(), [](const auto& each) { return !each.symbol; });
@@ -325,6 +320,11 @@ void defer(Frame& frame, runtime::Queue queue, const Key& key, const std::vector
   context.readOnlyHost<runtime::beginDeferredCall>({queue, context.function(key, {}, shape, write), words.size()});
   for (const Scalar& word : words)
     context.readOnlyHost<runtime::addDeferredWord>({queue, reinterpret(word, ir::Type::Int)});
+}
+
+void giveFirstValue(Frame& frame, const Attribute& attribute, const Value& value) {
+  writeAttribute(frame, frame.self, attribute, value, frame.part);
+  if (attribute.key) registerKey(frame, frame.self, attribute);
 }
 
 }  // namespace muster::lowering

@@ -20,6 +20,7 @@ Scalar construct(Frame& frame, const Population& population, const Birth& birth)
 void initialise(Frame& frame, const Birth& birth);
 /// The initial values of the attributes of the frame's agent, or of its stereotype.
 void initialiseAttributes(Frame& frame, const model::Kind* kind, const Birth& birth);
+void giveFirstValue(Frame& frame, const model::Attribute& attribute, const Value& value);
 /// The `start` blocks and then the machines of the kind or stereotype.
 void startBehaviour(Frame& frame, const model::Kind* kind);
 void runBlocks(Frame& frame, const model::Kind* kind, std::vector<model::Block> model::Kind::* blocks);

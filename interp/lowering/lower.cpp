@@ -4,6 +4,7 @@
 
 #include "interp/lowering/containers.hpp"
 #include "interp/lowering/lifecycle.hpp"
+#include "interp/lowering/points.hpp"
 #include "interp/lowering/schedule.hpp"
 #include "interp/lowering/stereotypes.hpp"
 #include "lang/semantics/hierarchy.hpp"
@@ -37,13 +38,17 @@ void makeCells(Frame& world) {
   });
 }
 
+Scalar startConstantsAndClock(Context& context) {
+  Frame world = activateWorld(context, stepKey(context, "constants"));
+  startConstants(world);
+  return startClock(world);
+}
+
 /// The world's attributes, the cells, the `start` blocks, and then the world's own behaviour.
 void lowerStart(Context& context) {
   context.storeGlobal(runtime::PhaseSerial, 1);
-  Frame world = activateWorld(context, stepKey(context, "constants"));
-  startConstants(world);
-  const Scalar lastStep = startClock(world);
-  activateWorld(context, stepKey(context, "world"));
+  const Scalar lastStep = startConstantsAndClock(context);
+  Frame world = activateWorld(context, stepKey(context, "world"));
   runRoutine(world, world.self, {"make world"}, "world", [](Frame& own) { initialise(own, {}); });
   makeCells(world);
   endPhase(context);
@@ -68,7 +73,6 @@ void lowerStart(Context& context) {
 void lowerStep(Context& context, analysis::EffectAnalysis& effects) {
   Frame world = activateWorld(context, 0);
   advanceClock(world);
-  tidyLinks(context);
   clearChannels(context);
   if (hasTurn(context, *world.self.population)) {
     activateWorld(context, stepKey(context, "world"));
@@ -104,16 +108,41 @@ void lowerStop(Context& context) {
   stopAgent(world, world.self);
 }
 
+void declareRestoring(Context& context, Lowered& lowered) {
+  lowered.prepare = context.function({"prepare"}, {}, {"start of the run", {ir::Type::Int}, {ir::Type::Int}, true},
+                                     [&context](const Scalars& given) {
+                                       const Scalar lastStep = startConstantsAndClock(context);
+                                       enterStep(context, given[0]);
+                                       returnWith({lastStep});
+                                     });
+  lowered.resume = context.function({"resume"}, {}, {"edit", {}, {}, true},
+                                    [&context](const Scalars& /*parameters*/) { lowerResumption(context); });
+}
+
+void declareLooking(Context& context, Lowered& lowered) {
+  for (const Population& population : context.populations) {
+    if (context.instruments.inspects) lowered.inspections.push_back(declareInspection(context, population));
+    runtime::Point& console = lowered.consoles.emplace_back();
+    for (std::size_t watch = 0; watch < context.model.watches.size(); ++watch)
+      if (const auto function = declareWatch(context, watch, population, nullptr, {}, true))
+        console.watches.emplace_back(watch, *function);
+  }
+}
+
 }  // namespace
 
 Lowered lowerModel(const model::Model& model, const data::Inputs& inputs, const primitives::Library* library,
                    Options options) {
   analysis::EffectAnalysis effects(model);
   Plan plan;
+  // Restored values may be wider than any that this model's code can store.
+  if (options.restores) options.disabledPasses.emplace_back("narrow-storage");
   for (int round = 0;; ++round) {
     if (round == kRoundsWithNarrowStorage) options.disabledPasses.emplace_back("narrow-storage");
     Lowered lowered;
     Context context(model, inputs, library, options.disabledPasses, plan, lowered.program, lowered.layout);
+    context.instruments = {options.restores,          options.inspects,    options.counts,       options.debugging,
+                           options.watchedAttributes, lowered.stops.get(), lowered.counted.get()};
     measureSpace(context);
     const auto entry = [&](std::string_view name, std::vector<ir::Type> results, const Code& body) {
       return context.function({name}, {}, {std::string(name), {}, std::move(results), true},
@@ -124,7 +153,10 @@ Lowered lowerModel(const model::Model& model, const data::Inputs& inputs, const 
     lowered.until = entry("until", {ir::Type::Int}, [&] { lowerUntil(context); });
     lowered.stop = entry("end of the run", {}, [&] { lowerStop(context); });
     declareOutputs(context, options, lowered);
+    if (options.restores) declareRestoring(context, lowered);
+    declareLooking(context, lowered);
     context.writeDeclaredFunctions();
+    lowered.state = describeState(context);
     if (!plan.takeChange()) return lowered;
   }
 }

@@ -1,9 +1,13 @@
 // Turns a checked model, with its data, into IR and a layout of state.
 #pragma once
 
+#include <deque>
+
 #include "interp/data/inputs.hpp"
 #include "interp/ir/program.hpp"
+#include "interp/lowering/state.hpp"
 #include "interp/runtime/layout.hpp"
+#include "interp/runtime/points.hpp"
 #include "lang/primitives/library.hpp"
 
 namespace muster::lowering {
@@ -17,6 +21,8 @@ struct Options {
   std::vector<std::pair<const model::Kind*, const model::Attribute*>> recordings;
   bool pictures = false;
   std::vector<std::string> disabledPasses;
+  bool restores = false, inspects = false, counts = false, debugging = false;
+  std::vector<const model::Attribute*> watchedAttributes;
 };
 
 /// A column of results. Its function gives a list with an element for each row.
@@ -43,6 +49,16 @@ struct Lowered {
   OutputTable parameters;
   std::vector<OutputTable> probes;  ///< The world's come first.
   std::vector<OutputTable> states, shows;
+
+  /// `prepare(step)` sets the constants and the clock, and gives what `start` does. `resume` follows the loading.
+  ir::FunctionId prepare = 0;
+  std::optional<ir::FunctionId> resume;
+  std::vector<SavedPopulation> state;
+  std::unique_ptr<std::deque<runtime::Point>> stops = std::make_unique<std::deque<runtime::Point>>();
+  std::unique_ptr<std::deque<runtime::Point>> counted = std::make_unique<std::deque<runtime::Point>>();
+  /// By population: the function that shows an agent, and a point that holds the watches that have no place.
+  std::vector<ir::FunctionId> inspections;
+  std::vector<runtime::Point> consoles;
 };
 
 /// Throws data::InputError for a fault that shows only once params and data are known.

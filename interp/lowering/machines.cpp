@@ -7,6 +7,7 @@
 
 #include "interp/lowering/code.hpp"
 #include "interp/lowering/containers.hpp"
+#include "interp/lowering/points.hpp"
 #include "interp/lowering/storage.hpp"
 #include "lang/semantics/hierarchy.hpp"
 
@@ -90,15 +91,34 @@ class MachineAccess {
                                         : isBelow(code - facts.code, facts.lastCode - facts.code + 1);
   }
 
+  MachineColumns columns() const {
+    MachineColumns columns{&stateColumn(), chart_.timerCount > 0 ? &timerColumn() : nullptr};
+    for (const Transition& rule : machine_.transitions)
+      if (chart_.timers.contains(&rule)) columns.timerOfRule.emplace_back(&rule, chart_.timers.at(&rule));
+    return columns;
+  }
+
+  void setMissingTimers() const {
+    for (const auto& [timed, timer] : columns().timerOfRule) {
+      const Transition* rule = timed;
+      const State* owner = rule->from->role == State::Role::Any ? rule->from->parent : rule->from;
+      rarely(contains(owner, code()) & (load(timerOf(rule)) == -1), [&] { setTimer(rule); });
+    }
+  }
+
  protected:
+  void setTimer(const Transition* rule) const {
+    const At at(rule->after->range);
+    const Scalar due = stepAfter(context_, lower(frame_, *rule->after).scalar());
+    store(timerOf(rule), due);
+  }
+
   const Facts& factsOf(const State* state) const { return chart_.states.at(state); }
   void makeCurrent(const State* state) const { writeRow(frame_, agent_, stateColumn(), {factsOf(state).code}); }
 
   /// Holds the first step at which the rule's `after` has passed.
   Address timerOf(const Transition* rule) const {
-    const Column& column =
-        columnOf(context_, *agent_.population, keyFor("timers"), ir::Width::Int64, chart_.timerCount);
-    return addressIn(context_, column, agent_.slot, chart_.timers.at(rule));
+    return addressIn(context_, timerColumn(), agent_.slot, chart_.timers.at(rule));
   }
 
   Frame& frame_;
@@ -109,6 +129,10 @@ class MachineAccess {
   Key keyFor(std::string_view purpose) const {
     const bool carried = machine_.owner->role == model::Kind::Role::Stereotype;
     return {purpose, &machine_, carried ? frame_.part->application : nullptr};
+  }
+
+  const Column& timerColumn() const {
+    return columnOf(context_, *agent_.population, keyFor("timers"), ir::Width::Int64, chart_.timerCount);
   }
 
   const Column& stateColumn() const {
@@ -173,6 +197,7 @@ class MachineWriter : MachineAccess {
     }
     --Builder::current().nesting;
     placeLabel(done_);
+    setCallDepth(context_, frame_.depth);
   }
 
   void writeRules(const State* state) {
@@ -240,6 +265,8 @@ class MachineWriter : MachineAccess {
 
   void fire(const Transition& rule) {
     const At at(rule.range);
+    if (rule.from->role != State::Role::Start) reachPoint(frame_, runtime::Point::Form::Transition, rule.range);
+    countPoint(frame_, runtime::Point::Form::Transition, rule.range);
     const State* scope = scopeOf(rule);
     const State* source = rule.from->role == State::Role::Ordinary ? rule.from : rule.from->parent;
     if (rule.from->role == State::Role::Start) {
@@ -274,6 +301,8 @@ class MachineWriter : MachineAccess {
 
   void enter(const State* state) {
     makeCurrent(state);
+    if (state) reachPoint(frame_, runtime::Point::Form::State, state->range, state);
+    if (state) countPoint(frame_, runtime::Point::Form::State, state->range, state);
     const Key key{"wait", state, &machine_};
     if (state) run({"entry", state}, "entry of " + std::string(state->name), state->entry.body);
     if (factsOf(state).timed.empty()) return;
@@ -282,11 +311,7 @@ class MachineWriter : MachineAccess {
   }
 
   void setTimers(const State* state) {
-    for (const Transition* rule : factsOf(state).timed) {
-      const At at(rule->after->range);
-      const Scalar due = stepAfter(context_, lower(frame_, *rule->after).scalar());
-      store(timerOf(rule), due);
-    }
+    for (const Transition* rule : factsOf(state).timed) setTimer(rule);
   }
 
   void exit(const State* state) {
@@ -354,5 +379,11 @@ Value lowerInState(Frame& frame, const model::Expr& expression) {
     return boolValue(context, false);
   });
 }
+
+MachineColumns columnsOfMachine(Frame& frame, const model::Machine& machine) {
+  return MachineAccess(frame, machine).columns();
+}
+
+void setMissingTimers(Frame& frame, const model::Machine& machine) { MachineAccess(frame, machine).setMissingTimers(); }
 
 }  // namespace muster::lowering

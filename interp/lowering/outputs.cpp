@@ -91,18 +91,10 @@ Output declareColumn(Context& context, const Rows& rows, std::string name, const
 }
 
 Output attributeOutput(Context& context, const Rows& rows, const model::Attribute& attribute) {
-  const model::Type* type = attribute.type;
-  if (type->kind != TypeKind::Agent || !holdsRemovable(context, type) || rows.kind->role == Kind::Role::Link)
-    return declareColumn(context, rows, std::string(attribute.name), type,
-                         [&attribute](Frame& frame) { return readAttribute(frame, frame.self, attribute); });
-  // Looking at a reference to a removed agent is no fault of the model's.
-  type = context.typeOf(TypeKind::Optional, type);
-  return declareColumn(context, rows, std::string(attribute.name), type, [&attribute, type](Frame& frame) {
-    const Part* part = partOwning(frame, *frame.self.population, attribute.owner);
-    const Scalar handle =
-        readRow(frame, frame.self, attributeColumn(frame.context, *frame.self.population, attribute, part))[0];
-    return fromStored(frame.context, type, {handle != 0, handle});
-  });
+  const bool refers = attribute.type->kind == TypeKind::Agent && attribute.role == model::Attribute::Role::Plain;
+  return declareColumn(context, rows, std::string(attribute.name),
+                       refers ? context.typeOf(TypeKind::Optional, attribute.type) : attribute.type,
+                       [&attribute](Frame& frame) { return readForDisplay(frame, attribute); });
 }
 
 Output describing(Output output) {

@@ -15,8 +15,9 @@ Scalar callDepth(Context& context);
 void setCallDepth(Context& context, Scalar depth);
 
 /// `function(words)` gives a watch's text. The words are those of a CallStack entry.
-std::optional<ir::FunctionId> declareWatch(Context& context, std::size_t watch, const Population& population, const Part* part,
-                                           const std::vector<const model::Local*>& locals, bool anywhere);
+std::optional<ir::FunctionId> declareWatch(Context& context, std::size_t watch, const Population& population,
+                                           const Part* part, const std::vector<const model::Local*>& locals,
+                                           bool anywhere);
 /// `function(slot)` shows each of the agent's values.
 ir::FunctionId declareInspection(Context& context, const Population& population);
 

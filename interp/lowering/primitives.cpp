@@ -18,13 +18,6 @@ const Column& objectColumn(Context& context, const Population& population) {
   return columnOf(context, population, {"object"}, ir::Width::Int64);
 }
 
-const runtime::ObjectColumn& objectsOf(Context& context, const Population& population) {
-  return context.memo<runtime::ObjectColumn>({"objects", &population}, [&] {
-    return runtime::ObjectColumn{population.number, objectColumn(context, population).global,
-                                 context.library->classFunctions(population.kind->binds->name)};
-  });
-}
-
 Scalars callThunk(Context& context, abi::Function thunk, const Scalars& arguments,
                   const std::vector<ir::Type>& results) {
   if (!thunk) throw LoweringError(Builder::current().place, "this primitive is missing from the compiled C++");
@@ -199,6 +192,13 @@ void releaseObjects(Frame& frame) {
       });
     });
   }
+}
+
+const runtime::ObjectColumn& objectsOf(Context& context, const Population& population) {
+  return context.memo<runtime::ObjectColumn>({"objects", &population}, [&] {
+    return runtime::ObjectColumn{population.number, objectColumn(context, population).global,
+                                 context.library->classFunctions(population.kind->binds->name)};
+  });
 }
 
 }  // namespace muster::lowering

@@ -7,6 +7,7 @@
 #include "interp/lowering/indexes.hpp"
 #include "interp/lowering/lattice.hpp"
 #include "interp/lowering/lifecycle.hpp"
+#include "interp/lowering/points.hpp"
 #include "interp/lowering/stereotypes.hpp"
 #include "interp/runtime/phases.hpp"
 #include "lang/semantics/hierarchy.hpp"
@@ -285,6 +286,8 @@ void lowerPhase(Context& context, analysis::EffectAnalysis& effects, const Phase
   const std::vector<Cast> cast = castOf(context, phase);
   if (cast.empty()) return;
   const auto body = [&context, &own = effects.of(phase), &phase, cast, alone](const Scalars& given) {
+    Frame world{context, worldInstance(context)};
+    reachPoint(world, runtime::Point::Form::Phase, phase.range);
     runActivations(context, own, phase, cast, given[0]);
     if (alone) endPhase(context);
   };
@@ -318,6 +321,7 @@ Frame activateWorld(Context& context, Scalar stream) {
 void endPhase(Context& context) {
   const auto body = [&context](const Scalars& /*parameters*/) {
     context.storeGlobal(runtime::PhaseSerial, context.loadGlobal(runtime::PhaseSerial) + 1);
+    setCallDepth(context, 0);
     if (context.model.space) context.host<runtime::settleIndexes>();
     if (context.plan.members({"removable"}).empty()) return;
     when(context.loadGlobal(runtime::AnyRemoved), [&] {

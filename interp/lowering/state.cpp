@@ -18,7 +18,9 @@ using model::Kind;
 
 RowLayout rowsOf(const Column& column) { return {column.global, column.width, column.words}; }
 
-const Kind* ownerOf(const Population& population, const Part* part) { return part ? part->application->stereotype : population.kind; }
+const Kind* ownerOf(const Population& population, const Part* part) {
+  return part ? part->application->stereotype : population.kind;
+}
 
 /// The kind's own members, as null, and then each stereotype.
 std::vector<const Part*> partsAndOwn(const Population& population) {
@@ -30,7 +32,8 @@ std::vector<const Part*> partsAndOwn(const Population& population) {
 std::vector<const Attribute*> storedAttributes(Context& context, const Population& population, const Part* part) {
   auto attributes = model::allMembers(ownerOf(population, part), &Kind::attributes);
   std::erase_if(attributes, [&](const Attribute* each) {
-    const bool kept = each->role == Attribute::Role::Plain || each->role == Attribute::Role::Channel || isStoredTag(context, *part, *each);
+    const bool kept = each->role == Attribute::Role::Plain || each->role == Attribute::Role::Channel ||
+                      isStoredTag(context, *part, *each);
     return each->primitive || !kept;
   });
   return attributes;
@@ -47,7 +50,8 @@ const model::Expr* firstValueOf(const Part* part, const Attribute& attribute) {
   return part->late && given != attribute.initial ? nullptr : given;
 }
 
-const Column& restartColumn(Context& context, const Population& population, const Part* part, const model::Machine& machine) {
+const Column& restartColumn(Context& context, const Population& population, const Part* part,
+                            const model::Machine& machine) {
   return scratchColumn(context, population, {"restarts", &machine, part}, ir::Width::Unsigned8);
 }
 
@@ -55,27 +59,34 @@ SavedMembers describeMembers(Context& context, const Population& population, con
   SavedMembers saved{.late = part && part->late, .isNew = newFlag(context, population, part, nullptr)};
   if (part && comesAndGoes(context, *part)) saved.since = rowsOf(sinceColumn(context, population, *part));
   for (const Attribute* attribute : storedAttributes(context, population, part)) {
-    const bool hasFirst = firstValueOf(part, *attribute) || attribute->role == Attribute::Role::Channel || attribute->type->kind == model::TypeKind::Optional;
-    saved.attributes.push_back({std::string(attribute->name), rowsOf(attributeColumn(context, population, *attribute, part)),
+    const bool hasFirst = firstValueOf(part, *attribute) || attribute->role == Attribute::Role::Channel ||
+                          attribute->type->kind == model::TypeKind::Optional;
+    saved.attributes.push_back({std::string(attribute->name),
+                                rowsOf(attributeColumn(context, population, *attribute, part)),
                                 tagType(part, *attribute), newFlag(context, population, part, attribute), hasFirst});
   }
   Frame frame{context, {&population, 0}, part};
   for (const model::Machine* machine : model::allMembers(ownerOf(population, part), &Kind::machines)) {
     const MachineColumns columns = columnsOfMachine(frame, *machine);
-    saved.machines.push_back({machine, rowsOf(*columns.state), columns.timers ? rowsOf(*columns.timers) : RowLayout{},
-                              context.instruments.restores ? rowsOf(restartColumn(context, population, part, *machine)) : RowLayout{}, columns.timerOfRule});
+    saved.machines.push_back(
+        {machine, rowsOf(*columns.state), columns.timers ? rowsOf(*columns.timers) : RowLayout{},
+         context.instruments.restores ? rowsOf(restartColumn(context, population, part, *machine)) : RowLayout{},
+         columns.timerOfRule});
   }
   return saved;
 }
 
 /// Runs `body` in a routine for each agent that has those members.
-void forEachCarrier(Context& context, const Population& population, const Part* part, const Key& key, const std::function<void(Frame&)>& body) {
+void forEachCarrier(Context& context, const Population& population, const Part* part, const Key& key,
+                    const std::function<void(Frame&)>& body) {
   const Scalar stream = streamFor(streamFor(stepKey(context, "edit"), population.kind->name), key.purpose);
   forEachInstance(context, population, [&](const Instance& agent) {
     Frame frame{context, agent};
     when(part ? hasPart(frame, agent, *part) : Scalar(true), [&] {
       beginActivation(context, stream, agent);
-      callRoutine(frame, agent, part, {key, std::string(population.kind->name), nullptr, [body](Frame& own, const std::vector<Value>& /*arguments*/) { body(own); }});
+      callRoutine(frame, agent, part,
+                  {key, std::string(population.kind->name), nullptr,
+                   [body](Frame& own, const std::vector<Value>& /*arguments*/) { body(own); }});
     });
   });
 }
@@ -93,7 +104,8 @@ void rebuildLookups(Context& context, const Population& population) {
     for (const Attribute* attribute : storedAttributes(context, population, part)) {
       if (!attribute->key) continue;
       when(!context.loadGlobal(newFlag(context, population, part, attribute)), [&] {
-        forEachCarrier(context, population, part, {"key", attribute}, [attribute](Frame& frame) { registerKey(frame, frame.self, *attribute); });
+        forEachCarrier(context, population, part, {"key", attribute},
+                       [attribute](Frame& frame) { registerKey(frame, frame.self, *attribute); });
       });
     }
   }
@@ -104,11 +116,13 @@ void addNewAttributes(Context& context, const Population& population, const Part
     const model::Expr* first = firstValueOf(part, *attribute);
     if (!first) continue;
     rarely(context.loadGlobal(newFlag(context, population, part, attribute)), [&] {
-      forEachCarrier(context, population, part, {attribute->name, attribute, &context}, [attribute, first](Frame& frame) {
-        const At at(attribute->nameRange);
-        if (frame.part) frame.constants[frame.part->application->carrier] = agentValue(frame.context, frame.self);
-        giveFirstValue(frame, *attribute, lowerOwned(frame, *first));
-      });
+      forEachCarrier(context, population, part, {attribute->name, attribute, &context},
+                     [attribute, first](Frame& frame) {
+                       const At at(attribute->nameRange);
+                       if (frame.part)
+                         frame.constants[frame.part->application->carrier] = agentValue(frame.context, frame.self);
+                       giveFirstValue(frame, *attribute, lowerOwned(frame, *first));
+                     });
     });
   }
 }
@@ -125,7 +139,9 @@ void addNewBehaviour(Context& context, const Population& population, const Part*
   for (const model::Machine* machine : model::allMembers(ownerOf(population, part), &Kind::machines)) {
     forEachCarrier(context, population, part, {machine->name, machine}, [machine](Frame& frame) {
       const Column& restarts = restartColumn(frame.context, *frame.self.population, frame.part, *machine);
-      branch(load(addressIn(frame.context, restarts, frame.self.slot)), [&] { startMachine(frame, *machine); }, [&] { setMissingTimers(frame, *machine); });
+      branch(
+          load(addressIn(frame.context, restarts, frame.self.slot)), [&] { startMachine(frame, *machine); },
+          [&] { setMissingTimers(frame, *machine); });
     });
   }
 }
@@ -145,7 +161,8 @@ std::vector<SavedPopulation> describeState(Context& context) {
     for (const Part* part : partsAndOwn(population)) {
       saved.members.push_back(describeMembers(context, population, part));
       if (!part) continue;
-      const std::string name = fmt::format("<<{}>> {}{}", part->application->stereotype->name, part->application->name, part->late ? " (applied)" : "");
+      const std::string name = fmt::format("<<{}>> {}{}", part->application->stereotype->name, part->application->name,
+                                           part->late ? " (applied)" : "");
       saved.members.back().name = fmt::format("{} {}", name, ++namesakes[name]);
     }
   }

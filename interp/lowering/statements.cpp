@@ -5,6 +5,7 @@
 #include "interp/lowering/fusion.hpp"
 #include "interp/lowering/inspect.hpp"
 #include "interp/lowering/lifecycle.hpp"
+#include "interp/lowering/points.hpp"
 #include "interp/lowering/sets.hpp"
 #include "interp/lowering/space.hpp"
 #include "interp/lowering/stereotypes.hpp"
@@ -19,16 +20,6 @@ using model::StatementKind;
 using model::TypeKind;
 
 constexpr Word kPassesInATurn = 1'000'000'000;
-
-void bind(Frame& frame, const model::Local* local, const Value& value) {
-  if (!local->variable) {
-    frame.constants[local] = value;
-    return;
-  }
-  const ValueVariable variable(frame.context, local->type);
-  variable.set(value);
-  frame.variables.insert_or_assign(local, variable);
-}
 
 void lowerAssignment(Frame& frame, const Statement& statement) {
   const Expr& target = *statement.target;
@@ -67,8 +58,9 @@ void lowerFor(Frame& frame, const Statement& statement, const Visit& note) {
   const Visit visit = [&](const Value& member) {
     if (!isStreamed(set)) share(frame.context, member);
     note(member);
-    bind(frame, statement.local, member);
+    bindLocal(frame, statement.local, member);
     lowerLoopBody(frame, statement.body, end);
+    frame.inScope.pop_back();
   };
   const Filtered inner = withoutFilters(set.op == Op::Within || set.op == Op::Here ? *set.operands[0] : set);
   const bool steady = isStreamed(set) && inner.filters.empty() && isStreamed(*inner.base) && set.op != Op::Column;
@@ -93,8 +85,9 @@ void lowerWhile(Frame& frame, const Statement& statement) {
 void lowerIf(Frame& frame, const Statement& statement) {
   const Value tested = statement.local ? lowerOwned(frame, *statement.value) : lower(frame, *statement.value);
   const auto body = [&] {
-    if (statement.kind == StatementKind::IfLet) bind(frame, statement.local, unwrapped(tested));
+    if (statement.local) bindLocal(frame, statement.local, unwrapped(tested));
     lowerBlock(frame, statement.body);
+    if (statement.local) frame.inScope.pop_back();
   };
   if (statement.otherwise.empty()) return when(tested.words[0], body);
   branch(tested.words[0], body, [&] { lowerBlock(frame, statement.otherwise); });
@@ -106,7 +99,7 @@ void lowerStatement(Frame& frame, const Statement& statement) {
       if (statement.value->op == Op::Create) return lowerCreateStatement(frame, *statement.value);
       lower(frame, *statement.value);
       return;
-    case StatementKind::Declare: return bind(frame, statement.local, lowerOwned(frame, *statement.value));
+    case StatementKind::Declare: return bindLocal(frame, statement.local, lowerOwned(frame, *statement.value));
     case StatementKind::Assign: return lowerAssignment(frame, statement);
     case StatementKind::If:
     case StatementKind::IfLet: return lowerIf(frame, statement);
@@ -153,9 +146,11 @@ bool feedsNextQuery(Context& context, model::Block block) {
 
 void lowerBlock(Frame& frame, model::Block block) {
   Fusion fusion(frame);
+  const std::size_t outer = frame.inScope.size();
   for (std::size_t place = 0; place < block.size(); ++place) {
     const Statement& statement = *block[place];
     const At at(statement.range);
+    if (!frame.isInNode) reachPoint(frame, runtime::Point::Form::Statement, statement.range);
     if (fusion.absorbs(block.subspan(place))) continue;
     if (!feedsNextQuery(frame.context, block.subspan(place))) {
       lowerInBlock(frame, statement);
@@ -172,6 +167,7 @@ void lowerBlock(Frame& frame, model::Block block) {
     const At atNext(next.range);
     lowerInBlock(frame, next);
   }
+  frame.inScope.resize(outer);
 }
 
 void assign(Frame& frame, const Expr& target, const std::function<Value(const std::function<Value()>& old)>& change) {
@@ -215,6 +211,17 @@ void leaveIfRemoved(Frame& frame) {
     for (const ir::Type type : Builder::current().function.results) zeros.push_back(reinterpret(0, type));
     returnWith(zeros);
   });
+}
+
+void bindLocal(Frame& frame, const model::Local* local, const Value& value) {
+  frame.inScope.push_back(local);
+  if (!local->variable) {
+    frame.constants[local] = value;
+    return;
+  }
+  const ValueVariable variable(frame.context, local->type);
+  variable.set(value);
+  frame.variables.insert_or_assign(local, variable);
 }
 
 }  // namespace muster::lowering

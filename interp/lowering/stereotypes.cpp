@@ -13,15 +13,6 @@ namespace {
 
 using model::Attribute;
 
-bool comesAndGoes(Context& context, const Part& part) {
-  return part.late || context.plan.holds({"retracted"}, {{}, part.application});
-}
-
-/// The serial number of the phase in which the stereotype was applied, or 0 when the agent lacks it.
-const Column& sinceColumn(Context& context, const Population& population, const Part& part) {
-  return columnOf(context, population, {"since", part.application}, ir::Width::Int64);
-}
-
 std::vector<const Attribute*> storedTags(Context& context, const Part& part) {
   auto tags = model::allMembers(part.application->stereotype, &model::Kind::attributes);
   std::erase_if(tags, [&](const Attribute* tag) { return !isStoredTag(context, part, *tag); });
@@ -168,6 +159,14 @@ Value lowerHas(Frame& frame, const model::Expr& expression) {
                              has = has | hasPart(frame, agent, part);
                          return boolValue(frame.context, has);
                        });
+}
+
+bool comesAndGoes(Context& context, const Part& part) {
+  return part.late || context.plan.holds({"retracted"}, {{}, part.application});
+}
+
+const Column& sinceColumn(Context& context, const Population& population, const Part& part) {
+  return columnOf(context, population, {"since", part.application}, ir::Width::Int64);
 }
 
 }  // namespace muster::lowering

@@ -1,10 +1,14 @@
 // Who carries which stereotype, and what happens when one is applied or retracted.
 #pragma once
 
+#include "interp/lowering/storage.hpp"
 #include "interp/lowering/values.hpp"
 
 namespace muster::lowering {
 
+bool comesAndGoes(Context& context, const Part& part);
+/// The serial number of the phase in which it was applied, -1 for one that was declared, or 0 when the agent lacks it.
+const Column& sinceColumn(Context& context, const Population& population, const Part& part);
 Scalar hasPart(Frame& frame, const Instance& agent, const Part& part);
 /// One that was applied in this phase does not act yet.
 Scalar isPartActive(Frame& frame, const Instance& agent, const Part& part);

@@ -4,6 +4,7 @@
 #include "interp/lowering/attributes.hpp"
 #include "interp/lowering/features.hpp"
 #include "interp/lowering/lifecycle.hpp"
+#include "interp/lowering/points.hpp"
 #include "interp/lowering/stereotypes.hpp"
 #include "lang/semantics/hierarchy.hpp"
 
@@ -41,8 +42,10 @@ void assignNextValues(Frame& frame, const Kind* kind) {
   for (const model::Attribute* attribute : model::allMembers(kind, &Kind::attributes)) {
     if (!attribute->next) continue;
     const At at(attribute->next->range);
+    reachPoint(frame, runtime::Point::Form::Statement, attribute->next->range);
     writeAttribute(frame, frame.self, *attribute, lowerOwned(frame, *attribute->next), frame.part);
   }
+  setCallDepth(frame.context, frame.depth);
 }
 
 void behave(Frame& frame, const Kind* kind) {

@@ -20,22 +20,25 @@ class Buckets final : public SpatialIndex {
   using SpatialIndex::SpatialIndex;
 
   void build() override {
-    chooseLattice();
-    heads_.assign(columns_ * rows_, {});
-    room_.assign(heads_.size(), 0);
-    for (Word slot = 0; slot < slotCount(); ++slot)
-      if (isVisible(slot)) ++room_[bucketOf(positionOf(slot))];
-    blocks_ = 0;
-    for (std::size_t bucket = 0; bucket < heads_.size(); ++bucket) {
-      room_[bucket] = (room_[bucket] + kLanes - 1) / kLanes;
-      heads_[bucket].firstBlock = std::int32_t(std::exchange(blocks_, blocks_ + room_[bucket]));
-    }
-    header(IndexHeader::Heads) = std::bit_cast<Word>(heads_.data());
-    for (auto& blocks : freeRuns_) blocks.clear();
-    addBlocks(0);
-    builtBlocks_ = blocks_;
-    for (Word slot = 0; slot < slotCount(); ++slot)
-      if (isVisible(slot)) enter(slot, positionOf(slot));
+    fill([this](auto visit) {
+      for (Word slot = 0; slot < slotCount(); ++slot)
+        if (isVisible(slot)) visit(slot);
+    });
+  }
+
+  void rebuild(const std::vector<std::int32_t>& order) override {
+    fill([&](auto visit) { std::for_each(order.begin(), order.end(), visit); });
+  }
+
+  std::vector<std::int32_t> order() const override {
+    std::vector<std::int32_t> slots;
+    for (const BucketHead& head : heads_)
+      std::copy_n(slots_.begin() + Word(head.firstBlock) * kLanes, head.size, std::back_inserter(slots));
+    return slots;
+  }
+
+  void tidy() override {
+    if (blocks_ > 3 * builtBlocks_ + 64) rebuild(order());
   }
 
   void enter(Word slot, data::Point at) override {
@@ -58,9 +61,24 @@ class Buckets final : public SpatialIndex {
     moveEntry(last, entries()[slot]);
   }
 
-  bool isWorn() const override { return SpatialIndex::isWorn() || blocks_ > 3 * builtBlocks_ + 64; }
-
  private:
+  void fill(auto forEachSlot) {
+    chooseLattice();
+    heads_.assign(columns_ * rows_, {});
+    room_.assign(heads_.size(), 0);
+    forEachSlot([this](Word slot) { ++room_[bucketOf(positionOf(slot))]; });
+    blocks_ = 0;
+    for (std::size_t bucket = 0; bucket < heads_.size(); ++bucket) {
+      room_[bucket] = (room_[bucket] + kLanes - 1) / kLanes;
+      heads_[bucket].firstBlock = std::int32_t(std::exchange(blocks_, blocks_ + room_[bucket]));
+    }
+    header(IndexHeader::Heads) = std::bit_cast<Word>(heads_.data());
+    for (auto& blocks : freeRuns_) blocks.clear();
+    addBlocks(0);
+    builtBlocks_ = blocks_;
+    forEachSlot([this](Word slot) { enter(slot, positionOf(slot)); });
+  }
+
   void chooseLattice() {
     const double agents = double(std::max<Word>(builtFor, 1));
     const double side =

@@ -10,12 +10,22 @@ class Chains final : public SpatialIndex {
  public:
   using SpatialIndex::SpatialIndex;
 
+  std::vector<std::int32_t> order() const override {
+    std::vector<std::int32_t> slots;
+    for (const std::int32_t head : heads_)
+      for (std::int32_t slot = head; slot >= 0; slot = next()[slot]) slots.push_back(slot);
+    std::reverse(slots.begin(), slots.end());
+    return slots;
+  }
+
+  void rebuild(const std::vector<std::int32_t>& order) override {
+    clear();
+    for (const std::int32_t slot : order) enter(slot, positionOf(slot));
+  }
+
   void build() override {
-    const bool direct = space_.cells() <= 16 * builtFor + 1024;
-    const Word size = direct ? space_.cells() : Word(std::bit_ceil(std::uint64_t(4 * builtFor + 16)));
-    heads_.assign(size, -1);
-    mask_ = header(IndexHeader::Mask) = direct ? -1 : size - 1;
-    header(IndexHeader::Heads) = std::bit_cast<Word>(heads_.data());
+    clear();
+
     if (space_.grid && slotCount() == livingCount()) return buildOnGrid();
     for (Word slot = slotCount() - 1; slot >= 0; --slot)
       if (isVisible(slot)) enter(slot, positionOf(slot));
@@ -33,6 +43,14 @@ class Chains final : public SpatialIndex {
 
  private:
   std::int32_t* next() const { return world_.array<std::int32_t>(layout_.entries); }
+
+  void clear() {
+    const bool direct = space_.cells() <= 16 * builtFor + 1024;
+    const Word size = direct ? space_.cells() : Word(std::bit_ceil(std::uint64_t(4 * builtFor + 16)));
+    heads_.assign(size, -1);
+    mask_ = header(IndexHeader::Mask) = direct ? -1 : size - 1;
+    header(IndexHeader::Heads) = std::bit_cast<Word>(heads_.data());
+  }
 
   void buildOnGrid() {
     const std::int32_t* const at = world_.array<std::int32_t>(population_.position);
@@ -86,7 +104,7 @@ void openIndex(Thread& thread, Word index) {
   SpatialIndex& own = indexOf(*thread.world, index);
   if (stateOf(own) == IndexState::Stale) {
     own.builtFor = own.livingCount();
-    own.builtForResults = true;
+
     own.build();
   }
   setState(own, IndexState::InUse);
@@ -112,16 +130,25 @@ void moveInIndex(Thread& thread, Word index, Word slot, double x, double y) {
 void settleIndexes(Thread& thread) {
   if (thread.world->layout.indexes.empty()) return;
   for (const auto& index : thread.world->part<Indexes>().all) {
-    index->builtForResults = false;
-    if (stateOf(*index) == IndexState::InUse) setState(*index, index->isWorn() ? IndexState::Stale : IndexState::Idle);
+    if (stateOf(*index) != IndexState::InUse) continue;
+    setState(*index, index->isWorn() ? IndexState::Stale : IndexState::Idle);
+    index->tidy();
   }
 }
 
 void lookWithoutTouching(Thread& thread, const std::function<void()>& look) {
+  const auto& indexes = thread.world->part<Indexes>().all;
+  std::vector<IndexState> before;
+  for (const auto& index : indexes) before.push_back(stateOf(*index));
   look();
-  for (const auto& index : thread.world->part<Indexes>().all)
-    if (stateOf(*index) == IndexState::InUse)
-      setState(*index, index->builtForResults ? IndexState::Stale : IndexState::Idle);
+  for (std::size_t number = 0; number < indexes.size(); ++number) setState(*indexes[number], before[number]);
+}
+
+void restoreIndex(World& world, Word index, Word builtFor, const std::vector<std::int32_t>& order) {
+  SpatialIndex& own = indexOf(world, index);
+  own.builtFor = builtFor;
+  own.rebuild(order);
+  setState(own, IndexState::Idle);
 }
 
 void discardIndexes(World& world, Word population) {

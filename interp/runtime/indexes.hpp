@@ -30,7 +30,13 @@ class SpatialIndex {
   SpatialIndex(const SpatialIndex&) = delete;
   SpatialIndex& operator=(const SpatialIndex&) = delete;
 
+  /// From the agents that are there, in order of creation.
   virtual void build() = 0;
+  /// Its slots, such that entering them in turn into an empty one gives it again.
+  virtual std::vector<std::int32_t> order() const { return {}; }
+  virtual void rebuild(const std::vector<std::int32_t>& /*order*/) { build(); }
+  /// Gives back room that it no longer needs, and keeps its order.
+  virtual void tidy() {}
   virtual void enter(Word slot, data::Point at) = 0;
   virtual void leave(Word slot, data::Point at) = 0;
   /// Whether it no longer suits the agents in it, or holds much that is out of date.
@@ -49,7 +55,6 @@ class SpatialIndex {
   }
 
   Word builtFor = 0;  ///< How many agents it had then.
-  bool builtForResults = false;
 
  protected:
   World& world_;
@@ -77,5 +82,6 @@ void settleIndexes(Thread& thread);
 /// Runs code that only looks at the run, and leaves the indexes as the run would find them without it.
 void lookWithoutTouching(Thread& thread, const std::function<void()>& look);
 void discardIndexes(World& world, Word population);
+void restoreIndex(World& world, Word index, Word builtFor, const std::vector<std::int32_t>& order);
 
 }  // namespace muster::runtime

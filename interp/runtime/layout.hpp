@@ -80,6 +80,18 @@ struct Layout {
 };
 
 /// The globals that every model has.
-enum FixedGlobal : std::uint8_t { Seed, Step, Now, StepLength, PhaseSerial, LastId, AnyRemoved, FixedGlobalCount };
+enum FixedGlobal : std::uint8_t {
+  Seed,
+  Step,
+  Now,
+  StepLength,
+  PhaseSerial,
+  LastId,
+  AnyRemoved,
+  CallDepth,
+  FollowedPopulation,
+  FollowedId,
+  FixedGlobalCount
+};
 
 }  // namespace muster::runtime

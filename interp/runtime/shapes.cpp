@@ -33,9 +33,13 @@ bool isPointShape(const data::Shape* shape) {
 }
 
 const data::Shape* rectangleAround(double x, double y, double width, double height) {
+  return rectangleOf({x - width / 2, y - height / 2, x + width / 2, y + height / 2});
+}
+
+const data::Shape* rectangleOf(data::Box box) {
   void* const memory = GC_MALLOC_ATOMIC(sizeof(data::PlainShape));
   if (!memory) throw std::bad_alloc();
-  return new (memory) data::PlainShape({x - width / 2, y - height / 2, x + width / 2, y + height / 2});
+  return new (memory) data::PlainShape(box);
 }
 
 }  // namespace muster::runtime

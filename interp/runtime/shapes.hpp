@@ -17,5 +17,6 @@ double distanceBetweenShapes(const data::Shape* a, const data::Shape* b);
 bool isPointShape(const data::Shape* shape);
 /// In collected memory. A point, when it has no size.
 const data::Shape* rectangleAround(double x, double y, double width, double height);
+const data::Shape* rectangleOf(data::Box box);
 
 }  // namespace muster::runtime

@@ -29,6 +29,7 @@ struct Activation {
   Word random = 0;          ///< The counter of its random stream.
   Word agent = 0;           ///< Whose turn it is.
   Word passes = 0;          ///< Through loops, in this turn.
+  Word counts = 0;          ///< The address of this thread's counts of points.
   Word primitiveSite = 0;   ///< Of the latest call into C++.
   Word table = 0, row = 0;  ///< The RowSource, or 0, and the row of the innermost `for` over data.
 };

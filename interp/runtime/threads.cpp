@@ -51,6 +51,8 @@ std::deque<Share> callOnThreads(Thread& thread, Word function, std::span<const A
       thread_local const Registration registration;
       Share& share = shares[number];
       share.thread = thread;
+      share.thread.activation.counts +=
+          tbb::this_task_arena::current_thread_index() * thread.world->countsPerThread * Word(sizeof(Word));
       share.thread.deferred = &share.deferred;
       const auto start = std::chrono::steady_clock::now();
       Arguments io = calls[number];

@@ -32,6 +32,7 @@ class World {
   Word* const globals;
   const ir::Engine* engine = nullptr;  ///< The one that is running.
   int threads = 1;
+  Word countsPerThread = 0;  ///< Each thread's counts of points follow those of the one before.
   std::function<void(std::string_view)> log;
   /// For each population, how often its slots have changed.
   std::vector<Word> compactions = std::vector<Word>(layout.populations.size());

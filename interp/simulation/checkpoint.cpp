@@ -46,19 +46,23 @@ std::string encodeCheckpoint(const Snapshot& snapshot, std::string_view note) {
   const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 1);
-  const std::size_t size = ZSTD_compress2(context.get(), &file[start], file.size() - start, plain.bytes.data(), plain.bytes.size());
+  const std::size_t size =
+      ZSTD_compress2(context.get(), &file[start], file.size() - start, plain.bytes.data(), plain.bytes.size());
   if (ZSTD_isError(size) != 0) throw Misfit(ZSTD_getErrorName(size));
   file.resize(start + size);
   return file;
 }
 
 std::pair<Snapshot, std::string> decodeCheckpoint(std::string_view file) {
-  if (!file.starts_with(kOpening)) throw Misfit(kOpening.starts_with(file) ? "it is cut short" : "it is not a Muster checkpoint");
+  if (!file.starts_with(kOpening))
+    throw Misfit(kOpening.starts_with(file) ? "it is cut short" : "it is not a Muster checkpoint");
   int version = 0;
   const char* const end = std::from_chars(file.data() + kOpening.size(), file.data() + file.size(), version).ptr;
   file.remove_prefix(end - file.data());
-  if (!file.starts_with('\n')) throw Misfit(file.empty() ? "it is cut short" : "it has been altered or damaged since it was written");
-  if (version != kVersion) throw Misfit(fmt::format("it is of format {}, and this Muster reads format {}", version, kVersion));
+  if (!file.starts_with('\n'))
+    throw Misfit(file.empty() ? "it is cut short" : "it has been altered or damaged since it was written");
+  if (version != kVersion)
+    throw Misfit(fmt::format("it is of format {}, and this Muster reads format {}", version, kVersion));
   const std::string plain = decompress(file.substr(1));
   Reader in(plain);
   Snapshot snapshot{.step = in.below(std::size_t(1) << 60), .seed = std::uint64_t(in.word())};

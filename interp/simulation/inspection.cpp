@@ -28,7 +28,9 @@ std::optional<Word> handleOf(const runtime::World& world, AgentName agent) {
       slot = std::lower_bound(ids, ids + world.count(number), agent.id) - ids;
     }
     const Word handle = runtime::handleOf(number, slot);
-    if (slot >= 0 && slot < world.count(number) && nameOf(world, handle).id == agent.id && world.life(handle) != runtime::Gone) return handle;
+    if (slot >= 0 && slot < world.count(number) && nameOf(world, handle).id == agent.id &&
+        world.life(handle) != runtime::Gone)
+      return handle;
   }
   return std::nullopt;
 }
@@ -36,7 +38,8 @@ std::optional<Word> handleOf(const runtime::World& world, AgentName agent) {
 NamedText describe(const runtime::World& world, std::string name, const model::Type* type, const Word* words) {
   NamedText value{std::move(name), runtime::valueText(world, *type, words), type};
   const bool optional = type->kind == model::TypeKind::Optional;
-  if ((optional ? type->element : type)->kind == model::TypeKind::Agent && words[0] != 0) value.agent = nameOf(world, words[optional ? 1 : 0]);
+  if ((optional ? type->element : type)->kind == model::TypeKind::Agent && words[0] != 0)
+    value.agent = nameOf(world, words[optional ? 1 : 0]);
   return value;
 }
 
@@ -45,7 +48,9 @@ std::vector<NamedText> callAside(RunState& state, ir::FunctionId function, Word 
   runtime::World& world = *state.world;
   auto& stack = world.part<runtime::CallStack>();
   std::vector<NamedText> values;
-  stack.show = [&](const runtime::CallStack::Shown& shown) { values.push_back(describe(world, *shown.name, shown.type, shown.words.data())); };
+  stack.show = [&](const runtime::CallStack::Shown& shown) {
+    values.push_back(describe(world, *shown.name, shown.type, shown.words.data()));
+  };
   const runtime::Thread before = state.thread;
   const auto listener = std::exchange(stack.listener, {});
   const std::size_t depth = stack.depth;
@@ -74,7 +79,8 @@ std::vector<NamedText> callAside(RunState& state, ir::FunctionId function, Word 
 std::string evaluateAt(RunState& state, const Point& point, std::size_t watch, Word* words) {
   const model::Watch& checked = state.model.watches.at(watch);
   if (!checked.error.empty()) throw RunError(checked.error);
-  const auto found = std::find_if(point.watches.begin(), point.watches.end(), [&](const auto& each) { return each.first == watch; });
+  const auto found =
+      std::find_if(point.watches.begin(), point.watches.end(), [&](const auto& each) { return each.first == watch; });
   if (found == point.watches.end()) throw RunError("this has no value here");
   const auto values = callAside(state, found->second, std::bit_cast<Word>(words), checked.value != nullptr);
   return values.empty() ? "" : values[0].text;
@@ -87,10 +93,12 @@ std::vector<CallFrame> Simulation::stack() const {
   const auto& stack = state_->world->part<runtime::CallStack>();
   std::vector<CallFrame> frames;
   for (const runtime::CallStack::Entry& entry : std::span(stack.entries).first(stack.depth)) {
-    CallFrame& frame = frames.emplace_back(CallFrame{entry.point, nameOf(world, runtime::handleOf(entry.point->population, entry.words[0]))});
+    CallFrame& frame = frames.emplace_back(
+        CallFrame{entry.point, nameOf(world, runtime::handleOf(entry.point->population, entry.words[0]))});
     const Word* words = entry.words.data() + 1;
     for (const model::Local* local : entry.point->locals)
-      frame.locals.push_back(describe(world, std::string(local->name), local->type, std::exchange(words, words + runtime::storedWords(*local->type))));
+      frame.locals.push_back(describe(world, std::string(local->name), local->type,
+                                      std::exchange(words, words + runtime::storedWords(*local->type))));
   }
   return frames;
 }
@@ -99,7 +107,8 @@ std::optional<std::vector<NamedText>> Simulation::inspect(const ir::Engine& engi
   state_->world->engine = &engine;
   const auto handle = handleOf(*state_->world, agent);
   if (!handle) return std::nullopt;
-  return callAside(*state_, state_->lowered.inspections.at(runtime::populationOf(*handle)), runtime::slotOf(*handle), true);
+  return callAside(*state_, state_->lowered.inspections.at(runtime::populationOf(*handle)), runtime::slotOf(*handle),
+                   true);
 }
 
 std::string Simulation::evaluate(const ir::Engine& engine, std::size_t watch, std::size_t frame) {

@@ -28,13 +28,15 @@ std::optional<Reader> takeSection(Sections& sections, std::string_view name) {
 
 class Loader {
  public:
-  Loader(RunState& state, const Snapshot& snapshot, Fit fit) : state_(state), world_(*state.world), snapshot_(snapshot), fit_(fit), in_(snapshot.bytes) {}
+  Loader(RunState& state, const Snapshot& snapshot, Fit fit)
+      : state_(state), world_(*state.world), snapshot_(snapshot), fit_(fit), in_(snapshot.bytes) {}
 
   void load() {
     world_.globals[runtime::LastId] = in_.word();
     world_.globals[runtime::PhaseSerial] = in_.word();
     const std::string space = describeSpace(state_.model, world_.layout.geometry);
-    if (const std::string_view before = in_.run(); before != space) throw Misfit(fmt::format("the model had {}, and now has {}", before, space));
+    if (const std::string_view before = in_.run(); before != space)
+      throw Misfit(fmt::format("the model had {}, and now has {}", before, space));
     std::vector<Word> populations(in_.count());
     for (Word& number : populations) number = makeRoom();
     values_.emplace(state_, populations);
@@ -77,9 +79,11 @@ class Loader {
     const Word count = in_.word();
     const auto& populations = world_.layout.populations;
     if (name.empty()) return 0;
-    const auto found = std::find_if(populations.begin() + 1, populations.end(), [&](const auto& each) { return each.kind->name == name; });
+    const auto found = std::find_if(populations.begin() + 1, populations.end(),
+                                    [&](const auto& each) { return each.kind->name == name; });
     if (found == populations.end()) {
-      if (count > 0) throw Misfit(fmt::format("there are still agents of the kind {}, which the model no longer has", name));
+      if (count > 0)
+        throw Misfit(fmt::format("there are still agents of the kind {}, which the model no longer has", name));
       return -1;
     }
     const Word number = found - populations.begin();
@@ -101,7 +105,8 @@ class Loader {
     loadPositions(SavedRows(in, count_), population);
     if (const std::string_view bytes = in.run(); !bytes.empty() && population.shape >= 0) {
       Reader shapes(bytes);
-      for (Word slot = 0; slot < count_; ++slot) world_.array<const data::Shape*>(population.shape)[slot] = values_->loadShape(shapes);
+      for (Word slot = 0; slot < count_; ++slot)
+        world_.array<const data::Shape*>(population.shape)[slot] = values_->loadShape(shapes);
     }
     if (in.run() != (saved.objects ? population.kind->binds->name + "\n" + saved.objects->functions.layout : ""))
       throw Misfit(fmt::format("the C++ class that {} binds, or the fields of that class, have changed", kind_));
@@ -120,12 +125,17 @@ class Loader {
 
   void loadPositions(const SavedRows& saved, const runtime::PopulationLayout& population) {
     const runtime::Geometry& space = world_.layout.geometry;
-    if (saved.data.empty() != (population.position < 0)) throw Misfit(fmt::format("{} has changed between having a position and being unplaced", kind_));
+    if (saved.data.empty() != (population.position < 0))
+      throw Misfit(fmt::format("{} has changed between having a position and being unplaced", kind_));
     values_->loadRows(saved, {population.position, space.grid ? ir::Width::Int32 : ir::Width::Real64, 2}, count_);
     for (Word slot = 0; population.position >= 0 && slot < count_; ++slot) {
-      const auto at = [&](int word) { return space.grid ? double(saved.at(slot, word)) : std::bit_cast<double>(saved.at(slot, word)); };
+      const auto at = [&](int word) {
+        return space.grid ? double(saved.at(slot, word)) : std::bit_cast<double>(saved.at(slot, word));
+      };
       const double margin = space.grid ? 1 : 0;
-      if (!(at(0) >= space.box.west && at(0) <= space.box.east - margin && at(1) >= space.box.south && at(1) <= space.box.north - margin)) refuseDamaged();
+      if (!(at(0) >= space.box.west && at(0) <= space.box.east - margin && at(1) >= space.box.south &&
+            at(1) <= space.box.north - margin))
+        refuseDamaged();
     }
   }
 
@@ -137,13 +147,15 @@ class Loader {
         object = callObjectFunction(state_, functions.create, {});
         callObjectFunction(state_, functions.load, {object, std::bit_cast<Word>(runtime::makeText(in.run()))});
       } else {
-        object = callObjectFunction(state_, functions.copy, {std::bit_cast<Word>(snapshot_.objects[in.below(snapshot_.objects.size())].get())});
+        object = callObjectFunction(state_, functions.copy,
+                                    {std::bit_cast<Word>(snapshot_.objects[in.below(snapshot_.objects.size())].get())});
       }
     }
   }
 
   void loadMembers(Reader in, const lowering::SavedMembers& members) {
-    const std::string owner = members.name.empty() ? std::string(kind_) : members.name.substr(2, members.name.find(">>") - 2);
+    const std::string owner =
+        members.name.empty() ? std::string(kind_) : members.name.substr(2, members.name.find(">>") - 2);
     if (const SavedRows since(in, count_); !since.data.empty()) {
       values_->loadRows(since, members.since, count_);
     } else if (members.since.global >= 0) {
@@ -157,7 +169,8 @@ class Loader {
         continue;
       }
       requireEdited(fmt::format("`{}` is new", name));
-      if (!attribute.canBeNew) throw Misfit(fmt::format("`{}` is new, and has no initial value for the agents that are already there", name));
+      if (!attribute.canBeNew)
+        throw Misfit(fmt::format("`{}` is new, and has no initial value for the agents that are already there", name));
       world_.globals[attribute.isNew] = 1;
     }
     for (const lowering::SavedMachine& machine : members.machines) {
@@ -179,7 +192,8 @@ class Loader {
       name = in.run();
       const bool composite = in.word() != 0;
       const auto same = std::find_if(states.begin(), states.end(), [&, &name = name](const model::State* each) {
-        return each->role == model::State::Role::Ordinary && each->name == name && (composite || each->children.empty());
+        return each->role == model::State::Role::Ordinary && each->name == name &&
+               (composite || each->children.empty());
       });
       code = same == states.end() ? -1 : same - states.begin() + 1;
     }
@@ -193,21 +207,26 @@ class Loader {
     for (Word slot = 0; slot < count_; ++slot) {
       if (std::size_t(current.at(slot)) >= codes.size()) refuseDamaged();
       const auto [name, code] = codes[current.at(slot)];
-      if (code < 0) requireEdited(fmt::format("an agent is in the state `{}`, which `{}` no longer has", name, saved.machine->name));
+      if (code < 0)
+        requireEdited(
+            fmt::format("an agent is in the state `{}`, which `{}` no longer has", name, saved.machine->name));
       values_->store(code < 0 ? saved.restarts : saved.state, slot, code < 0 ? 1 : code);
     }
     loadTimers(saved, timerOfName, timers);
   }
 
   /// States that are never current together share timers, so each agent takes those of its own states.
-  void loadTimers(const lowering::SavedMachine& saved, const std::map<std::string_view, Word>& timerOfName, const SavedRows& timers) {
+  void loadTimers(const lowering::SavedMachine& saved, const std::map<std::string_view, Word>& timerOfName,
+                  const SavedRows& timers) {
     const std::vector<std::string> names = namesOfTimedRules(saved);
     std::vector<std::vector<std::pair<int, Word>>> copies(saved.machine->states.size() + 1);
     for (std::size_t rule = 0; rule < names.size(); ++rule) {
       const auto [transition, timer] = saved.timerOfRule[rule];
-      const model::State* owner = transition->from->role == model::State::Role::Any ? transition->from->parent : transition->from;
+      const model::State* owner =
+          transition->from->role == model::State::Role::Any ? transition->from->parent : transition->from;
       const auto before = timerOfName.find(names[rule]);
-      if (before != timerOfName.end() && (timers.data.empty() || before->second < 0 || before->second >= timers.words)) refuseDamaged();
+      if (before != timerOfName.end() && (timers.data.empty() || before->second < 0 || before->second >= timers.words))
+        refuseDamaged();
       for (std::size_t code = 1; code < copies.size(); ++code) {
         const model::State* state = saved.machine->states[code - 1];
         while (state && state != owner) state = state->parent;

@@ -16,14 +16,16 @@ using model::TypeKind;
 
 template <class Symbols>
 Word placeOfName(const Symbols& symbols, std::string_view name) {
-  const auto found = std::find_if(symbols.begin(), symbols.end(), [&](const model::Symbol* each) { return each->name == name; });
+  const auto found =
+      std::find_if(symbols.begin(), symbols.end(), [&](const model::Symbol* each) { return each->name == name; });
   return found == symbols.end() ? -1 : found - symbols.begin();
 }
 
 }  // namespace
 
 SavedRows::SavedRows(Reader& in, Word count) : bytes(int(in.below(9))), words(int(in.below(1 << 20))), data(in.run()) {
-  if ((bytes != 1 && bytes != 4 && bytes != 8) || (!data.empty() && Word(data.size()) != count * bytes * words)) refuseDamaged();
+  if ((bytes != 1 && bytes != 4 && bytes != 8) || (!data.empty() && Word(data.size()) != count * bytes * words))
+    refuseDamaged();
 }
 
 void ValueLoader::store(const lowering::RowLayout& rows, Word index, Word value) const {
@@ -38,10 +40,12 @@ void ValueLoader::loadRows(const SavedRows& saved, const lowering::RowLayout& ro
     std::memcpy(state_.world->array<char>(rows.global), saved.data.data(), saved.data.size());
     return;
   }
-  for (Word index = 0; index < count * rows.words; ++index) store(rows, index, wordAt(saved.data.data(), saved.bytes, index));
+  for (Word index = 0; index < count * rows.words; ++index)
+    store(rows, index, wordAt(saved.data.data(), saved.bytes, index));
 }
 
-void ValueLoader::loadAttribute(Reader in, const lowering::SavedAttribute& attribute, Word count, const std::string& what) {
+void ValueLoader::loadAttribute(Reader in, const lowering::SavedAttribute& attribute, Word count,
+                                const std::string& what) {
   what_ = what;
   const model::Type& type = *attribute.type;
   if (const std::string_view before = in.run(); before != semantics::nameOf(&type))
@@ -61,14 +65,16 @@ void ValueLoader::loadAttribute(Reader in, const lowering::SavedAttribute& attri
     for (Word slot = 0; slot < count; ++slot) store(attribute.rows, slot, enumValue(type.enumeration, saved.at(slot)));
     return;
   }
-  for (Word slot = 0; slot < count; ++slot) loadValue(in, type, state_.world->array<Word>(attribute.rows.global) + slot * attribute.rows.words);
+  for (Word slot = 0; slot < count; ++slot)
+    loadValue(in, type, state_.world->array<Word>(attribute.rows.global) + slot * attribute.rows.words);
 }
 
 Word ValueLoader::enumValue(const model::Enum* enumeration, Word saved) const {
   const auto& values = enums_.at(enumeration);
   if (std::size_t(saved) >= values.size()) refuseDamaged();
   if (values[saved].second < 0)
-    throw Misfit(fmt::format("`{}` still holds `{}`, which is no longer a value of {}", what_, values[saved].first, enumeration->name));
+    throw Misfit(fmt::format("`{}` still holds `{}`, which is no longer a value of {}", what_, values[saved].first,
+                             enumeration->name));
   return values[saved].second;
 }
 
@@ -78,19 +84,22 @@ Word ValueLoader::agent(const model::Type& type, Word saved) const {
   const Word population = populations_[runtime::populationOf(saved)];
   if (population < 0 || runtime::slotOf(saved) >= state_.world->count(population)) refuseDamaged();
   const model::Kind* kind = state_.world->layout.populations[population].kind;
-  if (!model::isA(kind, type.agent)) throw Misfit(fmt::format("`{}` refers to a {}, which no longer extends {}", what_, kind->name, type.agent->name));
+  if (!model::isA(kind, type.agent))
+    throw Misfit(fmt::format("`{}` refers to a {}, which no longer extends {}", what_, kind->name, type.agent->name));
   return runtime::handleOf(population, runtime::slotOf(saved));
 }
 
 const data::Shape* ValueLoader::loadShape(Reader& in) const {
   const Word form = in.below(3);
   if (form == 0) return nullptr;
-  if (form == 1) return runtime::rectangleOf(std::bit_cast<data::Box>(std::array{in.word(), in.word(), in.word(), in.word()}));
+  if (form == 1)
+    return runtime::rectangleOf(std::bit_cast<data::Box>(std::array{in.word(), in.word(), in.word(), in.word()}));
   const std::string_view name = in.run();
   const Word table = placeOfName(state_.model.tables, name);
   const auto row = std::size_t(in.word());
   for (std::size_t column = 0; table >= 0 && column < state_.inputs.tables[table].columns.size(); ++column)
-    if (const auto& shapes = state_.inputs.tables[table].columns[column].shapes; row < shapes.size()) return shapes[row].get();
+    if (const auto& shapes = state_.inputs.tables[table].columns[column].shapes; row < shapes.size())
+      return shapes[row].get();
   throw Misfit(fmt::format("the shape in row {} of `{}` is still in use, but is no longer in the data", row + 1, name));
 }
 
@@ -102,7 +111,8 @@ runtime::List* ValueLoader::loadContainer(Reader& in, const model::Type& type) {
     if (type.key) loadValue(in, *type.key, key.data());
     loadValue(in, *type.element, value.data());
     if (type.key) {
-      std::copy_n(value.data(), runtime::storedWords(*type.element), runtime::insertKey(&type, static_cast<runtime::Dictionary*>(container), key[0], key[1], key[2]));
+      std::copy_n(value.data(), runtime::storedWords(*type.element),
+                  runtime::insertKey(&type, static_cast<runtime::Dictionary*>(container), key[0], key[1], key[2]));
     } else {
       runtime::appendItem(type, *container, value.data());
     }
@@ -125,7 +135,8 @@ void ValueLoader::loadValue(Reader& in, const model::Type& type, Word* words) {
     case TypeKind::Row:
       words[0] = in.word();
       if (std::size_t(words[0]) >= state_.inputs.tables[placeOfName(state_.model.tables, type.table->name)].rows)
-        throw Misfit(fmt::format("`{}` holds row {} of `{}`, which is no longer in the data", what_, words[0] + 1, type.table->name));
+        throw Misfit(fmt::format("`{}` holds row {} of `{}`, which is no longer in the data", what_, words[0] + 1,
+                                 type.table->name));
       return;
     default:
       for (int word = 0; word < runtime::storedWords(type); ++word) words[word] = in.word();

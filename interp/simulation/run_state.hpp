@@ -30,6 +30,10 @@ struct RunState {
   Word call(ir::FunctionId function, Word argument = 0);
   void useSeed(std::uint64_t value);
   void testUntil();
+  /// Runs code that must leave the run as it finds it.
+  void look(const std::function<void()>& code);
+  /// With `all`, even the columns that are not due.
+  data::Table read(const lowering::OutputTable& outputs, bool all);
 };
 
 /// Creates, copies, saves or loads a C++ object. Throws Misfit.

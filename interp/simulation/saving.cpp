@@ -27,7 +27,8 @@ class Saver {
     snapshot_.seed = state_.seed;
     std::size_t size = 0;
     for (const auto& population : layout_.populations)
-      for (const auto& column : population.columns) size += column.scratch ? 0 : column.rowBytes * world_.globals[population.count];
+      for (const auto& column : population.columns)
+        size += column.scratch ? 0 : column.rowBytes * world_.globals[population.count];
     out_.bytes.reserve(size + size / 8);
     out_.word(world_.globals[runtime::LastId]);
     out_.word(world_.globals[runtime::PhaseSerial]);
@@ -37,7 +38,8 @@ class Saver {
       out_.run(population.kind == state_.model.world ? "" : population.kind->name);
       out_.word(world_.globals[population.count]);
     }
-    for (std::size_t number = 0; number < layout_.populations.size(); ++number) out_.nested([&] { savePopulation(number); });
+    for (std::size_t number = 0; number < layout_.populations.size(); ++number)
+      out_.nested([&] { savePopulation(number); });
     saveIndexes();
     snapshot_.bytes = std::move(out_.bytes);
     return std::move(snapshot_);
@@ -48,7 +50,8 @@ class Saver {
     const int bytes = lowering::bytesOf(rows.width);
     out_.word(bytes);
     out_.word(rows.words);
-    out_.run(rows.global < 0 ? std::string_view() : std::string_view(world_.array<char>(rows.global), count_ * bytes * rows.words));
+    out_.run(rows.global < 0 ? std::string_view()
+                             : std::string_view(world_.array<char>(rows.global), count_ * bytes * rows.words));
   }
 
   void savePopulation(std::size_t number) {
@@ -58,7 +61,8 @@ class Saver {
     saveRows({population.id});
     saveRows({population.position, layout_.geometry.grid ? ir::Width::Int32 : ir::Width::Real64, 2});
     out_.nested([&] {
-      for (Word slot = 0; population.shape >= 0 && slot < count_; ++slot) saveShape(world_.array<const data::Shape*>(population.shape)[slot]);
+      for (Word slot = 0; population.shape >= 0 && slot < count_; ++slot)
+        saveShape(world_.array<const data::Shape*>(population.shape)[slot]);
     });
     out_.run(saved.objects ? population.kind->binds->name + "\n" + saved.objects->functions.layout : "");
     out_.nested([&] {
@@ -92,7 +96,8 @@ class Saver {
       for (const model::Symbol* value : each->values) out_.run(value->name);
     }
     if (isPlainData(*attribute.type) || attribute.type->kind == TypeKind::Enum) return saveRows(attribute.rows);
-    for (Word slot = 0; slot < count_; ++slot) saveValue(*attribute.type, world_.array<Word>(attribute.rows.global) + slot * attribute.rows.words);
+    for (Word slot = 0; slot < count_; ++slot)
+      saveValue(*attribute.type, world_.array<Word>(attribute.rows.global) + slot * attribute.rows.words);
   }
 
   void saveMachine(const lowering::SavedMachine& saved) {
@@ -150,13 +155,15 @@ class Saver {
     rowOfShape_[nullptr];
     for (std::size_t table = 0; table < state_.inputs.tables.size(); ++table)
       for (const data::Column& column : state_.inputs.tables[table].columns)
-        for (std::size_t row = 0; row < column.shapes.size(); ++row) rowOfShape_[column.shapes[row].get()] = {state_.model.tables[table]->name, Word(row)};
+        for (std::size_t row = 0; row < column.shapes.size(); ++row)
+          rowOfShape_[column.shapes[row].get()] = {state_.model.tables[table]->name, Word(row)};
   }
 
   void saveObject(const runtime::ObjectColumn& objects, Word slot) {
     const primitives::ClassFunctions& functions = objects.functions;
     const bool savable = functions.unsavable.empty();
-    const Word result = callObjectFunction(state_, savable ? functions.save : functions.copy, {world_.array<Word>(objects.global)[slot]});
+    const Word result = callObjectFunction(state_, savable ? functions.save : functions.copy,
+                                           {world_.array<Word>(objects.global)[slot]});
     if (savable) return out_.run(runtime::viewOf(std::bit_cast<const abi::Text*>(result)));
     out_.word(Word(snapshot_.objects.size()));
     snapshot_.unsavable = functions.unsavable;
@@ -194,8 +201,8 @@ class Saver {
 
 bool isPlainData(const model::Type& type) {
   if (type.kind == TypeKind::Optional) return isPlainData(*type.element);
-  return type.kind == TypeKind::Bool || type.kind == TypeKind::Int || type.kind == TypeKind::Real || type.kind == TypeKind::Vec ||
-         type.kind == TypeKind::Date || type.kind == TypeKind::Duration;
+  return type.kind == TypeKind::Bool || type.kind == TypeKind::Int || type.kind == TypeKind::Real ||
+         type.kind == TypeKind::Vec || type.kind == TypeKind::Date || type.kind == TypeKind::Duration;
 }
 
 std::vector<const model::Enum*> enumsIn(const model::Type* type) {
@@ -210,8 +217,11 @@ std::string describeSpace(const model::Model& model, const runtime::Geometry& sp
   if (!model.space) return "no space";
   constexpr std::array kNeighbourhoods{"moore", "von_neumann", "hexagonal"};
   if (space.grid)
-    return fmt::format("a{} {} grid of {} by {}{}", space.exclusive ? "n exclusive" : "", kNeighbourhoods[int(space.neighbourhood)], space.columns, space.rows, space.wrap ? " that wraps" : "");
-  return fmt::format("a plane from ({}, {}) to ({}, {}) with {} by {} cells{}", space.box.west, space.box.south, space.box.east, space.box.north, space.columns, space.rows, space.wrap ? " that wraps" : "");
+    return fmt::format("a{} {} grid of {} by {}{}", space.exclusive ? "n exclusive" : "",
+                       kNeighbourhoods[int(space.neighbourhood)], space.columns, space.rows,
+                       space.wrap ? " that wraps" : "");
+  return fmt::format("a plane from ({}, {}) to ({}, {}) with {} by {} cells{}", space.box.west, space.box.south,
+                     space.box.east, space.box.north, space.columns, space.rows, space.wrap ? " that wraps" : "");
 }
 
 std::string nameOfIndex(const runtime::Layout& layout, const runtime::IndexLayout& index) {

@@ -5,29 +5,30 @@
 #include "interp/ir/passes.hpp"
 #include "interp/ir/verify.hpp"
 #include "interp/lowering/lower.hpp"
+#include "interp/runtime/call_stack.hpp"
 #include "interp/runtime/crashes.hpp"
 #include "interp/runtime/indexes.hpp"
 #include "interp/runtime/services.hpp"
 #include "interp/simulation/failures.hpp"
 #include "interp/simulation/results.hpp"
+#include "interp/simulation/run_state.hpp"
 
 namespace muster::simulation {
-
-using abi::Word;
-
-struct CompiledModel::Parts {
-  const model::Model& model;
-  lowering::Lowered lowered;
-};
 
 CompiledModel::CompiledModel(const model::Model& model, const data::Inputs& inputs, const primitives::Library* library,
                              const CompileOptions& options) {
   runtime::startCollector();
-  lowering::Options settings{.pictures = options.pictures, .disabledPasses = options.disabledPasses};
+  lowering::Options settings{.pictures = options.pictures,
+                             .disabledPasses = options.disabledPasses,
+                             .restores = options.restores,
+                             .inspects = options.inspects,
+                             .counts = options.counts,
+                             .debugging = options.debugging,
+                             .watchedAttributes = options.watchedAttributes};
   for (const Recording& recording : options.recordings)
     settings.recordings.emplace_back(recording.kind, recording.attribute);
   try {
-    parts_ = std::make_unique<Parts>(Parts{model, lowering::lowerModel(model, inputs, library, settings)});
+    parts_ = std::make_unique<Parts>(Parts{model, inputs, lowering::lowerModel(model, inputs, library, settings)});
   } catch (const data::InputError& error) {
     throw errorAt(error.range, error.what());
   }
@@ -45,52 +46,74 @@ std::vector<std::string> passNames() {
   return names;
 }
 
-struct Simulation::State {
-  const model::Model& model;
-  const lowering::Lowered& lowered;
-  std::unique_ptr<runtime::World> world;
-  runtime::Thread thread;
-  std::optional<Word> lastStep;
-  bool untilHolds = false;
+std::vector<const Point*> CompiledModel::points() const {
+  std::vector<const Point*> points;
+  for (const Point& point : *parts_->lowered.stops) points.push_back(&point);
+  return points;
+}
 
-  Word call(ir::FunctionId function) {
-    Word result = 0;
-    if (!runtime::callSurvivingCrashes(function, thread, &result)) throw errorFrom(thread, lowered.program);
-    return result;
-  }
+Word RunState::call(ir::FunctionId function, Word argument) {
+  if (!runtime::callSurvivingCrashes(function, thread, &argument)) throw errorFrom(thread, lowered.program);
+  return argument;
+}
 
-  /// With `all`, even the columns that are not due.
-  data::Table read(const lowering::OutputTable& outputs, bool all) {
-    data::Table table{.name = outputs.kind ? std::string(outputs.kind->name) : ""};
-    std::vector<bool> due;
-    bool anyDue = all;
-    for (const lowering::Output& output : outputs.columns) {
-      due.push_back(all || !output.isDue || call(*output.isDue) != 0);
-      anyDue |= due.back() && !output.describesRow;
-    }
-    table.columns.resize(due.size());
-    for (std::size_t place = 0; place < due.size(); ++place) {
-      if (!anyDue || !due[place]) continue;
-      const auto& list = *std::bit_cast<const abi::List*>(call(outputs.columns[place].values));
-      table.rows = std::size_t(list.size);
-      table.columns[place] = columnFrom(outputs.columns[place], list);
-    }
-    for (std::size_t place = 0; place < due.size(); ++place)
-      if (!anyDue || !due[place]) table.columns[place] = missingColumn(outputs.columns[place], table.rows);
-    return table;
+void RunState::useSeed(std::uint64_t value) {
+  seed = value;
+  world->globals[runtime::Seed] = Word(ir::mix(value + runtime::kDrawIncrement));
+}
+
+void RunState::testUntil() {
+  if (model.clock.until) look([&] { untilHolds = call(lowered.until) != 0; });
+}
+
+void RunState::look(const std::function<void()>& code) {
+  // A debugger counts the points of a step, so it is not told of those that only looking passes.
+  auto& stack = world->part<runtime::CallStack>();
+  const auto listener = std::exchange(stack.listener, {});
+  runtime::lookWithoutTouching(thread, code);
+  stack.listener = listener;
+  stack.depth = 0;
+}
+
+data::Table RunState::read(const lowering::OutputTable& outputs, bool all) {
+  data::Table table{.name = outputs.kind ? std::string(outputs.kind->name) : ""};
+  std::vector<bool> due;
+  bool anyDue = all;
+  for (const lowering::Output& output : outputs.columns) {
+    due.push_back(all || !output.isDue || call(*output.isDue) != 0);
+    anyDue |= due.back() && !output.describesRow;
   }
-};
+  table.columns.resize(due.size());
+  for (std::size_t place = 0; place < due.size(); ++place) {
+    if (!anyDue || !due[place]) continue;
+    const auto& list = *std::bit_cast<const abi::List*>(call(outputs.columns[place].values));
+    table.rows = std::size_t(list.size);
+    table.columns[place] = columnFrom(outputs.columns[place], list);
+  }
+  for (std::size_t place = 0; place < due.size(); ++place)
+    if (!anyDue || !due[place]) table.columns[place] = missingColumn(outputs.columns[place], table.rows);
+  return table;
+}
 
 Simulation::Simulation(const CompiledModel& compiled, Options options)
-    : state_(std::make_unique<State>(State{compiled.parts_->model, compiled.parts_->lowered})) {
+    : state_(std::make_unique<RunState>(
+          RunState{compiled.parts_->model, compiled.parts_->inputs, compiled.parts_->lowered})) {
   try {
     state_->world = std::make_unique<runtime::World>(state_->lowered.layout);
   } catch (const runtime::Failure& failure) {
     throw errorAt(state_->model.space ? state_->model.space->range : SourceRange{}, failure.what());
   }
   runtime::World& world = *state_->world;
-  world.globals[runtime::Seed] = Word(ir::mix(options.seed + runtime::kDrawIncrement));
-  world.threads = options.threads;
+  state_->useSeed(options.seed);
+  world.threads = state_->lowered.stops->empty() ? options.threads : 1;
+  // A whole number of cache lines for each thread.
+  world.countsPerThread = Word(state_->lowered.counted->size() * 2 + 15) / 8 * 8;
+  state_->counts.resize(world.countsPerThread * world.threads);
+  state_->thread.activation.counts = std::bit_cast<Word>(state_->counts.data());
+  if (options.debugger)
+    world.part<runtime::CallStack>().listener = [debugger = options.debugger](const Point& point, int depth) {
+      debugger->reached(point, depth);
+    };
   world.log = options.log ? std::move(options.log) : [](std::string_view /*text*/) {};
   state_->lastStep = options.lastStep;
   state_->thread.world = &world;
@@ -114,9 +137,7 @@ void Simulation::start(const ir::Engine& engine) {
 void Simulation::advance(const ir::Engine& engine) {
   state_->world->engine = &engine;
   state_->call(state_->lowered.step);
-  if (state_->model.clock.until)
-    runtime::lookWithoutTouching(state_->thread,
-                                 [&] { state_->untilHolds = state_->call(state_->lowered.until) != 0; });
+  state_->testUntil();
 }
 
 void Simulation::stop(const ir::Engine& engine) {
@@ -127,7 +148,7 @@ void Simulation::stop(const ir::Engine& engine) {
 std::vector<data::Table> Simulation::observe(const ir::Engine& engine, bool last) {
   state_->world->engine = &engine;
   std::vector<data::Table> tables;
-  runtime::lookWithoutTouching(state_->thread, [&] {
+  state_->look([&] {
     for (const lowering::OutputTable& outputs : state_->lowered.probes) tables.push_back(state_->read(outputs, last));
   });
   // A model without probes still has its steps.
@@ -139,7 +160,7 @@ std::vector<Layer> Simulation::layers(const ir::Engine& engine) {
   state_->world->engine = &engine;
   const lowering::Lowered& lowered = state_->lowered;
   std::vector<Layer> layers;
-  runtime::lookWithoutTouching(state_->thread, [&] {
+  state_->look([&] {
     for (std::size_t place = 0; place < lowered.states.size(); ++place) {
       if (lowered.states[place].columns.empty() && lowered.shows[place].columns.empty()) continue;
       Layer& layer = layers.emplace_back(Layer{lowered.states[place].kind, state_->read(lowered.states[place], true),

@@ -73,6 +73,8 @@ struct Layer {
   data::Table show;
 };
 
+struct RunState;
+
 class Simulation {
  public:
   struct Options {
@@ -128,8 +130,7 @@ class Simulation {
   std::optional<data::Lattice> lattice() const;
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::unique_ptr<RunState> state_;
 };
 
 }  // namespace muster::simulation
