@@ -1,0 +1,2 @@
+muster_test(simulation_tests muster_project muster_run)
+add_dependencies(simulation_tests muster)

@@ -1,0 +1,154 @@
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "tests/simulation/harness.hpp"
+#include "tests/support/support.hpp"
+
+namespace muster::test {
+namespace {
+
+using simulation::Fit;
+using simulation::Misfit;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+struct Idle : simulation::Debugger {
+  void reached(const simulation::Point& /*point*/, int /*depth*/) override {}
+};
+
+class Restoring : public testing::TestWithParam<std::string> {};
+
+TEST_P(Restoring, ARunThatIsStoredAndRestoredAtEveryStepEndsAsAPlainOne) {
+  constexpr int kSteps = 12;
+  const Ready plain({.path = GetParam()}, {});
+  const Ready watched({.path = GetParam()}, {.restores = true, .inspects = true, .counts = true, .debugging = true});
+  Idle debugger;
+  const auto expected = plain.after(0, {.seed = 7});
+  auto broken = plain.after(0, {.seed = 7});
+  while (expected->step() < kSteps && !expected->finished()) {
+    simulation::Snapshot snapshot = broken->snapshot();
+    if (snapshot.objects.empty()) snapshot = simulation::decodeCheckpoint(encodeCheckpoint(snapshot, "")).first;
+    broken = watched.fresh({.debugger = &debugger});
+    broken->restore(*watched.engine, snapshot, Fit::Exact);
+    watched.probes(*broken);
+    broken->advance(*watched.engine);
+    expected->advance(*plain.engine);
+  }
+  EXPECT_EQ(broken->finished(), expected->finished());
+  EXPECT_TRUE(watched.everything(*broken) == plain.everything(*expected));
+}
+
+std::vector<std::string> models() {
+  std::vector<std::string> paths;
+  for (const std::string name : {"agents", "calendar", "churn", "data", "grid", "layers", "machines", "machines_together", "networks",
+                                 "plane", "primitives", "profile", "removal", "schedules", "stereotypes", "together", "values"})
+    paths.push_back("tests/conformance/cases/" + name + ".muster");
+  for (const std::string name : {"ants", "commuters", "flocking", "honeybees", "predator_prey", "schelling", "sequia", "sprawl", "wolf_sheep"})
+    paths.push_back("examples/" + name + "/" + name + ".muster");
+  return paths;
+}
+
+INSTANTIATE_TEST_SUITE_P(Models, Restoring, testing::ValuesIn(models()));
+
+const std::string kFarm = R"(model Farm
+clock { duration = 100 steps }
+grid { width = 5, height = 5 }
+enum Coat { white, black }
+agent Dog { }
+agent Sheep {
+  attribute age: int = 0 next age + 1
+  attribute coat: Coat = black
+  attribute dog: Dog?
+  states day {
+    state grazing
+    state resting
+    start -> grazing
+    grazing -[after 2 steps]-> resting
+    resting -[after 3 steps]-> grazing
+  }
+}
+start { let rex = create Dog; create 3 Sheep { dog = rex } }
+probe shown = 0
+)";
+
+/// The probe after each of three steps that follow an edit at step 3.
+std::string afterEdit(const std::vector<std::pair<std::string, std::string>>& changes, const std::string& probe, Fit fit = Fit::Edited) {
+  std::string text = kFarm;
+  for (const auto& [from, to] : changes)
+    for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) text.replace(at, from.size(), to);
+  text.replace(text.find("shown = 0"), 9, "shown = " + probe);
+  const Ready before = Ready::fromText(kFarm, {}), after = Ready::fromText(text, {.restores = true});
+  const auto simulation = after.fresh();
+  simulation->restore(*after.engine, before.after(3)->snapshot(), fit);
+  std::string shown;
+  for (int step = 0; step < 3; ++step) {
+    simulation->advance(*after.engine);
+    shown += data::valueText(simulation->observe(*after.engine, true)[0].columns[0], 0) + " ";
+  }
+  return shown;
+}
+
+TEST(Editing, KeepsStateAndGivesNewThingsTheirStart) {
+  const std::string resting = "count(Sheep where it.day is resting)";
+  EXPECT_EQ(afterEdit({}, resting), "3 0 0 ");
+  EXPECT_EQ(afterEdit({{"age + 1", "age + 1000"}}, "sum(Sheep, it.age)"), "3009 6009 9009 ");
+  EXPECT_EQ(afterEdit({{"  attribute dog", "  attribute wool: list<int> = [age]\n  attribute dog"}}, "first(Sheep)!.wool"), "[3] [3] [3] ");
+  EXPECT_EQ(afterEdit({{"white, black", "black, grey"}, {"agent Dog", "agent Cat { }\nagent Dog"}}, "count(Sheep where it.coat == black and it.dog?.id == 1)"), "3 3 3 ");
+  EXPECT_EQ(afterEdit({{"resting", "asleep"}}, "count(Sheep where it.day is asleep)"), "0 3 3 ");
+  EXPECT_EQ(afterEdit({{"    start ->", "    state up\n    resting -[after 1 step]-> up\n    up -[false]-> resting\n    start ->"}}, "count(Sheep where it.day is up)"), "3 3 3 ");
+  EXPECT_EQ(afterEdit({{"agent Dog { }", "attribute barks: int = 0\nstereotype Loud { start { barks += 10 }; step { barks += 1 } }\nagent Dog { <<Loud>> }"}}, "barks"), "11 12 13 ");
+}
+
+TEST(Editing, NamesWhatCannotApply) {
+  const auto refuses = [](const std::vector<std::pair<std::string, std::string>>& changes, const std::string& cause, Fit fit = Fit::Edited) {
+    EXPECT_THAT([&] { afterEdit(changes, "1", fit); }, ThrowsMessage<Misfit>(HasSubstr(cause)));
+  };
+  refuses({{"width = 5", "width = 6"}}, "grid of 5 by 5, and now has a moore grid of 6 by 5");
+  refuses({{"age: int", "age: real"}}, "`Sheep.age` was of the type int, and is now real");
+  refuses({{"black", "brown"}}, "still holds `black`");
+  refuses({{"Dog", "Hound"}}, "still agents of the kind Dog");
+  refuses({{"agent Dog { }", "agent Dog { attribute name: text }"}, {"create Dog", "create Dog { name = \"Rex\" }"}}, "`Dog.name` is new, and has no initial value");
+  refuses({{"agent Dog { }", "agent Dog { attribute size: int = 1 }"}}, "`Dog.size` is new", Fit::Exact);
+}
+
+TEST(Checkpoints, AnyCutOrChangedByteIsRefused) {
+  const std::string file = encodeCheckpoint(Ready::fromText(kFarm, {}).after(3)->snapshot(), "note");
+  EXPECT_EQ(simulation::decodeCheckpoint(file).second, "note");
+  const std::string bytes = simulation::decodeCheckpoint(file).first.bytes;
+  for (std::size_t size = 0; size < file.size(); ++size) {
+    EXPECT_THAT([&] { simulation::decodeCheckpoint(file.substr(0, size)); }, ThrowsMessage<Misfit>(HasSubstr("cut short")));
+    std::string altered = file;
+    altered[size] ^= 0x55;
+    try {
+      // A few bits of a Zstandard frame mean nothing.
+      EXPECT_EQ(simulation::decodeCheckpoint(altered).first.bytes, bytes) << size;
+    } catch (const Misfit& refusal) {
+      EXPECT_STRNE(refusal.what(), "");
+    }
+  }
+}
+
+TEST(Checkpoints, DamagedStateIsRefusedOrRuns) {
+  const Ready ready({.path = "tests/conformance/cases/churn.muster"}, {.restores = true});
+  const simulation::Snapshot whole = ready.after(5)->snapshot();
+  std::mt19937 random(1);
+  int refused = 0;
+  for (int trial = 0; trial < 500; ++trial) {
+    simulation::Snapshot damaged = whole;
+    damaged.bytes[random() % damaged.bytes.size()] = char(random());
+    const auto simulation = ready.fresh();
+    try {
+      simulation->restore(*ready.engine, damaged, Fit::Exact);
+      simulation->advance(*ready.engine);
+    } catch (const Misfit&) {
+      ++refused;
+    } catch (const simulation::RunError& error) {
+      EXPECT_THAT(error.what(), testing::Not(HasSubstr("crashed")));
+    }
+  }
+  EXPECT_GT(refused, 0);
+}
+
+}  // namespace
+}  // namespace muster::test
