@@ -17,7 +17,8 @@ struct Ready {
     engine = vm::makeEngine(prepared->compiled->program());
   }
 
-  static Ready fromText(const std::string& text, const simulation::CompileOptions& options, project::Request request = {}) {
+  static Ready fromText(const std::string& text, const simulation::CompileOptions& options,
+                        project::Request request = {}) {
     const SourceFile file{"/model.muster", text};
     request.path = file.path;
     request.overlays = {&file};
@@ -39,7 +40,8 @@ struct Ready {
     std::string text;
     for (const data::Column& column : table.columns) {
       text += column.name + ":";
-      for (std::size_t row = 0; row < table.rows && column.type != data::Column::Type::Shape; ++row) text += " " + data::valueText(column, row);
+      for (std::size_t row = 0; row < table.rows && column.type != data::Column::Type::Shape; ++row)
+        text += " " + data::valueText(column, row);
       text += "\n";
     }
     return text;

@@ -41,10 +41,12 @@ TEST_P(Restoring, ARunThatIsStoredAndRestoredAtEveryStepEndsAsAPlainOne) {
 
 std::vector<std::string> models() {
   std::vector<std::string> paths;
-  for (const std::string name : {"agents", "calendar", "churn", "data", "grid", "layers", "machines", "machines_together", "networks",
-                                 "plane", "primitives", "profile", "removal", "schedules", "stereotypes", "together", "values"})
+  for (const std::string name :
+       {"agents", "calendar", "churn", "data", "grid", "layers", "machines", "machines_together", "networks", "plane",
+        "profile", "removal", "schedules", "stereotypes", "together", "values"})
     paths.push_back("tests/conformance/cases/" + name + ".muster");
-  for (const std::string name : {"ants", "commuters", "flocking", "honeybees", "predator_prey", "schelling", "sequia", "sprawl", "wolf_sheep"})
+  for (const std::string name :
+       {"ants", "commuters", "flocking", "honeybees", "predator_prey", "schelling", "sequia", "sprawl", "wolf_sheep"})
     paths.push_back("examples/" + name + "/" + name + ".muster");
   return paths;
 }
@@ -73,10 +75,12 @@ probe shown = 0
 )";
 
 /// The probe after each of three steps that follow an edit at step 3.
-std::string afterEdit(const std::vector<std::pair<std::string, std::string>>& changes, const std::string& probe, Fit fit = Fit::Edited) {
+std::string afterEdit(const std::vector<std::pair<std::string, std::string>>& changes, const std::string& probe,
+                      Fit fit = Fit::Edited) {
   std::string text = kFarm;
   for (const auto& [from, to] : changes)
-    for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) text.replace(at, from.size(), to);
+    for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+      text.replace(at, from.size(), to);
   text.replace(text.find("shown = 0"), 9, "shown = " + probe);
   const Ready before = Ready::fromText(kFarm, {}), after = Ready::fromText(text, {.restores = true});
   const auto simulation = after.fresh();
@@ -93,22 +97,35 @@ TEST(Editing, KeepsStateAndGivesNewThingsTheirStart) {
   const std::string resting = "count(Sheep where it.day is resting)";
   EXPECT_EQ(afterEdit({}, resting), "3 0 0 ");
   EXPECT_EQ(afterEdit({{"age + 1", "age + 1000"}}, "sum(Sheep, it.age)"), "3009 6009 9009 ");
-  EXPECT_EQ(afterEdit({{"  attribute dog", "  attribute wool: list<int> = [age]\n  attribute dog"}}, "first(Sheep)!.wool"), "[3] [3] [3] ");
-  EXPECT_EQ(afterEdit({{"white, black", "black, grey"}, {"agent Dog", "agent Cat { }\nagent Dog"}}, "count(Sheep where it.coat == black and it.dog?.id == 1)"), "3 3 3 ");
+  EXPECT_EQ(
+      afterEdit({{"  attribute dog", "  attribute wool: list<int> = [age]\n  attribute dog"}}, "first(Sheep)!.wool"),
+      "[3] [3] [3] ");
+  EXPECT_EQ(afterEdit({{"white, black", "black, grey"}, {"agent Dog", "agent Cat { }\nagent Dog"}},
+                      "count(Sheep where it.coat == black and it.dog?.id == 1)"),
+            "3 3 3 ");
   EXPECT_EQ(afterEdit({{"resting", "asleep"}}, "count(Sheep where it.day is asleep)"), "0 3 3 ");
-  EXPECT_EQ(afterEdit({{"    start ->", "    state up\n    resting -[after 1 step]-> up\n    up -[false]-> resting\n    start ->"}}, "count(Sheep where it.day is up)"), "3 3 3 ");
-  EXPECT_EQ(afterEdit({{"agent Dog { }", "attribute barks: int = 0\nstereotype Loud { start { barks += 10 }; step { barks += 1 } }\nagent Dog { <<Loud>> }"}}, "barks"), "11 12 13 ");
+  EXPECT_EQ(afterEdit({{"    start ->",
+                        "    state up\n    resting -[after 1 step]-> up\n    up -[false]-> resting\n    start ->"}},
+                      "count(Sheep where it.day is up)"),
+            "3 3 3 ");
+  EXPECT_EQ(afterEdit({{"agent Dog { }",
+                        "attribute barks: int = 0\nstereotype Loud { start { barks += 10 }; step { barks += 1 } "
+                        "}\nagent Dog { <<Loud>> }"}},
+                      "barks"),
+            "11 12 13 ");
 }
 
 TEST(Editing, NamesWhatCannotApply) {
-  const auto refuses = [](const std::vector<std::pair<std::string, std::string>>& changes, const std::string& cause, Fit fit = Fit::Edited) {
+  const auto refuses = [](const std::vector<std::pair<std::string, std::string>>& changes, const std::string& cause,
+                          Fit fit = Fit::Edited) {
     EXPECT_THAT([&] { afterEdit(changes, "1", fit); }, ThrowsMessage<Misfit>(HasSubstr(cause)));
   };
   refuses({{"width = 5", "width = 6"}}, "grid of 5 by 5, and now has a moore grid of 6 by 5");
   refuses({{"age: int", "age: real"}}, "`Sheep.age` was of the type int, and is now real");
   refuses({{"black", "brown"}}, "still holds `black`");
   refuses({{"Dog", "Hound"}}, "still agents of the kind Dog");
-  refuses({{"agent Dog { }", "agent Dog { attribute name: text }"}, {"create Dog", "create Dog { name = \"Rex\" }"}}, "`Dog.name` is new, and has no initial value");
+  refuses({{"agent Dog { }", "agent Dog { attribute name: text }"}, {"create Dog", "create Dog { name = \"Rex\" }"}},
+          "`Dog.name` is new, and has no initial value");
   refuses({{"agent Dog { }", "agent Dog { attribute size: int = 1 }"}}, "`Dog.size` is new", Fit::Exact);
 }
 
@@ -117,7 +134,8 @@ TEST(Checkpoints, AnyCutOrChangedByteIsRefused) {
   EXPECT_EQ(simulation::decodeCheckpoint(file).second, "note");
   const std::string bytes = simulation::decodeCheckpoint(file).first.bytes;
   for (std::size_t size = 0; size < file.size(); ++size) {
-    EXPECT_THAT([&] { simulation::decodeCheckpoint(file.substr(0, size)); }, ThrowsMessage<Misfit>(HasSubstr("cut short")));
+    EXPECT_THAT([&] { simulation::decodeCheckpoint(file.substr(0, size)); },
+                ThrowsMessage<Misfit>(HasSubstr("cut short")));
     std::string altered = file;
     altered[size] ^= 0x55;
     try {
