@@ -233,8 +233,10 @@ struct Argument<std::span<T>> {
 
 template <class T>
 void writeResult(Host* host, Word*& to, const T& value) {
-  Codec<T>::write(host, to, value);
-  to += Codec<T>::words;
+  Word words[Codec<T>::words];
+  Codec<T>::write(host, words, value);
+  // Volatile, or Clang stores only the bytes that differ from the argument, and the caller's load of the word stalls.
+  for (const Word word : words) *static_cast<volatile Word*>(to++) = word;
 }
 
 template <class T>
