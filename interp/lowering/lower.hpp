@@ -13,9 +13,9 @@
 namespace muster::lowering {
 
 /// The optimisations that lowering itself makes, by the names that turn them off.
-inline constexpr std::array<std::string_view, 9> kPassNames{"narrow-storage",    "lanes",        "fuse-queries",
-                                                            "unroll-neighbours", "inland-cells", "swap-columns",
-                                                            "stream-sets",       "prefetch",     "threads"};
+inline constexpr std::array<std::string_view, 10> kPassNames{
+    "narrow-storage", "lanes",        "fuse-queries", "unroll-neighbours", "inland-cells",
+    "climb-cells",    "swap-columns", "stream-sets",  "prefetch",          "threads"};
 
 struct Options {
   std::vector<std::pair<const model::Kind*, const model::Attribute*>> recordings;

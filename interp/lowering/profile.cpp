@@ -201,26 +201,72 @@ void wanderByProfile(Frame& frame) {
   moveTo(frame, frame.self, {from.x + stride(), from.y + stride()});
 }
 
+/// Each way to decide a Move goes to `end`, unless the agent is free to wander.
+void jumpTo(Frame& frame, Point target, ir::Label end) {
+  Context& context = frame.context;
+  if (context.layout.geometry.exclusive) jumpIf(isOccupied(context, cellAt(context, target)), end);
+  moveTo(frame, frame.self, target);
+  jump(end);
+}
+
+/// Cells do not overlap, so with one Move over them each scores its own worth, and no candidate need be kept.
+void climb(const Rule& rule, ir::Label end) {
+  Frame& frame = rule.frame;
+  Context& context = frame.context;
+  const Place mover{positionOf(context, rule.agent)};
+  const Scalar weight = rule.read("weight"), scope = rule.read("scope"), underfoot = cellAt(context, mover.point);
+  const Variable best(-kInfinity), staying(Scalar(0.0)), chosen(Scalar(0)), equals(Scalar(0));
+  forEachSource(rule, mover, scope, [&](const Source& source) {
+    const Scalar worth = weight * valueOf(frame, source), better = worth > best.get();
+    failIf(!isFinite(worth), runtime::kWorthIsNotFinite);
+    staying.set(select(source.agent.slot == underfoot, worth, staying.get()));
+    equals.set(select(better, 1, equals.get() + (worth == best.get())));
+    chosen.set(select(better, source.agent.slot, chosen.get()));
+    best.set(maximum(worth, best.get()));
+  });
+  if (rule.has("stop")) jumpIf(best.get() >= rule.read("stop"), end);
+  when(best.get() > staying.get(), [&] {
+    const Variable toPass(drawBelow(context, equals.get()));
+    when(toPass.get() > 0, [&] {
+      forEachSource(rule, mover, scope, [&](const Source& source) {
+        const Scalar isBest = weight * valueOf(frame, source) == best.get();
+        chosen.set(select(isBest & (toPass.get() == 0), source.agent.slot, chosen.get()));
+        toPass.set(toPass.get() - isBest);
+      });
+    });
+    jumpTo(frame, cellCentre(context, latticePointOfCell(context, chosen.get())), end);
+  });
+}
+
+void weighCandidates(Frame& frame, const std::function<bool(const Part&)>& included, ir::Label end) {
+  Context& context = frame.context;
+  const Variable stop(kInfinity);
+  forEachRule(frame, frame.self, "Move", included, [&](const Rule& rule) {
+    addCandidates(rule);
+    stop.set(minimum(stop.get(), rule.readOr("stop", kInfinity)));
+  });
+  const Point from = positionOf(context, frame.self);
+  const Scalar decision = context.readOnlyHost<runtime::decideMove>({toReal(from.x), toReal(from.y), stop.get()})[0];
+  when(decision == runtime::MoveDecision::Jump, [&] {
+    const Scalars target = context.readOnlyHost<runtime::decidedTarget>();
+    jumpTo(frame, {target[0], target[1]}, end);
+  });
+  jumpIf(decision != runtime::MoveDecision::Nothing, end);
+}
+
 /// All the Moves of an agent make one decision.
 void move(Frame& frame, const std::function<bool(const Part&)>& included) {
   Context& context = frame.context;
-  const auto& parts = frame.self.population->parts;
   const ir::Label end = newLabel();
-  if (std::any_of(parts.begin(), parts.end(),
-                  [&](const Part& part) { return isBuiltIn(part, "Move") && included(part); })) {
-    const Variable stop(kInfinity);
-    forEachRule(frame, frame.self, "Move", included, [&](const Rule& rule) {
-      addCandidates(rule);
-      stop.set(minimum(stop.get(), rule.readOr("stop", kInfinity)));
-    });
-    const Point from = positionOf(context, frame.self);
-    const Scalar decision = context.readOnlyHost<runtime::decideMove>({toReal(from.x), toReal(from.y), stop.get()})[0];
-    when(decision == runtime::MoveDecision::Jump, [&] {
-      const Scalars target = context.readOnlyHost<runtime::decidedTarget>();
-      if (context.layout.geometry.exclusive) jumpIf(isOccupied(context, cellAt(context, {target[0], target[1]})), end);
-      moveTo(frame, frame.self, {target[0], target[1]});
-    });
-    jumpIf(decision != runtime::MoveDecision::Nothing, end);
+  std::vector<const model::Kind*> sources;
+  for (const Part& part : frame.self.population->parts)
+    if (isBuiltIn(part, "Move") && included(part)) sources.push_back(tagExpression(part, "source")->kind);
+  // Where the space wraps, cells are not met in the order in which ties are drawn.
+  if (sources == std::vector<const model::Kind*>{context.model.cell} && !context.layout.geometry.wrap &&
+      !mayHaveShape(context, *frame.self.population) && context.uses("climb-cells")) {
+    forEachRule(frame, frame.self, "Move", included, [&](const Rule& rule) { climb(rule, end); });
+  } else if (!sources.empty()) {
+    weighCandidates(frame, included, end);
   }
   forEachRule(frame, frame.self, "Wander", included, [&](const Rule& /*rule*/) {
     wanderByProfile(frame);

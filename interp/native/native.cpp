@@ -42,13 +42,6 @@ const Compiler& compiler() {
 
 }  // namespace
 
-Level hostLevel() {
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2") || !__builtin_cpu_supports("fma"))
-    return Level::Sse2;
-  // Every processor with these two has the rest of x86-64-v4.
-  return __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") ? Level::Avx512 : Level::Avx2;
-}
-
 std::unique_ptr<ir::Engine> loadCached(const ir::Program& program, const Options& options) {
   const std::optional<Image> image = options.useCache ? readCached(cacheKey(program, options.level)) : std::nullopt;
   return image ? std::make_unique<LoadedImage>(*image) : nullptr;

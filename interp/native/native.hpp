@@ -4,14 +4,12 @@
 #include <memory>
 
 #include "interp/ir/engine.hpp"
+#include "interp/ir/processor.hpp"
 
 namespace muster::native {
 
-/// The vector instructions that the code may use. Results are the same at every level.
-enum class Level : std::uint8_t { Sse2, Avx2, Avx512 };
-
-/// The highest level that this processor runs.
-Level hostLevel();
+using ir::hostLevel;
+using ir::Level;
 
 struct Options {
   Level level = hostLevel();

@@ -76,7 +76,7 @@ void score(Decision& own) {
 }  // namespace
 
 void addCandidate(Thread& thread, double x, double y, double worth, const data::Shape* shape, bool isCell) {
-  if (!std::isfinite(worth)) throw Failure("the weight of a <<Move>> times its source's value is not a finite number");
+  if (!std::isfinite(worth)) throw Failure(kWorthIsNotFinite);
   (shape ? decision.shapes : decision.spots)
       .push_back({cellOf(thread.world->layout.geometry, {x, y}), isCell, {x, y}, shape, worth, worth, 1});
 }

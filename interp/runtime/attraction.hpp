@@ -6,6 +6,9 @@
 
 namespace muster::runtime {
 
+inline constexpr const char* kWorthIsNotFinite =
+    "the weight of a <<Move>> times its source's value is not a finite number";
+
 enum class MoveDecision : std::uint8_t { Stop, Jump, Nothing };
 
 /// A source in scope: the point to jump to, and its worth. It covers its shape, its cell, or else just that point.

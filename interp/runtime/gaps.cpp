@@ -1,7 +1,9 @@
 #include "interp/runtime/gaps.hpp"
 
+#include <array>
 #include <cstring>
 
+#include "interp/ir/processor.hpp"
 #include "interp/runtime/layout.hpp"
 
 // Highway compiles this file once for each instruction set.
@@ -50,8 +52,11 @@ HWY_AFTER_NAMESPACE();
 namespace muster::runtime {
 namespace {
 
-HWY_EXPORT(markSurvivors);
-HWY_EXPORT(compressWords);
+/// Highway's own dispatch needs its library, which spends milliseconds measuring a timer whenever a program starts.
+template <class Function>
+Function forThisProcessor(Function plain, Function avx2, Function avx512) {
+  return std::array{plain, avx2, avx512}[int(ir::hostLevel())];
+}
 
 /// Copying every row, and counting only the survivors, needs no branch.
 [[gnu::always_inline]] inline void compressRows(char* rows, std::size_t rowBytes, std::size_t count,
@@ -65,14 +70,17 @@ HWY_EXPORT(compressWords);
 }  // namespace
 
 bool findSurvivors(const std::uint8_t* lives, std::size_t count, std::uint8_t* bits) {
-  return HWY_DYNAMIC_DISPATCH(markSurvivors)(lives, count, bits);
+  return forThisProcessor(HWY_STATIC_DISPATCH(markSurvivors), N_AVX2::markSurvivors, N_AVX3::markSurvivors)(
+      lives, count, bits);
 }
 
 void closeGaps(char* rows, std::size_t rowBytes, std::size_t count, const std::uint8_t* bits) {
   switch (rowBytes) {
     case 1: return compressRows(rows, 1, count, bits);
     case 4: return compressRows(rows, 4, count, bits);
-    case 8: return HWY_DYNAMIC_DISPATCH(compressWords)(reinterpret_cast<std::uint64_t*>(rows), count, bits);
+    case 8:
+      return forThisProcessor(HWY_STATIC_DISPATCH(compressWords), N_AVX2::compressWords, N_AVX3::compressWords)(
+          reinterpret_cast<std::uint64_t*>(rows), count, bits);
     case 16: return compressRows(rows, 16, count, bits);
     default: return compressRows(rows, rowBytes, count, bits);
   }

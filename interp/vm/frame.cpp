@@ -79,8 +79,9 @@ FrameLayout layOutFrame(const ir::Function& function) {
       layout.offsets[reg] = places.top().second;
       places.pop();
     } else {
-      layout.offsets[reg] = layout.bytes;
-      layout.bytes += wide ? ir::kLanes * kWord : kWord;
+      const std::int32_t size = wide ? ir::kLanes * kWord : kWord;
+      layout.offsets[reg] = alignedUp(layout.bytes, size);
+      layout.bytes = layout.offsets[reg] + size;
     }
     places.emplace(lifetimes[reg].last, layout.offsets[reg]);
   }

@@ -10,6 +10,9 @@ struct FrameLayout {
   std::int32_t bytes = 0;
 };
 
+/// Lanes start on a cache line.
+inline std::int32_t alignedUp(std::int32_t offset, std::int32_t size) { return (offset + size - 1) / size * size; }
+
 FrameLayout layOutFrame(const ir::Function& function);
 
 }  // namespace muster::vm

@@ -1,7 +1,5 @@
 #include "interp/vm/steps.hpp"
 
-#include <alloca.h>
-
 #include <array>
 #include <cstring>
 #include <tuple>
@@ -9,6 +7,7 @@
 
 #include "interp/ir/evaluate.hpp"
 #include "interp/ir/inspect.hpp"
+#include "interp/ir/processor.hpp"
 
 // A tail call keeps the three arguments in machine registers, and gives each handler a jump of its own to predict.
 #define GO_TO(next) [[clang::musttail]] return (next)->run(next, frame, io)
@@ -63,7 +62,7 @@ bool scalar(const Step* step, std::byte* frame, Word* io) {
 }
 
 template <Op kOp, bool kReal>
-bool lanes(const Step* step, std::byte* frame, Word* io) {
+[[gnu::always_inline]] inline void lanes(const Step* step, std::byte* frame) {
   const Lanes &a = at<Lanes>(frame, step->a), &b = at<Lanes>(frame, step->b), &c = at<Lanes>(frame, step->c);
   if constexpr (kOp == Op::SumLanes) {
     const auto add = [](Word x, Word y) { return *evaluate<Op::Add, kReal>(x, y, 0); };
@@ -79,13 +78,11 @@ bool lanes(const Step* step, std::byte* frame, Word* io) {
     }
     at<Lanes>(frame, step->result) = result;
   }
-  GO_TO(step + 1);
 }
 
 template <Constant kConstant>
-bool broadcast(const Step* step, std::byte* frame, Word* io) {
+[[gnu::always_inline]] inline void broadcast(const Step* step, std::byte* frame) {
   at<Lanes>(frame, step->result).fill(Word(operand<Constant::A, kConstant>(step, frame)));
-  GO_TO(step + 1);
 }
 
 template <Op kOp, bool kReal, Constant kConstant>
@@ -110,17 +107,16 @@ std::byte* addressOf(const Step* step, std::byte* frame) {
 }
 
 template <Width kWidth, bool kIndexed, int kCount>
-bool load(const Step* step, std::byte* frame, Word* io) {
+[[gnu::always_inline]] inline void load(const Step* step, std::byte* frame) {
   std::array<Element<kWidth>, kCount> elements;
   std::memcpy(&elements, addressOf<kIndexed>(step, frame), sizeof elements);
   Word* result = &at(frame, step->result);
   for (int lane = 0; lane < kCount; ++lane)
     result[lane] = kWidth == Width::Real32 ? std::bit_cast<Word>(double(elements[lane])) : Word(elements[lane]);
-  GO_TO(step + 1);
 }
 
 template <Width kWidth, bool kIndexed, Stored kStored>
-bool store(const Step* step, std::byte* frame, Word* io) {
+[[gnu::always_inline]] inline void store(const Step* step, std::byte* frame) {
   std::array<Element<kWidth>, kStored == Stored::Lanes ? ir::kLanes : 1> elements;
   for (std::size_t lane = 0; lane < elements.size(); ++lane) {
     const Word value = kStored == Stored::SmallConstant ? step->c : (&at(frame, step->c))[lane];
@@ -130,7 +126,24 @@ bool store(const Step* step, std::byte* frame, Word* io) {
       elements[lane] = Element<kWidth>(value);
   }
   std::memcpy(addressOf<kIndexed>(step, frame), &elements, sizeof elements);
+}
+
+template <auto kWork>
+bool plain(const Step* step, std::byte* frame, Word* io) {
+  kWork(step, frame);
   GO_TO(step + 1);
+}
+
+template <auto kWork>
+[[gnu::target("avx2")]] bool withAvx2(const Step* step, std::byte* frame, Word* io) {
+  kWork(step, frame);
+  GO_TO(step + 1);
+}
+
+/// SSE2 cannot compare 64-bit ints.
+template <auto kWork>
+Handler wide() {
+  return ir::hostLevel() == ir::Level::Sse2 ? plain<kWork> : withAvx2<kWork>;
 }
 
 bool prefetch(const Step* step, std::byte* frame, Word* io) {
@@ -192,7 +205,7 @@ constexpr bool actsOnReals(Op op) {
 }  // namespace
 
 [[gnu::noinline]] bool run(const Routine& routine, Word* globals, ir::ThreadHeader* thread, Word* io) {
-  auto* frame = static_cast<std::byte*>(alloca(routine.frameBytes));
+  auto* frame = static_cast<std::byte*>(__builtin_alloca_with_align(routine.frameBytes, 8 * sizeof(Lanes)));
   at<Word*>(frame, ir::kGlobals * sizeof(Word)) = globals;
   at<ir::ThreadHeader*>(frame, ir::kThread * sizeof(Word)) = thread;
   return routine.steps.front().run(routine.steps.data(), frame, io);
@@ -209,11 +222,11 @@ Handler scalarHandler(Op op, bool real, Constant constant) {
 
 Handler lanesHandler(Op op, bool real) {
   return specialise<Op::Copy, Op::SumLanes>(
-      op, [&](auto kOp) -> Handler { return real ? lanes<kOp, actsOnReals(kOp)> : lanes<kOp, false>; });
+      op, [&](auto kOp) -> Handler { return real ? wide<lanes<kOp, actsOnReals(kOp)>>() : wide<lanes<kOp, false>>(); });
 }
 
 Handler broadcastHandler(Constant constant) {
-  return constant == Constant::A ? broadcast<Constant::A> : broadcast<Constant::None>;
+  return constant == Constant::A ? wide<broadcast<Constant::A>>() : wide<broadcast<Constant::None>>();
 }
 
 Handler testHandler(Op comparison, bool real, Constant constant) {
@@ -226,15 +239,15 @@ Handler testHandler(Op comparison, bool real, Constant constant) {
 
 Handler loadHandler(Width width, bool indexed, bool lanes) {
   return specialise<Width::Unsigned8, Width::Real64>(width, [&](auto kWidth) -> Handler {
-    if (lanes) return indexed ? load<kWidth, true, ir::kLanes> : load<kWidth, false, ir::kLanes>;
-    return indexed ? load<kWidth, true, 1> : load<kWidth, false, 1>;
+    if (lanes) return indexed ? wide<load<kWidth, true, ir::kLanes>>() : wide<load<kWidth, false, ir::kLanes>>();
+    return indexed ? plain<load<kWidth, true, 1>> : plain<load<kWidth, false, 1>>;
   });
 }
 
 Handler storeHandler(Width width, bool indexed, Stored stored) {
   return specialise<Width::Unsigned8, Width::Real64>(width, [&](auto kWidth) {
     return specialise<Stored::Scalar, Stored::SmallConstant>(stored, [&](auto kStored) -> Handler {
-      return indexed ? store<kWidth, true, kStored> : store<kWidth, false, kStored>;
+      return indexed ? plain<store<kWidth, true, kStored>> : plain<store<kWidth, false, kStored>>;
     });
   });
 }

@@ -75,6 +75,7 @@ class Assembler {
   /// Puts an operand in the frame if it is not there in the form that is wanted.
   std::int32_t place(const Operand& operand, bool lanes = false) {
     if (!operand.constant && ir::isLanes(operand.type) == lanes) return layout_.offsets[operand.bits];
+    if (lanes) scratchEnd_ = alignedUp(scratchEnd_, ir::kLanes * sizeof(Word));
     const std::int32_t offset = scratch(lanes ? ir::kLanes : 1);
     emitCopy(offset, operand, lanes);
     return offset;

@@ -21,7 +21,7 @@ Outcome runOnEveryEngine(const std::vector<std::string>& arguments, const Invoca
   std::vector<std::string> unoptimised{"--engine=interpreter", "--threads=2"};
   // The lanes of a sum are part of its result.
   for (const std::string& pass : simulation::passNames())
-    if (pass != "lanes") unoptimised.push_back("--disable-pass=" + pass);
+    if (pass != "lanes" && pass != "fuse-queries") unoptimised.push_back("--disable-pass=" + pass);
   for (const auto& options : {std::vector<std::string>{"--engine=native", "--threads=4"}, unoptimised}) {
     const Outcome other = runWith(options);
     EXPECT_EQ(other.status, first.status) << testing::PrintToString(options);

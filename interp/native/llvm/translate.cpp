@@ -68,6 +68,9 @@ struct Unit {
     llvm::Function* function = create("muster." + source.name, llvm::StructType::get(context, results), parameters);
     function->setCallingConv(llvm::CallingConv::Fast);
     function->addParamAttr(ir::kThread, Attribute::NoAlias);
+    // A few tests are quicker than a table, whose jump the processor takes longer to find that it guessed wrong.
+    if (std::ranges::none_of(source.code, [](const Instruction& each) { return each.labels.size() > 8; }))
+      function->addFnAttr("no-jump-tables", "true");
     if (source.code.size() > kLongestOptimised) {
       function->addFnAttr(Attribute::OptimizeNone);
       function->addFnAttr(Attribute::NoInline);
