@@ -43,7 +43,9 @@ int bench(const RunOptions& options, int runs) {
     run::Engines engines(prepared, options.engine == "auto" ? run::EngineChoice::Native : engineOf(options));
     const double compileSeconds = prepared->compileSeconds + compiling.seconds();
 
-    const run::Timings timings = run::timeRuns(*prepared, engines, planOf(options, project.model()), runs, say);
+    simulation::Simulation::Options settings = settingsOf(options, project.model());
+    settings.log = say;
+    const run::Timings timings = run::timeRuns(*prepared, engines.current(), settings, runs);
     Json::Members probes;
     for (const run::Timings::Probe& probe : timings.probes) probes.emplace_back(probe.name, spreadOf(probe.values));
     print(Json::object({{"median_ms", 1000 * medianOf(timings.seconds)},
@@ -54,7 +56,7 @@ int bench(const RunOptions& options, int runs) {
   } catch (const data::InputError& error) {
     showDiagnostics(project.model().files, std::array{diagnosticOf(error)});
   } catch (const simulation::RunError& error) {
-    showRunError(project, error);
+    showRunError(project.model(), error);
   }
   return kFailure;
 }

@@ -36,7 +36,10 @@ struct RunOptions {
   std::vector<std::string> disabledPasses;
   std::string out;
   std::vector<std::string> recordings;
-  bool events = false;
+  bool watch = false, profile = false;
+  double pace = 0;  ///< Steps a second; 0 stands for as fast as it can.
+  std::string checkpoint, restore, repeat;
+  bool events = false, live = false;
   bool printIr = false, printPasses = false, printAssembly = false;
 
   bool onlyPrints() const { return printIr || printPasses || printAssembly; }

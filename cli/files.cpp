@@ -28,10 +28,9 @@ std::vector<std::string> sourcesNamedBy(const std::vector<std::string>& paths) {
   return sources;
 }
 
-project::Project loadProject(project::Loader& loader, const ModelOptions& options, bool wantsIndex) {
+project::Request requestFor(project::Loader& loader, const ModelOptions& options) {
   project::Request request{.path = options.file,
-                           .overrides = {.scenario = options.scenario, .schedule = options.schedule},
-                           .wantsIndex = wantsIndex};
+                           .overrides = {.scenario = options.scenario, .schedule = options.schedule}};
   for (const std::string& setting : options.settings) {
     const std::size_t sign = setting.find('=');
     if (sign == std::string::npos || sign == 0)
@@ -40,7 +39,12 @@ project::Project loadProject(project::Loader& loader, const ModelOptions& option
   }
   for (const std::string& name : options.modules)
     request.modules.push_back(project::findModule(loader, name, options.file));
+  return request;
+}
 
+project::Project loadProject(project::Loader& loader, const ModelOptions& options, bool wantsIndex) {
+  project::Request request = requestFor(loader, options);
+  request.wantsIndex = wantsIndex;
   SourceFile user;
   if (project::isCppPath(options.file)) {
     readFile(options.file, syntax::kMaxFileBytes);
@@ -57,18 +61,21 @@ int showFaults(const project::Project& project) {
   return hasErrors(project.checked.diagnostics) ? kFailure : kSuccess;
 }
 
-void writeOutput(const std::string& path, std::string_view content, std::span<const std::string> inputs,
+void guardOutput(const std::string& path, std::span<const std::string> inputs,
                  const std::function<bool(std::string_view)>& mayReplace) {
   std::error_code absent;
   for (const std::string& input : inputs)
     if (fs::equivalent(path, input, absent))
       throw std::invalid_argument(fmt::format("`{}` is an input of this command; choose another name", path));
-  if (fs::is_regular_file(path, absent)) {
-    const std::string old = readFile(path);
-    if (!old.empty() && old != content && !mayReplace(old))
-      throw std::invalid_argument(
-          fmt::format("`{}` exists and may hold your work; choose another name, or replace it with --force", path));
-  }
+  if (fs::is_directory(path, absent)) throw FileError("write", path, "it is a folder");
+  if (fs::is_regular_file(path, absent) && !fs::is_empty(path) && !mayReplace(readFile(path, SIZE_MAX)))
+    throw std::invalid_argument(
+        fmt::format("`{}` exists and may hold your work; choose another name, or remove it", path));
+}
+
+void writeOutput(const std::string& path, std::string_view content, std::span<const std::string> inputs,
+                 const std::function<bool(std::string_view)>& mayReplace) {
+  guardOutput(path, inputs, [&](std::string_view old) { return old == content || mayReplace(old); });
   writeFileAtomically(path, content);
 }
 

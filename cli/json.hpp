@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,7 @@ class Json {
   Json(std::int64_t number) : text_(std::to_string(number)) {}
   Json(double number);
 
+  static Json boolean(bool value) { return verbatim(value ? "true" : "false"); }
   static Json array(const std::vector<Json>& elements);
   static Json object(const Members& members);
   static Json verbatim(std::string text);
@@ -30,6 +32,27 @@ class Json {
 
  private:
   std::string text_ = "null";
+};
+
+/// The members of an object that was read. One that is absent or null gives the fallback, or nothing.
+/// Text that is no object, and a member of another type, throw std::invalid_argument.
+class JsonFields {
+ public:
+  explicit JsonFields(std::string_view text);
+
+  Json any(const std::string& name) const;
+  bool has(const std::string& name) const { return members_.contains(name); }
+  std::string text(const std::string& name) const;
+  double number(const std::string& name, double fallback) const;
+  std::int64_t integer(const std::string& name, std::int64_t fallback) const;
+  std::vector<std::string> texts(const std::string& name) const;
+  std::vector<double> numbers(const std::string& name) const;
+
+ private:
+  template <class Value>
+  Value get(const std::string& name, Value fallback = {}) const;
+
+  std::map<std::string, std::string> members_;  ///< Each as JSON text.
 };
 
 /// A range as programs are told of it. All count from 1, and columns count characters.

@@ -142,8 +142,16 @@ class Commands {
             "run wolf_sheep.muster --set first_wolves=20 --seed 7 --out results", [this] { return runModel(run_); });
     addOverrides(command);
     addExecution(command);
+    command.get_option("FILE")->required(false);
     option(command, "--out", run_.out, "DIR", "Write tables, maps and report.html in this folder");
     option(command, "--record", run_.recordings, "KIND.ATTRIBUTE", "Log it at every step, in the --out folder");
+    command.add_flag("--watch", run_.watch, "Apply each saved edit of the model at the next step");
+    option(command, "--pace", run_.pace, "STEPS_PER_SECOND", "Go no faster than this");
+    option(command, "--checkpoint", run_.checkpoint, "FILE", "Save the state at the end, or at Ctrl-C");
+    option(command, "--restore", run_.restore, "FILE", "Go on from a checkpoint");
+    option(command, "--repeat", run_.repeat, "RUN.JSON", "Make a run again, with its edits; in place of FILE");
+    command.add_flag("--profile", run_.profile, "Show the time by phase, operation and diagram node");
+    command.add_flag("--live", run_.live, "Take an editor's commands on standard input")->group("For developers");
     command.add_flag("--events", run_.events, "Print JSON lines for an editor, in place of CSV")
         ->group("For developers");
     command.add_flag("--print-ir", run_.printIr, "Print the optimised IR and stop")->group("For developers");
@@ -151,6 +159,13 @@ class Commands {
         ->group("For developers");
     command.add_flag("--print-assembly", run_.printAssembly, "Print the machine code and stop")
         ->group("For developers");
+    const auto exclude = [&](const char* name, std::initializer_list<const char*> others) {
+      for (const char* other : others) command.get_option(name)->excludes(other);
+    };
+    exclude("--repeat", {"FILE", "--with", "--scenario", "--set", "--schedule", "--steps", "--seed", "--restore",
+                         "--watch", "--live"});
+    exclude("--live", {"--out", "--checkpoint"});
+    exclude("--profile", {"--watch", "--live", "--repeat"});
   }
 
   void addBench() {

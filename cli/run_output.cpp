@@ -12,12 +12,12 @@
 
 #include "cli/messages.hpp"
 #include "interp/data/csv_writer.hpp"
-#include "interp/run/manifest.hpp"
+#include "lang/base/terminal.hpp"
 
 namespace muster::cli {
 namespace {
 
-constexpr std::size_t kBufferBytes = 1 << 16, kMaxRowsInEvent = 5000;
+constexpr std::size_t kBufferBytes = 1 << 16;
 
 std::string timeText(double seconds) {
   if (seconds < 1) return fmt::format("{:.0f} ms", std::ceil(seconds * 1000));
@@ -68,10 +68,12 @@ void RunOutput::flushIfLarge() {
 
 bool RunOutput::isTerminal() const { return isatty(descriptor_); }
 
+void CsvPrinter::begin(const simulation::Simulation& /*simulation*/, const run::Observation& first) {
+  data::appendCsvHeader(output_.pending, first.world(), first.leadingColumns());
+}
+
 void CsvPrinter::observe(const run::Observation& observation) {
-  const std::vector<data::Column> leading = observation.leadingColumns();
-  if (observation.step == 0) data::appendCsvHeader(output_.pending, observation.world(), leading);
-  data::appendCsvRows(output_.pending, observation.world(), leading);
+  data::appendCsvRows(output_.pending, observation.world(), observation.leadingColumns());
   output_.flushIfLarge();
 }
 
@@ -122,78 +124,23 @@ std::string summaryOf(std::string_view modelName, const run::History& history, c
   return text + '\n';
 }
 
-void EventPrinter::begin(const simulation::Simulation& simulation, const run::Observation& first) {
-  std::vector<Json> probes, charts;
-  for (const data::Column& column : first.world().columns) probes.emplace_back(column.name);
-  for (const model::Chart& chart : model_.charts) {
-    std::vector<Json> names;
-    for (const model::Probe* probe : chart.probes) names.emplace_back(probe->name);
-    charts.push_back(Json::object({{"title", chart.title}, {"probes", Json::array(names)}}));
+std::string profileOf(const model::Model& model, const run::Profiler& profiler) {
+  constexpr int kMostOfEachForm = 12;
+  TerminalRenderer renderer(model.files);
+  std::string text =
+      fmt::format("The steps took {}, on one thread and slowed by the profiler.", timeText(profiler.seconds()));
+  std::string_view form;
+  int shown = 0;
+  for (const run::Profiler::Entry& entry : profiler.entries()) {
+    if (std::exchange(form, entry.form) != entry.form) {
+      text += fmt::format("\n\n   total     own  {}", form);
+      shown = 0;
+    }
+    if (++shown <= kMostOfEachForm)
+      text += fmt::format("\n  {:5.1f}%  {:5.1f}%  {}  ({})", 100 * entry.seconds / profiler.seconds(),
+                          100 * entry.ownSeconds / profiler.seconds(), entry.name, renderer.place(entry.range));
   }
-  send("start", {{"version", std::int64_t{1}},
-                 {"model", model_.name},
-                 {"last_step", simulation.lastStep() ? Json(*simulation.lastStep()) : Json()},
-                 {"probes", Json::array(probes)},
-                 {"charts", Json::array(charts)}});
-}
-
-void EventPrinter::observe(const run::Observation& observation) {
-  if (observation.world().rows == 0) return;
-  std::vector<Json> values;
-  for (const data::Column& column : observation.world().columns)
-    values.push_back(Json::verbatim(run::jsonValue(column, 0)));
-  const Json time = observation.time ? Json::verbatim(run::jsonValue(observation.leadingColumns().back(), 0)) : Json();
-  rows_.push_back(Json::object({{"step", observation.step}, {"time", time}, {"values", Json::array(values)}}));
-  if (rows_.size() == kMaxRowsInEvent) sendRows();
-}
-
-void EventPrinter::log(std::int64_t step, std::string_view text) { send("log", {{"step", step}, {"text", text}}); }
-
-void EventPrinter::tick(const run::Progress& progress) {
-  sendRows();
-  send("progress", {{"step", progress.step}, {"engine", progress.native ? "native" : "interpreter"}});
-  output_.flush();
-}
-
-void EventPrinter::end(const run::Ending& ending) {
-  sendRows();
-  if (ending.error) sendError(*ending.error);
-  send("end", {{"status", run::nameOf(ending.status)},
-               {"step", ending.progress.step},
-               {"seconds", ending.progress.seconds},
-               {"engine", ending.progress.native ? "native" : "interpreter"}});
-  output_.flush();
-}
-
-void EventPrinter::refuse(std::span<const Diagnostic> diagnostics) {
-  for (const Diagnostic& diagnostic : diagnostics) {
-    if (diagnostic.severity != Severity::Error) continue;
-    simulation::RunError error(diagnostic.message);
-    error.stack = {{std::string(describe(diagnostic.code).name), diagnostic.range}};
-    sendError(error);
-  }
-  end({.status = run::Status::Failed});
-}
-
-void EventPrinter::send(std::string_view event, Json::Members members) {
-  members.insert(members.begin(), {"event", event});
-  output_.pending += Json::object(members).line();
-  output_.flushIfLarge();
-}
-
-void EventPrinter::sendRows() {
-  if (!rows_.empty()) send("rows", {{"rows", Json::array(std::exchange(rows_, {}))}});
-}
-
-void EventPrinter::sendError(const simulation::RunError& error) {
-  std::vector<Json> stack;
-  for (const auto& [name, range] : error.stack) {
-    Json::Members members = Place(renderer_, *model_.files[std::size_t(range.file)], range).members();
-    members.insert(members.begin(), {"name", name});
-    stack.push_back(Json::object(members));
-  }
-  send("error",
-       {{"message", error.what()}, {"step", error.step}, {"agent", error.agent}, {"stack", Json::array(stack)}});
+  return text;
 }
 
 }  // namespace muster::cli

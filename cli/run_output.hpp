@@ -1,13 +1,11 @@
-// What a run prints while it goes: CSV, a progress line with a summary, or
-// events for an editor.
+// What a run prints for people and for pipes: CSV, progress, a summary and a profile.
 #pragma once
 
 #include <atomic>
-#include <span>
 #include <string>
 
-#include "cli/json.hpp"
 #include "interp/run/history.hpp"
+#include "interp/run/profiler.hpp"
 
 namespace muster::cli {
 
@@ -36,6 +34,7 @@ class RunOutput {
 class CsvPrinter : public run::Observer {
  public:
   explicit CsvPrinter(RunOutput& output) : output_(output) {}
+  void begin(const simulation::Simulation& simulation, const run::Observation& first) override;
   void observe(const run::Observation& observation) override;
   void tick(const run::Progress& /*progress*/) override { output_.flush(); }
   void end(const run::Ending& /*ending*/) override { output_.flush(); }
@@ -66,28 +65,7 @@ class ProgressPrinter : public run::Observer {
 /// course.
 std::string summaryOf(std::string_view modelName, const run::History& history, const run::Ending& ending);
 
-/// One JSON object on each line; docs/command-line.md lists them.
-class EventPrinter : public run::Observer {
- public:
-  EventPrinter(RunOutput& output, const model::Model& model) : output_(output), model_(model), renderer_(model.files) {}
-  void begin(const simulation::Simulation& simulation, const run::Observation& first) override;
-  void observe(const run::Observation& observation) override;
-  void log(std::int64_t step, std::string_view text) override;
-  void tick(const run::Progress& progress) override;
-  void end(const run::Ending& ending) override;
-  /// Ends the stream for a model that cannot start, with an event for each
-  /// error.
-  void refuse(std::span<const Diagnostic> diagnostics);
-
- private:
-  void send(std::string_view event, Json::Members members);
-  void sendRows();
-  void sendError(const simulation::RunError& error);
-
-  RunOutput& output_;
-  const model::Model& model_;
-  TerminalRenderer renderer_;
-  std::vector<Json> rows_;
-};
+/// The slowest phases, operations and nodes, with their shares of the time.
+std::string profileOf(const model::Model& model, const run::Profiler& profiler);
 
 }  // namespace muster::cli

@@ -27,15 +27,13 @@ simulation::CompileOptions compileOptionsOf(const RunOptions& options, const pro
   const model::Model& model = project.model();
   if (!project::isModel(*project.sources.back()))
     throw std::invalid_argument(
-        fmt::format("`{}` is a module; give it a line such as `model Valley`, "
-                    "or add it to a model with --with",
+        fmt::format("`{}` is a module; give it a line such as `model Valley`, or add it to a model with --with",
                     options.model.file));
-  if (!saysWhenToStop(options, model) && !options.onlyPrints() && run::actsInSteps(model))
-    throw std::invalid_argument(
-        fmt::format("`{}` does not say when to stop; add `clock {{ duration = "
-                    "100 steps }}` to it, or run it with --steps 100",
-                    options.model.file));
-  if (!options.recordings.empty() && options.out.empty() && !options.onlyPrints())
+  if (!saysWhenToStop(options, model) && !options.onlyPrints() && !options.live && run::actsInSteps(model))
+    throw std::invalid_argument(fmt::format(
+        "`{}` does not say when to stop; add `clock {{ duration = 100 steps }}` to it, or run it with --steps 100",
+        options.model.file));
+  if (!options.recordings.empty() && options.out.empty() && !options.onlyPrints() && !options.live)
     throw std::invalid_argument("--record needs a folder to write in; add --out results");
 
   const std::vector<std::string> passes = simulation::passNames();
@@ -44,7 +42,13 @@ simulation::CompileOptions compileOptionsOf(const RunOptions& options, const pro
       throw std::invalid_argument(
           fmt::format("there is no pass `{}`; the passes are {}", pass, fmt::join(passes, ", ")));
 
-  simulation::CompileOptions compile{.pictures = !options.out.empty(), .disabledPasses = options.disabledPasses};
+  simulation::CompileOptions compile{.pictures = !options.out.empty() || options.live,
+                                     .disabledPasses = options.disabledPasses,
+                                     .restores = options.live || options.watch || !options.restore.empty() ||
+                                                 !options.repeat.empty() || !options.checkpoint.empty(),
+                                     .inspects = options.live,
+                                     .counts = options.live,
+                                     .debugging = options.profile};
   for (const std::string& name : options.recordings) {
     const simulation::Recording recording = run::findRecording(model, name);
     const auto same = [&](const auto& old) {
@@ -55,11 +59,10 @@ simulation::CompileOptions compileOptionsOf(const RunOptions& options, const pro
   return compile;
 }
 
-run::Plan planOf(const RunOptions& options, const model::Model& model) {
+simulation::Simulation::Options settingsOf(const RunOptions& options, const model::Model& model) {
   return {.seed = options.seed,
           .threads = options.threads > 0 ? options.threads : processorCount(),
-          .lastStep = saysWhenToStop(options, model) ? options.steps : 0,
-          .wantsLayers = !options.out.empty()};
+          .lastStep = saysWhenToStop(options, model) || options.live ? options.steps : 0};
 }
 
 run::EngineChoice engineOf(const RunOptions& options) {
@@ -69,13 +72,13 @@ run::EngineChoice engineOf(const RunOptions& options) {
 
 Diagnostic diagnosticOf(const data::InputError& error) { return {Code::InvalidData, error.range, error.what()}; }
 
-void showRunError(const project::Project& project, const simulation::RunError& error) {
+void showRunError(const model::Model& model, const simulation::RunError& error) {
   constexpr std::size_t kInnerFrames = 8, kOuterFrames = 4;
   const auto& stack = error.stack;
-  const SourceRange place = stack.empty() ? SourceRange{FileId(project.sources.size() - 1)} : stack.front().range;
-  showDiagnostics(project.model().files, std::array{Diagnostic{Code::RunTimeError, place, error.what()}});
+  const SourceRange place = stack.empty() ? SourceRange{} : stack.front().range;
+  showDiagnostics(model.files, std::array{Diagnostic{Code::RunTimeError, place, error.what()}});
   say(fmt::format("      in step {}, for {}", error.step, error.agent.empty() ? "the world" : error.agent));
-  TerminalRenderer renderer(project.model().files);
+  TerminalRenderer renderer(model.files);
   for (std::size_t depth = 0; depth < stack.size(); ++depth) {
     if (depth == kInnerFrames && stack.size() > kInnerFrames + kOuterFrames + 1) {
       say(fmt::format("      ... {} more calls", stack.size() - kInnerFrames - kOuterFrames));

@@ -10,13 +10,13 @@ namespace muster::cli {
 /// For a project without errors. Throws std::invalid_argument if it is a
 /// module, if it would never end, or if an option names nothing.
 simulation::CompileOptions compileOptionsOf(const RunOptions& options, const project::Project& project);
-run::Plan planOf(const RunOptions& options, const model::Model& model);
+simulation::Simulation::Options settingsOf(const RunOptions& options, const model::Model& model);
 run::EngineChoice engineOf(const RunOptions& options);
 
 Diagnostic diagnosticOf(const data::InputError& error);
 
 /// Starts `file:line:column:`, and goes on with the place underlined, the step,
 /// the agent and the call stack.
-void showRunError(const project::Project& project, const simulation::RunError& error);
+void showRunError(const model::Model& model, const simulation::RunError& error);
 
 }  // namespace muster::cli

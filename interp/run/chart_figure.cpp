@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "interp/run/figures.hpp"
+#include "interp/run/picture.hpp"
 #include "lang/base/text.hpp"
 #include "lang/base/value_text.hpp"
 
@@ -48,8 +49,8 @@ std::vector<Tick> dateTicks(const Axis& axis) {
   constexpr double kHour = 3600, kDay = 24 * kHour, kMonth = 30.44 * kDay;
   const double least = (axis.high - axis.low) / kTicks;
   std::vector<Tick> ticks;
-  for (const double interval :
-       {1.0, 15.0, 60.0, 600.0, kHour, 3 * kHour, 6 * kHour, kDay, 2 * kDay, 7 * kDay, 14 * kDay}) {
+  for (const double interval : {1.0, 15.0, 60.0, 120.0, 300.0, 900.0, 1800.0, kHour, 3 * kHour, 6 * kHour, 12 * kHour,
+                                kDay, 2 * kDay, 7 * kDay, 14 * kDay}) {
     if (interval < least) continue;
     for (const double value : multiplesWithin(axis, interval)) {
       const std::string date = formatDate(std::int64_t(value));
@@ -81,12 +82,6 @@ double roundOut(Axis& axis) {
 
 }  // namespace
 
-std::string_view paletteColour(std::size_t place) {
-  constexpr std::string_view kColours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
-                                           "#e69f00", "#56b4e9", "#000000", "#f0e442"};
-  return kColours[place % std::size(kColours)];
-}
-
 double roundInterval(double least) {
   const double power = std::pow(10.0, std::floor(std::log10(least)));
   for (const double factor : {1, 2, 5})
@@ -98,7 +93,8 @@ std::string legendEntry(std::string_view paint, std::string_view text) {
   return fmt::format(R"(<span><i style="background:{}"></i>{}</span>)", paint, escapeMarkup(text));
 }
 
-std::string chartFigure(std::string_view title, std::span<const History::Probe* const> probes, bool dated) {
+std::string chartFigure(std::string_view title, std::span<const History::Probe* const> probes, const History& history) {
+  const bool dated = history.dated;
   Axis across, up;
   for (const History::Probe* probe : probes) {
     for (const Sample sample : probe->series.samples()) {
@@ -123,6 +119,10 @@ std::string chartFigure(std::string_view title, std::span<const History::Probe* 
         kBottom, kBottom + 20, label);
   svg += fmt::format(R"(<path class="axis" d="M{} {}H{}"/><text x="{}" y="{}" text-anchor="middle">{}</text>)", kLeft,
                      kBottom, kRight, (kLeft + kRight) / 2, kBottom + 38, dated ? "time" : "step");
+  for (const double moment : history.edits)
+    svg += fmt::format(
+        R"(<path class="axis" stroke-dasharray="4" d="M{0:.1f} {1}V{2}"/><text x="{0:.1f}" y="{1}" dx="4" dy="12">edit</text>)",
+        x(moment), kTop, kBottom);
   for (std::size_t place = 0; place < probes.size(); ++place) {
     const std::vector<Sample> samples = probes[place]->series.samples();
     std::string points;

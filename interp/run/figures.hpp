@@ -9,13 +9,11 @@
 namespace muster::run {
 
 /// Empty when none of the probes has a number to show.
-std::string chartFigure(std::string_view title, std::span<const History::Probe* const> probes, bool dated);
+std::string chartFigure(std::string_view title, std::span<const History::Probe* const> probes, const History& history);
 
 /// North is at the top. `metres` says that the space has a coordinate system.
-std::string mapFigure(std::span<const simulation::Layer> layers, const data::Lattice& lattice, bool metres);
-
-/// Okabe and Ito's colours, which colour-blind readers can tell apart. They repeat after eight.
-std::string_view paletteColour(std::size_t place);
+std::string mapFigure(const model::Model& model, std::span<const simulation::Layer> layers,
+                      const data::Lattice& lattice, bool metres);
 
 /// 1, 2 or 5 times a power of ten: the least such number that is at least `least`.
 double roundInterval(double least);

@@ -53,13 +53,15 @@ std::vector<Sample> Series::samples() const {
 void History::observe(const Observation& observation) {
   const data::Table& world = observation.world();
   dated = observation.time.has_value();
+  if (observation.afterEdit) edits.push_back(moment_);
+  moment_ = double(observation.time.value_or(observation.step));
   if (probes.empty())
     for (const data::Column& column : world.columns) probes.push_back({column.name});
   if (world.rows == 0) return;
   for (std::size_t place = 0; place < probes.size(); ++place) {
     probes[place].last = shortValue(world.columns[place], 0);
     if (const std::optional<double> value = numberAt(world.columns[place], 0); value && std::isfinite(*value))
-      probes[place].series.add({double(observation.time.value_or(observation.step)), *value});
+      probes[place].series.add({moment_, *value});
   }
 }
 

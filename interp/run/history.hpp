@@ -40,7 +40,11 @@ class History : public Observer {
   void observe(const Observation& observation) override;
 
   std::vector<Probe> probes;
+  std::vector<double> edits;  ///< The moment of the last step before each.
   bool dated = false;
+
+ private:
+  double moment_ = 0;
 };
 
 /// Rounded to six figures for the eye, where files keep every digit.

@@ -38,6 +38,7 @@ void KmlWriter::write(const data::Table& table, const Observation& observation) 
     stamp = fmt::format("<TimeStamp><when>{}</when></TimeStamp>", stamp);
   }
   const data::Column& positions = *findColumn(table, "position");
+  if (table.rows == 0 || isMissing(positions, 0)) return;
   locate(positions);
   for (std::size_t row = 0; row < table.rows; ++row) {
     pending_ +=

@@ -19,23 +19,43 @@ struct Recipe {
   std::optional<std::int64_t> steps;
   std::uint64_t seed = 1;
   std::vector<std::string> recordings;
+  std::string restore;  ///< The checkpoint that it begins from.
 
-  /// What to type in a shell to repeat it, without `--out`.
-  std::string commandLine() const;
+  std::string json() const;
 };
+
+/// Reads what Recipe::json gives. Throws std::invalid_argument.
+Recipe recipeIn(const std::string& json);
 
 struct Manifest {
   Recipe recipe;
-  std::string modelName;
+  std::vector<Version> versions;
   data::Table parameters;
-  std::vector<std::pair<std::string, std::string>> inputs;  ///< Each path, with its `checksumOf`.
   std::vector<std::string> outputs;
 
+  /// What to type in a shell to repeat the run, without `--out`.
+  std::string commandLine() const;
   /// Without an ending, the status is `running`.
   std::string json(const Ending* ending) const;
 };
 
-/// The XXH3 hash of a file, in hexadecimal; empty if it cannot be read.
+/// What a manifest says of how to make its run again.
+struct Repetition {
+  struct Stage {
+    std::int64_t step = 0;
+    Origin origin;  ///< It has texts only if the run was edited.
+  };
+  Recipe recipe;
+  std::string folder;
+  std::vector<Stage> stages;  ///< The model at first, then after each edit.
+  std::optional<std::int64_t> interruptedAt;
+};
+
+/// Throws std::invalid_argument, with a cause to put after the file's name.
+Repetition repetitionIn(const std::string& json);
+
+/// The XXH3 hash of a text or of a file. It is empty for a file that cannot be read.
+std::string checksumOfText(std::string_view text);
 std::string checksumOf(const std::string& path);
 
 /// The outputs that a manifest lists. Empty if the text is not a manifest of a version that this program knows.

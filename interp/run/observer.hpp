@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "interp/simulation/simulation.hpp"
+#include "interp/run/session.hpp"
 
 namespace muster::run {
 
@@ -14,6 +14,7 @@ struct Observation {
   std::int64_t step = 0;
   std::optional<std::int64_t> time;  ///< In step 0 it is the clock's start.
   std::vector<data::Table> tables;   ///< As Simulation::observe gives them.
+  bool afterEdit = false;            ///< The model has changed since the step before.
 
   const data::Table& world() const { return tables.front(); }
   /// The columns that start each row of CSV: `step`, then `time` if there is one, which is empty in step 0.
@@ -35,12 +36,13 @@ struct Ending {
   Progress progress;
   std::optional<simulation::RunError> error;
   std::vector<simulation::Layer> layers;  ///< The state before the `stop` blocks, if it was asked for and reached.
+  std::vector<Version> versions;
 };
 
 class Observer {
  public:
   virtual ~Observer() = default;
-  /// Comes before step 0 is observed, but not at all if a `start` block fails.
+  /// Comes before the first step is observed, but not at all if a `start` block fails.
   virtual void begin(const simulation::Simulation& /*simulation*/, const Observation& /*first*/) {}
   virtual void observe(const Observation& /*observation*/) {}
   virtual void log(std::int64_t /*step*/, std::string_view /*text*/) {}

@@ -34,13 +34,25 @@ bool hasTurn(const model::Kind* kind) {
 
 }  // namespace
 
-PreparedModel::PreparedModel(std::shared_ptr<const model::Model> checked, const simulation::CompileOptions& options)
-    : model(std::move(checked)), inputs(data::loadInputs(*model)) {
+PreparedModel::PreparedModel(std::shared_ptr<const model::Model> checked, const simulation::CompileOptions& options,
+                             const std::vector<SourceFile>& overlays)
+    : model(std::move(checked)),
+      sharedInputs(std::make_shared<const data::Inputs>(data::loadInputs(*model))),
+      inputs(*sharedInputs) {
   const Stopwatch stopwatch;
-  if (!model->cppFiles.empty()) library = primitives::loadLibrary(*model->catalogue);
+  if (!model->cppFiles.empty()) library = primitives::loadLibrary(*model->catalogue, overlays);
   compiled = std::make_unique<simulation::CompiledModel>(*model, inputs, library.get(), options);
   compileSeconds = stopwatch.seconds();
 }
+
+PreparedModel::PreparedModel(std::shared_ptr<const model::Model> checked, const simulation::CompileOptions& options,
+                             const PreparedModel& twin)
+    : model(std::move(checked)),
+      sharedInputs(twin.sharedInputs),
+      inputs(*sharedInputs),
+      library(twin.library),
+      compiled(std::make_unique<simulation::CompiledModel>(*model, inputs, library.get(), options)),
+      origin(twin.origin) {}
 
 simulation::Recording findRecording(const model::Model& model, const std::string& name) {
   const std::size_t dot = name.find('.');

@@ -23,7 +23,7 @@ h2 { margin-top: 1.6em; border-bottom: 1px solid #ddd }
 h3 { margin: 0; font-size: 1em }
 .note, td:nth-child(3) { color: #5c5c5c }
 .fault { background: #fdecea; border-left: 4px solid #c62828; padding: .6em 1em }
-.charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(440px, 100%), 1fr)); gap: 1.5em }
+.charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(440px, 100%), 1fr)); gap: 1.5em }
 figure { margin: 0; max-width: 800px }
 figure > svg { width: 100%; font-size: 13px; fill: #444 }
 figcaption span { margin-right: 1.2em; white-space: nowrap }
@@ -52,7 +52,7 @@ std::string section(std::string_view title, std::string_view opening, const std:
   return body.empty() ? body : fmt::format("<h2>{}</h2>\n{}{}{}\n", title, opening, body, closing);
 }
 
-/// The declared charts, then one for each probe that is in none of them.
+/// The declared charts, then one for each probe that varies and is in none of them.
 std::string charts(const model::Model& model, const History& history) {
   std::string html;
   std::set<const History::Probe*> charted;
@@ -63,10 +63,13 @@ std::string charts(const model::Model& model, const History& history) {
           found != history.probes.end())
         probes.push_back(&*found);
     charted.insert(probes.begin(), probes.end());
-    html += chartFigure(chart.title, probes, history.dated);
+    html += chartFigure(chart.title, probes, history);
   }
-  for (const History::Probe& probe : history.probes)
-    if (!charted.contains(&probe)) html += chartFigure(probe.name, std::array{&probe}, history.dated);
+  for (const History::Probe& probe : history.probes) {
+    const std::vector<Sample> samples = probe.series.samples();
+    const bool varies = std::ranges::adjacent_find(samples, std::not_equal_to{}, &Sample::value) != samples.end();
+    if (varies && !charted.contains(&probe)) html += chartFigure(probe.name, std::array{&probe}, history);
+  }
   return html;
 }
 
@@ -86,8 +89,9 @@ std::string fault(const Ending& ending) {
 
 }  // namespace
 
-std::string reportPage(const PreparedModel& prepared, const Manifest& manifest, const History& history,
-                       const Ending& ending, const std::optional<data::Lattice>& lattice) {
+std::string reportPage(const Manifest& manifest, const History& history, const Ending& ending,
+                       const std::optional<data::Lattice>& lattice) {
+  const PreparedModel& prepared = *ending.versions.back().prepared;
   const model::Model& model = *prepared.model;
   const Recipe& recipe = manifest.recipe;
   std::string page = fmt::format("{0}<title>{1}</title></head><body>\n<h1>{1}</h1>\n<p>{2}</p>\n", kHead,
@@ -98,7 +102,7 @@ std::string reportPage(const PreparedModel& prepared, const Manifest& manifest, 
   page += section("Charts", "<div class=\"charts\">", charts(model, history), "</div>");
   if (lattice && !ending.layers.empty())
     page += section(fmt::format("Map at step {}", ending.progress.step), "",
-                    mapFigure(ending.layers, *lattice, !prepared.inputs.crs.empty()), "");
+                    mapFigure(model, ending.layers, *lattice, !prepared.inputs.crs.empty()), "");
 
   std::string results, parameters;
   for (const History::Probe& probe : history.probes) results += tableRow(probe.name, probe.last, model.world->probes);
@@ -106,7 +110,7 @@ std::string reportPage(const PreparedModel& prepared, const Manifest& manifest, 
     parameters += tableRow(column.name, data::valueText(column, 0), model.constants);
   page += section("Last values", "<table>", results, "</table>");
   page += section("Parameters", "<table>", parameters, "</table>");
-  page += section("To repeat this run", "<pre>", escapeMarkup(recipe.commandLine()), "</pre>");
+  page += section("To repeat this run", "<pre>", escapeMarkup(manifest.commandLine()), "</pre>");
   return page + "</body></html>\n";
 }
 

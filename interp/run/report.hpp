@@ -3,11 +3,10 @@
 
 #include "interp/run/history.hpp"
 #include "interp/run/manifest.hpp"
-#include "interp/run/prepared_model.hpp"
 
 namespace muster::run {
 
-std::string reportPage(const PreparedModel& prepared, const Manifest& manifest, const History& history,
-                       const Ending& ending, const std::optional<data::Lattice>& lattice);
+std::string reportPage(const Manifest& manifest, const History& history, const Ending& ending,
+                       const std::optional<data::Lattice>& lattice);
 
 }  // namespace muster::run

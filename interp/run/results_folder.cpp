@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
 
 #include "interp/data/map_files.hpp"
 #include "interp/run/report.hpp"
@@ -29,9 +28,11 @@ bool isThere(const fs::path& path) { return fs::exists(fs::symlink_status(path))
 
 }  // namespace
 
-ResultsFolder::ResultsFolder(std::string folder, const PreparedModel& prepared, Recipe recipe,
-                             const std::vector<std::string>& inputs)
-    : folder_(std::move(folder)), prepared_(prepared), manifest_{std::move(recipe), std::string(prepared.model->name)} {
+ResultsFolder::ResultsFolder(std::string folder, const Session& session, Recipe recipe)
+    : folder_(std::move(folder)),
+      session_(session),
+      crs_(session.prepared()->inputs.crs),
+      manifest_{std::move(recipe), session.versions()} {
   std::error_code error;
   fs::create_directories(folder_, error);
   if (!error && access(folder_.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
@@ -41,9 +42,6 @@ ResultsFolder::ResultsFolder(std::string folder, const PreparedModel& prepared, 
     close(lock_);
     throw std::invalid_argument(fmt::format("another run is writing in `{}`; choose another folder", folder_));
   }
-  std::set<std::string> paths(inputs.begin(), inputs.end());
-  paths.insert(prepared.inputs.files.begin(), prepared.inputs.files.end());
-  for (const std::string& path : paths) manifest_.inputs.emplace_back(path, checksumOf(path));
 }
 
 ResultsFolder::~ResultsFolder() { close(lock_); }
@@ -62,12 +60,17 @@ void ResultsFolder::begin(const simulation::Simulation& simulation, const Observ
   for (const data::Table& table : first.tables) {
     Stream& stream = streams_.emplace_back(std::make_unique<data::CsvWriter>(pathOf(csvNameOf(first, table))));
     if (&table != &first.world() && wantsKml(table))
-      stream.kml = std::make_unique<KmlWriter>(pathOf(table.name + ".kml"), table.name, prepared_.inputs.crs);
+      stream.kml = std::make_unique<KmlWriter>(pathOf(table.name + ".kml"), table.name, crs_);
   }
 }
 
 void ResultsFolder::observe(const Observation& observation) {
   history_.observe(observation);
+  // The edits are kept at once, as the files that they replaced are gone.
+  if (observation.afterEdit) {
+    manifest_.versions = session_.versions();
+    writeFileAtomically(pathOf(kManifest), manifest_.json(nullptr));
+  }
   const std::vector<data::Column> leading = observation.leadingColumns();
   for (std::size_t place = 0; place < streams_.size(); ++place) {
     streams_[place].csv->write(observation.tables[place], leading);
@@ -85,7 +88,8 @@ void ResultsFolder::tick(const Progress& /*progress*/) {
 void ResultsFolder::end(const Ending& ending) {
   if (streams_.empty()) return;
   tick(ending.progress);
-  writeFileAtomically(pathOf(kReport), reportPage(prepared_, manifest_, history_, ending, lattice_));
+  manifest_.versions = ending.versions;
+  writeFileAtomically(pathOf(kReport), reportPage(manifest_, history_, ending, lattice_));
   if (lattice_) writeLastState(ending);
   std::erase_if(manifest_.outputs, [&](const std::string& name) { return !isThere(pathOf(name)); });
   writeFileAtomically(pathOf(kManifest), manifest_.json(&ending));
@@ -95,7 +99,7 @@ std::string ResultsFolder::pathOf(std::string_view name) const { return fs::path
 
 bool ResultsFolder::wantsKml(const data::Table& table) const {
   const data::Column* position = findColumn(table, "position");
-  return !prepared_.inputs.crs.empty() && position && position->type == data::Column::Type::Vec;
+  return !crs_.empty() && position && position->type == data::Column::Type::Vec;
 }
 
 void ResultsFolder::replaceEarlierRun() const {
@@ -106,7 +110,7 @@ void ResultsFolder::replaceEarlierRun() const {
   });
   const auto isInput = [&](const std::string& name) {
     std::error_code absent;
-    return std::ranges::any_of(manifest_.inputs,
+    return std::ranges::any_of(session_.prepared()->origin.checksums,
                                [&](const auto& input) { return fs::equivalent(input.first, pathOf(name), absent); });
   };
   for (const std::string& name : manifest_.outputs) {
@@ -129,10 +133,10 @@ void ResultsFolder::writeLastState(const Ending& ending) const {
     if (layer.kind->role != model::Kind::Role::Cell) {
       agents.push_back(&layer.state);
     } else if (!layer.state.columns.empty()) {
-      data::writeGeoTiff(pathOf(kCells), layer.state, *lattice_, prepared_.inputs.crs);
+      data::writeGeoTiff(pathOf(kCells), layer.state, *lattice_, crs_);
     }
   }
-  if (!agents.empty()) data::writeGeoPackage(pathOf(kAgents), agents, prepared_.inputs.crs);
+  if (!agents.empty()) data::writeGeoPackage(pathOf(kAgents), agents, crs_);
 }
 
 }  // namespace muster::run

@@ -11,7 +11,6 @@
 #include "interp/run/history.hpp"
 #include "interp/run/kml_writer.hpp"
 #include "interp/run/manifest.hpp"
-#include "interp/run/prepared_model.hpp"
 
 namespace muster::run {
 
@@ -19,9 +18,8 @@ namespace muster::run {
 /// std::invalid_argument before anything in it has changed.
 class ResultsFolder : public Observer {
  public:
-  /// `inputs` are the files that the run reads, besides its data.
-  ResultsFolder(std::string folder, const PreparedModel& prepared, Recipe recipe,
-                const std::vector<std::string>& inputs);
+  /// The model's origin must be filled in.
+  ResultsFolder(std::string folder, const Session& session, Recipe recipe);
   ResultsFolder(const ResultsFolder&) = delete;
   ResultsFolder& operator=(const ResultsFolder&) = delete;
   ~ResultsFolder() override;
@@ -44,7 +42,8 @@ class ResultsFolder : public Observer {
 
   std::string folder_;
   int lock_ = -1;
-  const PreparedModel& prepared_;
+  const Session& session_;
+  std::string crs_;
   Manifest manifest_;
   History history_;
   std::optional<data::Lattice> lattice_;

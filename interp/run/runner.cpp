@@ -1,11 +1,10 @@
 #include "interp/run/runner.hpp"
 
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "interp/run/stopwatch.hpp"
 
@@ -14,13 +13,33 @@ namespace {
 
 using simulation::Simulation;
 
-/// Makes room for a model's deepest recursion. Linux keeps 128 MiB free below the main stack, so it can grow that far.
-void enlargeStack() {
-  constexpr rlim_t kStackBytes = rlim_t{120} << 20;
-  rlimit limit{};
-  getrlimit(RLIMIT_STACK, &limit);
-  limit.rlim_cur = std::max(limit.rlim_cur, std::min(kStackBytes, limit.rlim_max));
-  setrlimit(RLIMIT_STACK, &limit);
+data::Column missingLike(const data::Column& like, std::size_t rows) {
+  return {.name = like.name, .type = like.type, .missing = std::vector<std::uint8_t>(rows, 1)};
+}
+
+/// The same tables with no rows.
+std::vector<data::Table> headingsOf(const std::vector<data::Table>& tables) {
+  std::vector<data::Table> headings;
+  for (const data::Table& table : tables) {
+    headings.push_back({table.name});
+    for (const data::Column& column : table.columns) headings.back().columns.push_back(missingLike(column, 0));
+  }
+  return headings;
+}
+
+/// A file that has been begun cannot gain a column, so new ones are dropped, and those that are gone stay empty.
+std::vector<data::Table> conformed(const std::vector<data::Table>& tables, std::vector<data::Table> headings) {
+  for (data::Table& heading : headings) {
+    const auto table = std::ranges::find(tables, heading.name, &data::Table::name);
+    if (table == tables.end()) continue;
+    heading.rows = table->rows;
+    for (data::Column& column : heading.columns) {
+      const data::Column* fresh = findColumn(*table, column.name);
+      const bool fits = fresh && (fresh->type == data::Column::Type::Vec) == (column.type == data::Column::Type::Vec);
+      column = fits ? *fresh : missingLike(column, heading.rows);
+    }
+  }
+  return headings;
 }
 
 /// Passes events to the observers one at a time, and makes them tick.
@@ -122,49 +141,62 @@ const data::Column* findColumn(const data::Table& table, std::string_view name) 
   return found == table.columns.end() ? nullptr : &*found;
 }
 
-Ending runModel(const PreparedModel& prepared, Engines& engines, const Plan& plan,
-                std::span<Observer* const> observers) {
-  enlargeStack();
+Ending runModel(Session& session, const Plan& plan, std::span<Observer* const> observers) {
   Audience audience(observers);
-  std::int64_t step = 0;
-  const auto log = [&](std::string_view text) {
+  std::int64_t step = session.step();
+  session.logTo([&](std::string_view text) {
     audience.tellQuietly([&](Observer& observer, const Progress&) { observer.log(step, text); });
-  };
+  });
   Ending ending;
-  try {
-    Simulation simulation(*prepared.compiled,
-                          {.seed = plan.seed, .threads = plan.threads, .log = log, .lastStep = plan.lastStep});
-    simulation.start(engines.current());
-    for (;; ++step, simulation.advance(engines.current())) {
-      if (!simulation.finished() && plan.interrupted && plan.interrupted()) ending.status = Status::Interrupted;
-      const bool last = simulation.finished() || ending.status == Status::Interrupted;
-      const Observation observation{step, simulation.now(), simulation.observe(engines.current(), last)};
-      audience.advanceTo({step, simulation.lastStep(), engines.isNative()});
-      if (step == 0)
-        audience.tell([&](Observer& observer, const Progress&) { observer.begin(simulation, observation); });
-      audience.tell([&](Observer& observer, const Progress&) { observer.observe(observation); });
-      if (last) break;
+  std::vector<data::Table> headings;
+  std::size_t versionsSeen = 1;
+  const auto observe = [&](bool last) {
+    Simulation& simulation = session.simulation();
+    Observation observation{step, simulation.now(), simulation.observe(session.engine(), last),
+                            std::exchange(versionsSeen, session.versions().size()) != session.versions().size()};
+    audience.advanceTo({step, simulation.lastStep(), session.isNative()});
+    if (step == session.firstStep()) {
+      headings = headingsOf(observation.tables);
+      if (session.options().checkpoint && !last) observation.tables = headings;
+      audience.tell([&](Observer& observer, const Progress&) { observer.begin(simulation, observation); });
     }
-    if (plan.wantsLayers) ending.layers = simulation.layers(engines.current());
-    if (ending.status == Status::Ok) simulation.stop(engines.current());
+    if (versionsSeen > 1) observation.tables = conformed(observation.tables, headings);
+    audience.tell([&](Observer& observer, const Progress&) { observer.observe(observation); });
+  };
+  try {
+    session.start();
+    for (;;) {
+      const bool finished = session.simulation().finished();
+      if (!finished && plan.interrupted && plan.interrupted()) ending.status = Status::Interrupted;
+      observe(finished || ending.status == Status::Interrupted);
+      if (finished || ending.status == Status::Interrupted) break;
+      if (plan.beforeStep) plan.beforeStep();
+      // An edit may have shortened the run.
+      if (session.simulation().finished()) break;
+      ++step;
+      session.advance();
+      if (plan.afterStep) plan.afterStep();
+    }
+    if (plan.wantsLayers) ending.layers = session.simulation().layers(session.engine());
+    if (plan.beforeStop) plan.beforeStop();
+    if (ending.status == Status::Ok) session.stop();
   } catch (const simulation::RunError& error) {
     ending.status = Status::Failed;
     ending.error = error;
   }
+  session.logTo({});
   ending.progress = audience.finish();
+  ending.versions = session.versions();
   for (Observer* observer : observers) observer->end(ending);
   return ending;
 }
 
-Timings timeRuns(const PreparedModel& prepared, Engines& engines, const Plan& plan, int runs,
-                 const std::function<void(std::string_view)>& log) {
+Timings timeRuns(const PreparedModel& prepared, const ir::Engine& engine, Simulation::Options options, int runs) {
   enlargeStack();
   Timings timings;
-  for (int run = 0; run < runs; ++run) {
-    const ir::Engine& engine = engines.current();
+  for (int run = 0; run < runs; ++run, ++options.seed) {
     const Stopwatch stopwatch;
-    Simulation simulation(*prepared.compiled,
-                          {.seed = plan.seed + run, .threads = plan.threads, .log = log, .lastStep = plan.lastStep});
+    Simulation simulation(*prepared.compiled, options);
     simulation.start(engine);
     while (!simulation.finished()) simulation.advance(engine);
     const std::vector<data::Table> tables = simulation.observe(engine, true);

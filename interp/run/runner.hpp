@@ -5,23 +5,22 @@
 #include <span>
 #include <string>
 
-#include "interp/run/engines.hpp"
 #include "interp/run/observer.hpp"
 
 namespace muster::run {
 
 struct Plan {
-  std::uint64_t seed = 1;
-  int threads = 1;
-  std::optional<std::int64_t> lastStep;  ///< Replaces the clock's duration.
   bool wantsLayers = false;
   /// Asked after each step. Once it holds, that step is the last, and no `stop` block runs.
   std::function<bool()> interrupted;
+  std::function<void()> beforeStep;  ///< May wait, and may edit the session.
+  std::function<void()> afterStep;   ///< Before its probes.
+  std::function<void()> beforeStop;  ///< After the last probes of a run that has not failed.
 };
 
-/// A run-time error is part of the Ending. What an observer throws ends the run and is passed on.
-Ending runModel(const PreparedModel& prepared, Engines& engines, const Plan& plan,
-                std::span<Observer* const> observers);
+/// Starts the session and runs it to its end. The step of a checkpoint has no rows, unless it is the last. After an
+/// edit the tables keep their first columns. A run-time error is part of the Ending, and anything else is passed on.
+Ending runModel(Session& session, const Plan& plan, std::span<Observer* const> observers);
 
 struct Timings {
   struct Probe {
@@ -32,8 +31,8 @@ struct Timings {
   std::vector<Probe> probes;
 };
 
-/// Runs with `runs` seeds from the plan's on, and evaluates probes only after the last step. Throws RunError.
-Timings timeRuns(const PreparedModel& prepared, Engines& engines, const Plan& plan, int runs,
-                 const std::function<void(std::string_view)>& log);
+/// Runs with `runs` seeds from the one given on, and evaluates probes only after the last step. Throws RunError.
+Timings timeRuns(const PreparedModel& prepared, const ir::Engine& engine, simulation::Simulation::Options options,
+                 int runs);
 
 }  // namespace muster::run

@@ -1,6 +1,7 @@
-// Measures elapsed time.
+// Measures elapsed time, and keeps a run to a pace.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 
 namespace muster::run {
@@ -11,6 +12,20 @@ class Stopwatch {
 
  private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+/// A pace is in steps a second, and 0 stands for none.
+class Pacer {
+ public:
+  double secondsToWait(double pace) const { return pace > 0 ? last_ + 1 / pace - clock_.seconds() : 0; }
+  /// A little lateness is made up for, but not a pause.
+  void noteStep(double pace) {
+    if (pace > 0) last_ = std::max(last_ + 1 / pace, clock_.seconds() - 0.02);
+  }
+
+ private:
+  Stopwatch clock_;
+  double last_ = 0;
 };
 
 }  // namespace muster::run

@@ -30,4 +30,10 @@ std::string jsonAt(const std::string& json, const std::string& pointer) {
   return document[place].is_string() ? document[place].get<std::string>() : document[place].dump();
 }
 
+std::vector<std::string> jsonElements(const std::string& json, const std::string& pointer) {
+  std::vector<std::string> elements;
+  for (const auto& element : nlohmann::ordered_json::parse(jsonAt(json, pointer))) elements.push_back(element.dump());
+  return elements;
+}
+
 }  // namespace muster::test

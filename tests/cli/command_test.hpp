@@ -19,5 +19,7 @@ class Command : public testing::Test, public TemporaryFolder {
 
 /// The value at a JSON pointer such as `/0/name`: a string as it is, anything else as JSON, and empty if it is absent.
 std::string jsonAt(const std::string& json, const std::string& pointer);
+/// The elements of the array there, each as JSON.
+std::vector<std::string> jsonElements(const std::string& json, const std::string& pointer);
 
 }  // namespace muster::test

@@ -161,7 +161,7 @@ TEST_F(Command, DiagramDrawsOverItsOwnPicturesOnly) {
   EXPECT_THAT(read("d.svg"), HasSubstr("wander"));
   EXPECT_THAT(succeed("gdalinfo -checksum d.png 2>&1"), Not(HasSubstr("CRC")));
   write("mine.svg", "<svg/>");
-  expectFailure("muster diagram farm.muster -o mine.svg", 2, "--force");
+  expectFailure("muster diagram farm.muster -o mine.svg", 2, "may hold your work");
   EXPECT_EQ(read("mine.svg"), "<svg/>");
   expectOutput("muster diagram farm.muster -o mine.svg --force && cat mine.svg", "Animal");
   expectFailure("ln -s farm.muster farm.dot; muster diagram farm.muster -o farm.dot --force", 2, "an input");
@@ -233,7 +233,7 @@ TEST_F(Command, ImportKeepsAnEditedModel) {
   SKIP_WITHOUT_SHARED("data/dsl3s");
   const std::string call = "muster import '" + sharedPath("data/dsl3s/freeze/Freeze.uml") + "' -o freeze.muster";
   succeed(call + " && " + call + " && muster check freeze.muster && echo // mine >> freeze.muster");
-  expectFailure(call, 2, "--force");
+  expectFailure(call, 2, "may hold your work");
   EXPECT_THAT(read("freeze.muster"), HasSubstr("// mine"));
   EXPECT_THAT(succeed(call + " --force && cat freeze.muster"), Not(HasSubstr("// mine")));
 }

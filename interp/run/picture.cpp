@@ -1,0 +1,300 @@
+#include "interp/run/picture.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <unordered_map>
+
+#include "interp/run/history.hpp"
+#include "lang/semantics/hierarchy.hpp"
+
+namespace muster::run {
+namespace {
+
+using data::Column;
+using data::Point;
+using simulation::Layer;
+using Role = model::Kind::Role;
+using Places = std::unordered_map<std::int64_t, Point>;
+
+constexpr std::int64_t kMaxCellsAcross = 400, kShades = 50;
+constexpr std::size_t kMaxMarks = 20'000, kMaxLabels = 300, kMaxLegendEntries = 12;
+constexpr double kMargin = 20;  // Pixels around the view in which a mark may still show.
+constexpr std::string_view kNoValue = "#bbbbbb";
+
+/// A colour is `#rrggbb` or a name. Anything else could break out of its style.
+std::string_view safeColour(const Column* colours, std::size_t row, std::string_view otherwise) {
+  if (!colours || colours->type != Column::Type::Text || isMissing(*colours, row)) return otherwise;
+  const std::string& text = colours->texts[row];
+  const auto plain = [](unsigned char letter) { return letter == '#' || (letter < 128 && std::isalnum(letter)); };
+  return !text.empty() && std::ranges::all_of(text, plain) ? text : otherwise;
+}
+
+/// What the kind's last <<Show>> gives a tag, or null.
+const model::Expr* shownAs(const model::Kind& kind, std::string_view tag) {
+  const model::Expr* found = nullptr;
+  for (const model::Kind* ancestor : model::lineage(&kind)) {
+    for (const model::Application* applied : ancestor->applications) {
+      if (applied->stereotype->name != "Show") continue;
+      const auto value = std::ranges::find(applied->values, tag, &model::NamedValue::name);
+      found = value == applied->values.end() ? nullptr : value->value;
+    }
+  }
+  return found;
+}
+
+/// Gives each member of a layer its place in the palette, and fills the legend with the colours that are asked for.
+class Colouring {
+ public:
+  Colouring(const model::Model& model, const Layer& layer, std::string_view plain, PictureLayer& picture)
+      : model_(model),
+        picture_(picture),
+        plain_(plain),
+        colour_(findColumn(layer.show, "colour")),
+        value_(findColumn(layer.show, "value")) {
+    if (const model::Expr* value = shownAs(*layer.kind, "value")) picture.legend.title = textOf(*value);
+    labelChoices(shownAs(*layer.kind, "colour"), "");
+    if (!colour_ && !value_ && layer.kind->role == Role::Cell) {
+      const auto first = std::ranges::find_if(layer.state.columns, [](const Column& column) {
+        return isNumeric(column) || column.type == Column::Type::Enum;
+      });
+      if (first != layer.state.columns.end()) value_ = &*first;
+      if (value_) picture.legend.title = value_->name;
+    }
+    if (value_ && isNumeric(*value_)) makeRamp(layer);
+  }
+
+  std::int64_t at(std::size_t row) {
+    if (colour_ && (!value_ || !isMissing(*colour_, row))) {
+      const std::string_view colour = safeColour(colour_, row, plain_);
+      const auto label = labels_.find(colour);
+      return entry(label == labels_.end() ? colour : label->second, colour);
+    }
+    if (!value_) return entry("", plain_);
+    if (isMissing(*value_, row)) return entry("none", kNoValue);
+    if (value_->type == Column::Type::Enum)
+      return entry(value_->texts[value_->integers[row]], paletteColour(value_->integers[row]));
+    if (value_->type == Column::Type::Bool)
+      return value_->integers[row] ? entry("true", ramp_.highColour) : entry("false", ramp_.lowColour);
+    if (!isNumeric(*value_)) return entry(shortValue(*value_, row), paletteColour(places_.size()));
+    const double share = ramp_.high > ramp_.low ? (*numberAt(*value_, row) - ramp_.low) / (ramp_.high - ramp_.low) : 1;
+    return std::isnan(share) ? entry("none", kNoValue) : std::lround(std::clamp(share, 0.0, 1.0) * kShades);
+  }
+
+ private:
+  std::string textOf(const model::Expr& expression) const {
+    const SourceRange range = expression.range;
+    return model_.files[std::size_t(range.file)]->text.substr(range.begin, range.end - range.begin);
+  }
+
+  /// In `if grown then "green" else "brown"`, green means `grown`.
+  void labelChoices(const model::Expr* colour, const std::string& label) {
+    if (!colour) return;
+    if (colour->op == model::Op::Convert) labelChoices(colour->operands[0], label);
+    if (colour->op == model::Op::Literal) labels_.emplace(colour->text, label);
+    if (colour->op != model::Op::Conditional) return;
+    labelChoices(colour->operands[1], textOf(*colour->operands[0]));
+    labelChoices(colour->operands[2], "otherwise");
+  }
+
+  /// Its shades take the first places of the palette.
+  void makeRamp(const Layer& layer) {
+    ramp_ = {HUGE_VAL, -HUGE_VAL, std::string(safeColour(findColumn(layer.show, "low"), 0, "#f7f4e4")),
+             std::string(safeColour(findColumn(layer.show, "high"), 0, "#08519c"))};
+    if (value_->type == Column::Type::Bool) return;
+    const auto bound = [&](const char* name) {
+      const Column* column = findColumn(layer.show, name);
+      return column ? numberAt(*column, 0) : std::nullopt;
+    };
+    const std::optional<double> low = bound("range_low"), high = bound("range_high");
+    for (std::size_t row = 0; row < layer.state.rows && !(low && high); ++row) {
+      if (const std::optional<double> value = numberAt(*value_, row); value && std::isfinite(*value)) {
+        ramp_.low = std::min(ramp_.low, *value);
+        ramp_.high = std::max(ramp_.high, *value);
+      }
+    }
+    ramp_.low = low.value_or(ramp_.low);
+    ramp_.high = high.value_or(ramp_.high);
+    if (ramp_.low <= ramp_.high) picture_.legend.ramp = ramp_;
+    for (std::int64_t shade = 0; shade <= kShades; ++shade)
+      picture_.palette.push_back(
+          fmt::format("color-mix(in srgb,{} {}%,{})", ramp_.highColour, shade * 100 / kShades, ramp_.lowColour));
+  }
+
+  std::int64_t entry(std::string_view label, std::string_view colour) {
+    auto& entries = picture_.legend.entries;
+    if (const auto known = places_.find(std::pair(label, colour)); known != places_.end()) return known->second;
+    if (entries.size() < kMaxLegendEntries)
+      entries.insert(
+          std::ranges::lower_bound(entries, label, {}, [](const auto& old) { return std::string_view(old.first); }),
+          {std::string(label), std::string(colour)});
+    picture_.palette.emplace_back(colour);
+    return places_[{std::string(label), std::string(colour)}] = std::int64_t(picture_.palette.size()) - 1;
+  }
+
+  struct ByText {
+    using is_transparent = void;
+    using Key = std::pair<std::string_view, std::string_view>;
+    bool operator()(const Key& a, const Key& b) const { return a < b; }
+  };
+
+  const model::Model& model_;
+  PictureLayer& picture_;
+  std::string_view plain_;
+  const Column *colour_, *value_;
+  Legend::Ramp ramp_;
+  std::map<std::string_view, std::string> labels_;  ///< By colour.
+  std::map<std::pair<std::string, std::string>, std::int64_t, ByText> places_;
+};
+
+PictureLayer::Cells cellsIn(const data::Lattice& lattice, const View& view, Colouring& colouring) {
+  const data::Box& box = lattice.box;
+  const double width = (box.east - box.west) / double(lattice.columns),
+               height = (box.north - box.south) / double(lattice.rows);
+  const auto within = [](double place, std::int64_t count) {
+    return std::int64_t(std::clamp(place, 0.0, double(count)));
+  };
+  const std::int64_t west = within(std::floor((view.box.west - box.west) / width), lattice.columns);
+  const std::int64_t south = within(std::floor((view.box.south - box.south) / height), lattice.rows);
+  const std::int64_t across = within(std::ceil((view.box.east - box.west) / width), lattice.columns) - west;
+  const std::int64_t up = within(std::ceil((view.box.north - box.south) / height), lattice.rows) - south;
+  PictureLayer::Cells cells{view.pixelOf({box.west + double(west) * width, box.south + double(south + up) * height}),
+                            {double(across) * width * view.scale, double(up) * height * view.scale},
+                            std::min(across, kMaxCellsAcross),
+                            std::min(up, kMaxCellsAcross)};
+  for (std::int64_t row = cells.rows - 1; row >= 0; --row) {
+    const std::int64_t first = (south + (2 * row + 1) * up / (2 * cells.rows)) * lattice.columns + west;
+    for (std::int64_t column = 0; column < cells.columns; ++column)
+      cells.colours.push_back(colouring.at(first + (2 * column + 1) * across / (2 * cells.columns)));
+  }
+  return cells;
+}
+
+/// Without the points that lie within a pixel of the one before.
+std::vector<std::vector<Point>> outlineOf(const data::Shape& shape, const View& view) {
+  std::vector<std::vector<Point>> parts;
+  for (const std::vector<Point>& part : shape.parts()) {
+    std::vector<Point>& kept = parts.emplace_back();
+    for (const Point& point : part) {
+      const Point next = view.pixelOf(point);
+      if (kept.empty() || &point == &part.back() || std::hypot(next.x - kept.back().x, next.y - kept.back().y) >= 0.7)
+        kept.push_back(next);
+    }
+  }
+  return parts;
+}
+
+/// The rows that reach into the view. Thinning goes by id, so the same agents are drawn from one step to the next.
+template <class BoundsOf>
+std::vector<std::size_t> rowsToDraw(const Layer& layer, const View& view, PictureLayer& picture,
+                                    const BoundsOf& boundsOf) {
+  const double margin = kMargin / view.scale;
+  std::vector<std::size_t> rows;
+  for (std::size_t row = 0; row < layer.state.rows; ++row) {
+    const std::optional<data::Box> box = boundsOf(row);
+    if (box && box->east >= view.box.west - margin && box->west <= view.box.east + margin &&
+        box->north >= view.box.south - margin && box->south <= view.box.north + margin)
+      rows.push_back(row);
+  }
+  picture.stride = std::max<std::int64_t>(std::int64_t((rows.size() + kMaxMarks - 1) / kMaxMarks), 1);
+  const Column& ids = *findColumn(layer.state, "id");
+  const std::uint64_t limit = UINT64_MAX / picture.stride;
+  std::erase_if(rows, [&](std::size_t row) { return ir::mix(ids.integers[row]) > limit; });
+  return rows;
+}
+
+void addAgents(const Layer& layer, const data::Lattice& lattice, const View& view, Colouring& colouring,
+               PictureLayer& picture) {
+  const Column &ids = *findColumn(layer.state, "id"), &positions = *findColumn(layer.state, "position");
+  const Column *shapes = findColumn(layer.state, "shape"), *labels = findColumn(layer.show, "label");
+  const Column *symbols = findColumn(layer.show, "symbol"), *sizes = findColumn(layer.show, "size");
+  const auto shapeOf = [&](std::size_t row) {
+    return shapes && !isMissing(*shapes, row) ? shapes->shapes[row].get() : nullptr;
+  };
+  const std::vector<std::size_t> rows = rowsToDraw(layer, view, picture, [&](std::size_t row) {
+    const double x = positions.reals[2 * row], y = positions.reals[2 * row + 1];
+    return shapeOf(row) ? shapeOf(row)->bounds() : data::Box{x, y, x, y};
+  });
+  const double cell = (lattice.box.east - lattice.box.west) / double(lattice.columns) * view.scale;
+  const double radius = std::clamp(0.4 * cell, rows.size() > 2000 ? 1.5 : 3, 7.0);
+  for (const std::size_t row : rows) {
+    const Point at = view.pixelOf({positions.reals[2 * row], positions.reals[2 * row + 1]});
+    const data::Shape* shape = shapeOf(row);
+    if (shape && (shape->area() > 0 || shape->length() > 0)) {
+      picture.outlines.push_back({ids.integers[row], colouring.at(row), shape->area() > 0, outlineOf(*shape, view)});
+    } else if (const double size = sizes ? numberAt(*sizes, row).value_or(1) : 1; size > 0) {
+      picture.marks.push_back({ids.integers[row], colouring.at(row), at, radius * std::min(size, 50.0),
+                               symbols && !isMissing(*symbols, row) ? shortValue(*symbols, row) : "circle"});
+    }
+    if (labels && rows.size() <= kMaxLabels && !isMissing(*labels, row))
+      picture.labels.push_back({{at.x + radius + 2, at.y + 4}, shortValue(*labels, row)});
+  }
+}
+
+void addLinks(const Layer& layer, const Places& ends, const View& view, Colouring& colouring, PictureLayer& picture) {
+  const Column &sources = *findColumn(layer.state, "source"), &targets = *findColumn(layer.state, "target");
+  const auto boundsOf = [&](std::size_t row) -> std::optional<data::Box> {
+    const auto source = ends.find(sources.integers[row]), target = ends.find(targets.integers[row]);
+    if (source == ends.end() || target == ends.end()) return std::nullopt;
+    const Point a = source->second, b = target->second;
+    return data::Box{std::min(a.x, b.x), std::min(a.y, b.y), std::max(a.x, b.x), std::max(a.y, b.y)};
+  };
+  const Column& ids = *findColumn(layer.state, "id");
+  for (const std::size_t row : rowsToDraw(layer, view, picture, boundsOf))
+    picture.outlines.push_back(
+        {ids.integers[row],
+         colouring.at(row),
+         false,
+         {{view.pixelOf(ends.at(sources.integers[row])), view.pixelOf(ends.at(targets.integers[row]))}}});
+}
+
+/// The place of every placed agent by its id, if there are links to draw between them.
+Places linkEndsIn(std::span<const Layer> layers) {
+  Places ends;
+  if (std::ranges::none_of(layers, [](const Layer& layer) { return layer.kind->role == Role::Link; })) return ends;
+  for (const Layer& layer : layers) {
+    const Column *ids = findColumn(layer.state, "id"), *positions = findColumn(layer.state, "position");
+    for (std::size_t row = 0; ids && positions && row < layer.state.rows; ++row)
+      ends[ids->integers[row]] = {positions->reals[2 * row], positions->reals[2 * row + 1]};
+  }
+  return ends;
+}
+
+}  // namespace
+
+View::View(data::Box box, double width, double height)
+    : box(box), scale(std::min(width / (box.east - box.west), height / (box.north - box.south))) {}
+
+std::string_view paletteColour(std::size_t place) {
+  constexpr std::string_view kColours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                                           "#e69f00", "#56b4e9", "#000000", "#f0e442"};
+  return kColours[place % std::size(kColours)];
+}
+
+std::vector<PictureLayer> pictureOf(const model::Model& model, std::span<const Layer> layers,
+                                    const data::Lattice& lattice, const View& view) {
+  const Places ends = linkEndsIn(layers);
+  std::vector<PictureLayer> pictures;
+  std::size_t placedKinds = 0;
+  for (const Layer& layer : layers) {
+    const bool cells = layer.kind->role == Role::Cell, links = layer.kind->role == Role::Link;
+    if (links ? ends.empty() : !cells && layer.kind->unplaced) continue;
+    const std::string_view plain = cells ? "#f4f4f0" : links ? "#666666" : paletteColour(++placedKinds);
+    if (layer.state.rows == 0) continue;
+    PictureLayer& picture = pictures.emplace_back(PictureLayer{layer.kind, std::int64_t(layer.state.rows)});
+    if (std::ranges::count(view.hidden, layer.kind->name) > 0) continue;
+    Colouring colouring(model, layer, plain, picture);
+    if (cells) {
+      picture.cells = cellsIn(lattice, view, colouring);
+    } else if (links) {
+      addLinks(layer, ends, view, colouring, picture);
+    } else {
+      addAgents(layer, lattice, view, colouring, picture);
+    }
+  }
+  return pictures;
+}
+
+}  // namespace muster::run

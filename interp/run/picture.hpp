@@ -1,0 +1,76 @@
+// A run's state as it looks through one window on its space: what <<Show>> says, in pixels from the top left, and
+// thinned so that its size does not grow with the model's. The report and the editor's live map both draw this.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "interp/run/observer.hpp"
+
+namespace muster::run {
+
+struct View {
+  /// The box is fitted into that many pixels.
+  View(data::Box box, double width, double height);
+  data::Point pixelOf(data::Point place) const { return {(place.x - box.west) * scale, (box.north - place.y) * scale}; }
+
+  data::Box box;
+  double scale;                     ///< Pixels to a unit.
+  std::vector<std::string> hidden;  ///< The names of kinds to leave out.
+};
+
+/// All colours are CSS, and safe inside a style.
+struct Legend {
+  struct Ramp {
+    double low = 0, high = 0;
+    std::string lowColour, highColour;
+  };
+  std::string title;  ///< What the colours show, if they differ.
+  std::optional<Ramp> ramp;
+  std::vector<std::pair<std::string, std::string>> entries;  ///< Each label with its colour.
+};
+
+/// Each `colour` is a place in `palette`.
+struct PictureLayer {
+  struct Cells {
+    data::Point corner, size;
+    std::int64_t columns = 0, rows = 0;
+    std::vector<std::int64_t> colours;  ///< Row by row from the north-west.
+  };
+  struct Mark {
+    std::int64_t id = 0, colour = 0;
+    data::Point at;
+    double radius = 0;
+    std::string symbol;
+  };
+  struct Outline {
+    std::int64_t id = 0, colour = 0;
+    bool area = false;
+    std::vector<std::vector<data::Point>> parts;
+  };
+  struct Label {
+    data::Point at;
+    std::string text;
+  };
+
+  const model::Kind* kind = nullptr;
+  std::int64_t count = 0;
+  std::int64_t stride = 1;  ///< About one agent in this many is drawn.
+  std::vector<std::string> palette;
+  Legend legend;
+  std::optional<Cells> cells;
+  std::vector<Mark> marks;
+  std::vector<Outline> outlines;
+  std::vector<Label> labels;
+};
+
+/// One for each layer that has something to draw. A hidden one has only its kind and count.
+std::vector<PictureLayer> pictureOf(const model::Model& model, std::span<const simulation::Layer> layers,
+                                    const data::Lattice& lattice, const View& view);
+
+/// Okabe and Ito's colours, which colour-blind readers can tell apart. They repeat after eight.
+std::string_view paletteColour(std::size_t place);
+
+}  // namespace muster::run
