@@ -11,6 +11,7 @@ namespace {
 
 // Sizes, in instructions.
 constexpr std::size_t kTinyCallee = 12;         // Hardly longer than the call.
+constexpr std::size_t kTinyCaller = 40;         // A bare loop, which makes a large callee hardly larger.
 constexpr std::size_t kSharedCallee = 250;      // The most that is worth copying to several places.
 constexpr std::size_t kLargestCaller = 2500;    // LLVM's time grows faster than a function does.
 constexpr std::size_t kGrowthAllowance = 4000;  // What copies may add, beyond doubling the program.
@@ -134,8 +135,9 @@ void inlineCalls(Program& program) {
     const Function& callee = program.functions[call.target];
     const std::size_t size = callee.code.size();
     if (size <= kTinyCallee) return true;
-    if (call.rare || callerSize + size > kLargestCaller) return false;
-    if (graph.callCount[call.target] == 1 && !callee.exported) return true;
+    const bool onlyCall = graph.callCount[call.target] == 1 && !callee.exported;
+    if (call.rare || (callerSize + size > kLargestCaller && !(onlyCall && callerSize <= kTinyCaller))) return false;
+    if (onlyCall) return true;
     if (size > std::min(kSharedCallee, allowance)) return false;
     allowance -= size;
     return true;

@@ -4,6 +4,7 @@
 #include "interp/lowering/storage.hpp"
 #include "interp/lowering/values.hpp"
 #include "interp/runtime/objects.hpp"
+#include "lang/analysis/effects.hpp"
 
 namespace muster::lowering {
 
@@ -108,6 +109,8 @@ void renumberKeys(Frame& frame);
 // links.cpp
 /// For a new link, once `source` and `target` are stored.
 void attachLink(Frame& frame, const Instance& link);
+/// Emits a phase or `start` block. If it follows no links of a kind, those that it creates are attached at its end.
+void batchingLinks(Context& context, const analysis::Effects& effects, const Code& body);
 /// For an agent that is being removed: calls `visit`, which removes it, for each of its links that is still there.
 void forEachAttachedLink(Frame& frame, const Instance& agent, const Visit& visit);
 /// `outgoing`, `incoming`, `successors` and `predecessors`.

@@ -119,7 +119,11 @@ Scalars rounded(const Call& call) {
 
 Scalars chance(const Call& call) {
   failIf(!isFinite(call.words[0]), "the probability of `chance` must be from 0 to 1, but it is {real}", call.words);
-  return {drawFraction(call.context) < call.words[0]};
+  const Scalar probability = call.words[0];
+  if (!probability.isConstant() || !(probability.real() > 0 && probability.real() < 1))
+    return {drawFraction(call.context) < probability};
+  // The same test as above, on the 53 bits before they become a fraction.
+  return {isBelow(drawBits(call.context), std::uint64_t(std::ceil(probability.real() * 0x1p53)) << 11)};
 }
 
 Scalars uniform(const Call& call) {

@@ -1,4 +1,6 @@
 // Links. Only the sides that some code follows are kept (interp/runtime/networks.hpp).
+#include <algorithm>
+
 #include "interp/lowering/attributes.hpp"
 #include "interp/lowering/code.hpp"
 #include "interp/lowering/containers.hpp"
@@ -56,6 +58,7 @@ const runtime::Adjacency& adjacencyOf(Context& context, const Direction& directi
       adjacency.spans[agents->number] = spanColumn(context, direction, *agents).global;
     for (const model::Kind* kind : {direction.near(), direction.far()})
       for (const Population* agents : context.populationsOf(kind)) adjacency.populations.push_back(agents->number);
+    adjacency.mixed = context.populationsOf(direction.far()).size() > 1;
     return adjacency;
   });
 }
@@ -66,6 +69,14 @@ void forEachAdjacency(Context& context, const Population& links, const std::func
   for (const Key& side : context.plan.members({"followed sides", links.kind}))
     visit(context.addressOf(&adjacencyOf(context, {links, Side(side.number)})));
 }
+
+void attachSlots(Context& context, const Population& links, Scalar begin, Scalar end) {
+  forEachAdjacency(context, links,
+                   [&](Scalar adjacency) { context.host<runtime::attachLinks>({adjacency, begin, end}); });
+}
+
+/// Set while new links wait to be attached all at once.
+int batchGlobal(Context& context, const Population& links) { return context.global({"batch of links", links.kind}); }
 
 /// One agent's links in one direction. Each question reads the arrays afresh.
 class Links {
@@ -79,8 +90,8 @@ class Links {
   Scalar count() const { return spanWord(1); }
   Instance link(Scalar entry) const { return {&direction_.links, read(runtime::LinkSlots, entry)}; }
   Value far(Scalar entry) const {
-    return fromRegisters(context_, context_.agentType(direction_.far()),
-                         {read(runtime::FarPopulations, entry), read(runtime::FarSlots, entry)});
+    const Scalar population = adjacencyOf(context_, direction_).mixed ? read(runtime::FarPopulations, entry) : 0;
+    return fromRegisters(context_, context_.agentType(direction_.far()), {population, read(runtime::FarSlots, entry)});
   }
 
  private:
@@ -125,8 +136,26 @@ void attachLink(Frame& frame, const Instance& link) {
     failIf(!isVisible(context, fromStored(context, endOf(*link.population, end).type, {handle})),
            "{agent} has been removed, so it cannot be the `" + std::string(kEnds[end]) + "` of a new link", {handle});
   }
-  forEachAdjacency(context, *link.population,
-                   [&](Scalar adjacency) { context.host<runtime::attachLink>({adjacency, link.slot}); });
+  when(context.loadGlobal(batchGlobal(context, *link.population)) == 0,
+       [&] { attachSlots(context, *link.population, link.slot, link.slot + 1); });
+}
+
+void batchingLinks(Context& context, const analysis::Effects& effects, const Code& body) {
+  std::vector<std::pair<const Population*, Scalar>> batches;
+  for (const Population& links : context.populations) {
+    const auto covers = [&](const model::Kind* kind) { return model::isA(links.kind, kind); };
+    if (links.kind->role != model::Kind::Role::Link || !effects.removes.empty() ||
+        std::none_of(effects.creates.begin(), effects.creates.end(), covers) ||
+        std::any_of(effects.follows.begin(), effects.follows.end(), covers))
+      continue;
+    batches.emplace_back(&links, slotCount(context, links));
+    context.storeGlobal(batchGlobal(context, links), true);
+  }
+  body();
+  for (const auto& [links, first] : batches) {
+    context.storeGlobal(batchGlobal(context, *links), false);
+    attachSlots(context, *links, first, slotCount(context, *links));
+  }
 }
 
 void forEachAttachedLink(Frame& frame, const Instance& agent, const Visit& visit) {

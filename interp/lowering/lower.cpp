@@ -45,7 +45,7 @@ Scalar startConstantsAndClock(Context& context) {
 }
 
 /// The world's attributes, the cells, the `start` blocks, and then the world's own behaviour.
-void lowerStart(Context& context) {
+void lowerStart(Context& context, analysis::EffectAnalysis& effects) {
   context.storeGlobal(runtime::PhaseSerial, 1);
   const Scalar lastStep = startConstantsAndClock(context);
   Frame world = activateWorld(context, stepKey(context, "world"));
@@ -55,9 +55,11 @@ void lowerStart(Context& context) {
   std::map<std::string_view, int> namesakes;
   for (const model::Start* start : context.model.starts) {
     activateWorld(context, mix(streamFor(stepKey(context, "start"), start->name) + namesakes[start->name]++));
-    runRoutine(world, world.self, {"start", start},
-               start->name.empty() ? "start" : fmt::format("start {}", start->name),
-               [start](Frame& own) { lowerBlock(own, start->body); });
+    batchingLinks(context, effects.of(start->body, *context.model.world), [&] {
+      runRoutine(world, world.self, {"start", start},
+                 start->name.empty() ? "start" : fmt::format("start {}", start->name),
+                 [start](Frame& own) { lowerBlock(own, start->body); });
+    });
     endPhase(context);
   }
   activateWorld(context, stepKey(context, "world's start"));
@@ -148,7 +150,7 @@ Lowered lowerModel(const model::Model& model, const data::Inputs& inputs, const 
       return context.function({name}, {}, {std::string(name), {}, std::move(results), true},
                               [body](const Scalars& /*parameters*/) { body(); });
     };
-    lowered.start = entry("start of the run", {ir::Type::Int}, [&] { lowerStart(context); });
+    lowered.start = entry("start of the run", {ir::Type::Int}, [&] { lowerStart(context, effects); });
     lowered.step = entry("clock", {}, [&] { lowerStep(context, effects); });
     lowered.until = entry("until", {ir::Type::Int}, [&] { lowerUntil(context); });
     lowered.stop = entry("end of the run", {}, [&] { lowerStop(context); });

@@ -288,7 +288,7 @@ void lowerPhase(Context& context, analysis::EffectAnalysis& effects, const Phase
   const auto body = [&context, &own = effects.of(phase), &phase, cast, alone](const Scalars& given) {
     Frame world{context, worldInstance(context)};
     reachPoint(world, runtime::Point::Form::Phase, phase.range);
-    runActivations(context, own, phase, cast, given[0]);
+    batchingLinks(context, own, [&] { runActivations(context, own, phase, cast, given[0]); });
     if (alone) endPhase(context);
   };
   call(context.function({"phase", &phase}, {}, {"phase", {ir::Type::Int}}, body), {key}, {});

@@ -127,10 +127,13 @@ std::uint32_t* findBucket(const Type& type, const Dictionary* dictionary, const 
   if (!dictionary || dictionary->size == 0) return nullptr;
   const std::uint64_t mask = dictionary->bucketCount - 1;
   const Word width = itemWords(type);
-  for (std::uint64_t bucket = hashOf(*type.key, key) & mask; dictionary->buckets[bucket];
+  const bool plain = type.key->kind == TypeKind::Int || type.key->kind == TypeKind::Agent;
+  for (std::uint64_t bucket = (plain ? ir::mix(*key) : hashOf(*type.key, key)) & mask; dictionary->buckets[bucket];
        bucket = (bucket + 1) & mask) {
     std::uint32_t& place = dictionary->buckets[bucket];
-    if (place != kVacated && equalValues(*type.key, dictionary->words + (place - 1) * width, key)) return &place;
+    if (place == kVacated) continue;
+    const Word* item = dictionary->words + (place - 1) * width;
+    if (plain ? *item == *key : equalValues(*type.key, item, key)) return &place;
   }
   return nullptr;
 }

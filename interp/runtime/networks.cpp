@@ -12,20 +12,21 @@ class AdjacencyArrays {
  public:
   AdjacencyArrays(World& world, const Adjacency& layout) : world_(world), layout_(layout) {}
 
-  void attach(Word slot) {
-    const Word source = world_.array<Word>(layout_.links.sources)[slot];
-    forEachEnd(source, world_.array<Word>(layout_.links.targets)[slot], [&](Span& span, Word far) {
-      if (span.count == span.capacity) widen(span);
-      add(span, slot, far);
-    });
-    ++attached_;
+  void attach(Word begin, Word end) {
+    if (end - begin > 1 && isWorthRebuilding(end - begin)) return rebuild();
+    const Word *sources = world_.array<Word>(layout_.links.sources),
+               *targets = world_.array<Word>(layout_.links.targets);
+    for (Word slot = begin; slot < end; ++slot) {
+      forEachEnd(sources[slot], targets[slot], [&](Span& span, Word far) {
+        if (span.count == span.capacity) widen(span);
+        add(span, slot, far);
+      });
+    }
+    attached_ += end - begin;
   }
 
   void tidy() {
-    if (attached_ == 0) return;
-    Word work = world_.count(layout_.links.population);
-    forEachPopulation([&](int population) { work += world_.count(population); });
-    if (attached_ > work / 8) rebuild();
+    if (attached_ > 0 && isWorthRebuilding(attached_)) rebuild();
   }
 
   void renumber() {
@@ -38,6 +39,12 @@ class AdjacencyArrays {
   void forEachPopulation(auto visit) const {
     for (int population = 0; population < int(layout_.spans.size()); ++population)
       if (layout_.spans[population] >= 0) visit(population);
+  }
+
+  bool isWorthRebuilding(Word newLinks) const {
+    Word work = world_.count(layout_.links.population);
+    forEachPopulation([&](int population) { work += world_.count(population); });
+    return newLinks > work / 8;
   }
 
   void forEachSpan(auto visit) const {
@@ -55,9 +62,11 @@ class AdjacencyArrays {
       visit(spanOf(target), source);
   }
 
+  int arrayCount() const { return layout_.mixed ? AdjacencyArrayCount : FarPopulations; }
+
   void resize(Word size) {
     if (size > INT32_MAX) throw Failure("the model has more links than a run can hold");
-    for (int array = 0; array < AdjacencyArrayCount; ++array) {
+    for (int array = 0; array < arrayCount(); ++array) {
       arrays_[array].resize(size);
       world_.globals[layout_.arrays + array] = std::bit_cast<Word>(arrays_[array].data());
     }
@@ -67,7 +76,8 @@ class AdjacencyArrays {
   void widen(Span& span) {
     const Word end = Word(arrays_[0].size()), capacity = std::max(2 * Word(span.count), Word(1));
     resize(end + capacity);
-    for (auto& array : arrays_) std::copy_n(array.begin() + span.begin, span.count, array.begin() + end);
+    for (auto& array : std::span(arrays_).first(arrayCount()))
+      std::copy_n(array.begin() + span.begin, span.count, array.begin() + end);
     span.begin = std::int32_t(end);
     span.capacity = std::int32_t(capacity);
   }
@@ -76,7 +86,7 @@ class AdjacencyArrays {
     const std::int32_t entry = span.begin + span.count++;
     arrays_[LinkSlots][entry] = std::int32_t(slot);
     arrays_[FarSlots][entry] = std::int32_t(slotOf(far));
-    arrays_[FarPopulations][entry] = std::int32_t(populationOf(far));
+    if (layout_.mixed) arrays_[FarPopulations][entry] = std::int32_t(populationOf(far));
   }
 
   void rebuild() {
@@ -111,7 +121,10 @@ AdjacencyArrays& arraysOf(Thread& thread, const Adjacency* adjacency) {
 
 }  // namespace
 
-void attachLink(Thread& thread, const Adjacency* adjacency, Word slot) { arraysOf(thread, adjacency).attach(slot); }
+void attachLinks(Thread& thread, const Adjacency* adjacency, Word begin, Word end) {
+  arraysOf(thread, adjacency).attach(begin, end);
+}
+
 void tidyLinks(Thread& thread, const Adjacency* adjacency) { arraysOf(thread, adjacency).tidy(); }
 void renumberLinks(Thread& thread, const Adjacency* adjacency) { arraysOf(thread, adjacency).renumber(); }
 

@@ -38,9 +38,11 @@ struct Adjacency {
   int arrays = 0;                ///< The first of the globals that point to the arrays, which hold 32-bit ints.
   std::vector<int> spans;        ///< By population: the global of its column of Spans, or -1.
   std::vector<int> populations;  ///< The links' own, and those at either end.
+  bool mixed = false;            ///< The far ends may be of several populations. Otherwise FarPopulations is not kept.
 };
 
-void attachLink(Thread& thread, const Adjacency* adjacency, Word slot);
+/// The new links from one slot up to but not including another.
+void attachLinks(Thread& thread, const Adjacency* adjacency, Word begin, Word end);
 /// Packs the arrays in the order of the agents, once enough links have been added to pay for that.
 void tidyLinks(Thread& thread, const Adjacency* adjacency);
 /// After a compaction.

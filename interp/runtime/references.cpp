@@ -50,11 +50,6 @@ bool translateValue(const Type& type, Word* words, const Translate& translate) {
 
 }  // namespace
 
-int storedWords(const Type& type) {
-  if (type.kind == TypeKind::Optional) return 1 + storedWords(*type.element);
-  return type.kind == TypeKind::Vec ? 2 : 1;
-}
-
 bool isCollected(const Type& type) {
   if (type.kind == TypeKind::Optional) return isCollected(*type.element);
   return type.kind == TypeKind::Text || type.kind == TypeKind::Shape || type.kind == TypeKind::List ||

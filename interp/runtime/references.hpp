@@ -10,7 +10,10 @@
 
 namespace muster::runtime {
 
-int storedWords(const model::Type& type);
+inline int storedWords(const model::Type& type) {
+  const bool optional = type.kind == model::TypeKind::Optional;
+  return int(optional) + ((optional ? type.element->kind : type.kind) == model::TypeKind::Vec ? 2 : 1);
+}
 /// Whether it may point to collected memory.
 bool isCollected(const model::Type& type);
 bool holdsAgents(const model::Type& type);

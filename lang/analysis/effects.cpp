@@ -21,7 +21,10 @@ Effects summarise(const Tracer::Trace& trace) {
         effects.adds.insert(access.symbol);
         effects.addsToOthers |= !own;
         break;
-      case Verb::Query: effects.queries.insert(kind); break;
+      case Verb::Query:
+        effects.queries.insert(kind);
+        if (access.subject.hop.isLink) effects.follows.insert(kind);
+        break;
       case Verb::Locate: effects.locates.insert(kind); break;
       case Verb::Move:
         effects.moves.insert(kind);

@@ -23,6 +23,7 @@ struct Effects {
   /// end of. The kind is null when it is reached in any other way.
   std::set<std::pair<const model::Symbol*, const model::Kind*>> routes;
   Kinds queries;  ///< Whose members are listed, found or followed through a stored reference.
+  Kinds follows;  ///< Link kinds that are followed from an agent, or searched for a path.
   Kinds locates;  ///< Whose positions are read.
   Kinds moves, creates, removes;
   bool addsToOthers = false;  ///< Some of `adds` are not through Self.

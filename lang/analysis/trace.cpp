@@ -383,7 +383,7 @@ void Tracer::builtin(const Expr& expression) {
 }
 
 void Tracer::readLinks(const Kind& link, SourceRange range) {
-  note(Verb::Query, {&link}, range);
+  note(Verb::Query, {.kind = &link, .hop = {.isLink = true}}, range);
   for (const std::string_view end : {"source", "target"})
     if (const Attribute* attribute = findMember(&link, &Kind::attributes, end))
       touch(Verb::Read, *attribute, {&link}, range);
