@@ -7,7 +7,7 @@
 #include "interp/lowering/storage.hpp"
 #include "interp/runtime/containers.hpp"
 #include "interp/runtime/texts.hpp"
-#include "interp/runtime/world.hpp"
+#include "lang/semantics/hierarchy.hpp"
 
 namespace muster::lowering {
 using model::Op;
@@ -15,8 +15,8 @@ using model::TypeKind;
 namespace {
 
 /// The words of a runtime::List, and the next of a runtime::Dictionary.
-enum ListField : std::uint8_t { Size, Words, Capacity, Shared, Holes };
-static_assert(sizeof(runtime::List) == 4 * sizeof(Word));
+enum ListField : std::uint8_t { Size, Words, Capacity, Shared, Purge, Holes };
+static_assert(sizeof(runtime::List) == Holes * sizeof(Word));
 
 Address fieldOf(Context& context, const Value& list, ListField field) {
   return {list.scalar(), field, ir::Width::Int64, context.region({"list", nullptr, nullptr, field})};
@@ -31,10 +31,16 @@ bool isContainer(const model::Type* type) {
   return type && (type->kind == TypeKind::List || type->kind == TypeKind::Dictionary);
 }
 
-Word withoutRemovedAgents(runtime::Thread& thread, const model::Type* type, Word container) {
-  runtime::translateReferences(
-      *type, &container, [&](Word agent) { return thread.world->life(agent) & runtime::kVisibleBit ? agent : 0; });
-  return container;
+bool mayHold(const model::Type* type, const Population& population) {
+  return type && (model::isA(population.kind, type->agent) || mayHold(type->element, population) ||
+                  mayHold(type->key, population));
+}
+
+/// Clears the container's Purge unless what is put in it certainly holds no removed agent.
+void noteAddition(Context& context, const Value& container, const Value& added) {
+  if (!holdsRemovable(context, added.type)) return;
+  when(added.type->kind == TypeKind::Agent ? !isVisible(context, added) : true,
+       [&] { store(fieldOf(context, container, Purge), 0); });
 }
 
 /// The container itself, or a copy when it is shared.
@@ -184,6 +190,7 @@ void extendList(Frame& frame, const model::Statement& assignment, const model::E
   assign(frame, *assignment.target, [&](const auto& old) {
     const Value list = startingValue(frame, assignment, old);
     for (const Value& each : more) {
+      noteAddition(context, list, each);
       if (literal) {
         append(context, list, each);
       } else {
@@ -228,7 +235,7 @@ Value constantList(Context& context, const model::Type* type, const Key& key,
   };
   Kept& kept = context.memo<Kept>(key, [&] { return Kept{words()}; });
   const Word size = Word(kept.words.size()) / runtime::itemWords(*type);
-  kept.list = {{size, kept.words.data()}, size, true};
+  kept.list = {{size, kept.words.data()}, 0, true};
   return {type, {context.addressOf(&kept.list)}};
 }
 
@@ -311,11 +318,14 @@ void assignElement(Frame& frame, const model::Expr& target, const Change& change
     if (container.type->kind == TypeKind::List) {
       const Scalar place = checkedPlace(context, container, index.scalar());
       const Value changed = change([&] { return elementAt(context, container, place); });
+      noteAddition(context, container, changed);
       storeItem(context, changed, load(fieldOf(context, container, Words)), place);
       return container;
     }
     // The checker lets a dictionary's entry only be replaced, so nothing asks for its old value.
     const Value changed = change(nullptr);
+    noteAddition(context, container, index);
+    noteAddition(context, container, changed);
     storeItem(context, changed, placeInDictionary(context, container, index));
     return container;
   });
@@ -341,8 +351,13 @@ Value withoutRemoved(Context& context, const Value& container) {
   // An absent optional's container is null, which is left alone.
   const model::Type* type = isContainer(container.type) ? container.type : container.type->element;
   const Variable kept(container.words.back());
-  when(context.loadGlobal(runtime::AnyRemoved), [&] {
-    kept.set(context.readOnlyHost<withoutRemovedAgents>({context.addressOf(type), container.words.back()})[0]);
+  Scalar removed = 0;
+  for (const Population& population : context.populations)
+    if (mayHold(type, population))
+      removed = removed + slotCount(context, population) - livingCount(context, population);
+  when(removed != 0, [&] {
+    kept.set(
+        context.readOnlyHost<runtime::withoutRemoved>({context.addressOf(type), container.words.back(), removed})[0]);
   });
   Value result = container;
   result.words.back() = kept.get();

@@ -58,7 +58,9 @@ const runtime::Adjacency& adjacencyOf(Context& context, const Direction& directi
       adjacency.spans[agents->number] = spanColumn(context, direction, *agents).global;
     for (const model::Kind* kind : {direction.near(), direction.far()})
       for (const Population* agents : context.populationsOf(kind)) adjacency.populations.push_back(agents->number);
-    adjacency.mixed = context.populationsOf(direction.far()).size() > 1;
+    adjacency.kept = {runtime::FarSlots};
+    for (const runtime::AdjacencyArray array : {runtime::LinkSlots, runtime::FarPopulations})
+      if (context.plan.holds(direction.key("arrays read"), {.number = array})) adjacency.kept.push_back(array);
     return adjacency;
   });
 }
@@ -87,10 +89,14 @@ class Links {
   }
 
   Scalar begin() const { return spanWord(0); }
-  Scalar count() const { return spanWord(1); }
+  Scalar end() const { return spanWord(1); }
   Instance link(Scalar entry) const { return {&direction_.links, read(runtime::LinkSlots, entry)}; }
+  Scalar isThere(Scalar entry) const {
+    return isRemovable(context_, direction_.links) ? isVisible(context_, link(entry)) : true;
+  }
   Value far(Scalar entry) const {
-    const Scalar population = adjacencyOf(context_, direction_).mixed ? read(runtime::FarPopulations, entry) : 0;
+    const Scalar population =
+        context_.populationsOf(direction_.far()).size() > 1 ? read(runtime::FarPopulations, entry) : 0;
     return fromRegisters(context_, context_.agentType(direction_.far()), {population, read(runtime::FarSlots, entry)});
   }
 
@@ -101,6 +107,7 @@ class Links {
   }
 
   Scalar read(runtime::AdjacencyArray array, Scalar entry) const {
+    context_.plan.note(direction_.key("arrays read"), {.number = array});
     const Scalar base = context_.loadGlobal(adjacencyOf(context_, direction_).arrays + array);
     return assume(load({base, entry, ir::Width::Int32, context_.region({"adjacency"})}), 0, INT32_MAX);
   }
@@ -110,19 +117,16 @@ class Links {
   Instance agent_;
 };
 
-/// Calls `visit` with each link of that kind on that side of the agent, and the agent at its far end.
+/// Calls `visit` with the entry of each link of that kind on that side of the agent.
 void followLinks(Context& context, const Value& agent, const model::Kind* kind, Side side,
-                 const std::function<void(const Instance&, const Value&)>& visit) {
+                 const std::function<void(const Links&, Scalar)>& visit) {
   dispatch(context, agent, [&](const Instance& instance) {
     for (const Population* population : context.populationsOf(kind)) {
       const Direction direction = directionOf(*population, side);
       if (!model::isA(instance.population->kind, direction.near())) continue;
       const Links links(context, direction, instance);
-      const Scalar begin = links.begin();
-      forRange(begin, begin + links.count(), [&](Scalar entry) {
-        const Instance link = links.link(entry);
-        when(isVisible(context, link), [&] { visit(link, links.far(entry)); });
-      });
+      forRange(links.begin(), links.end(),
+               [&](Scalar entry) { when(links.isThere(entry), [&] { visit(links, entry); }); });
     }
   });
 }
@@ -144,7 +148,7 @@ void batchingLinks(Context& context, const analysis::Effects& effects, const Cod
   std::vector<std::pair<const Population*, Scalar>> batches;
   for (const Population& links : context.populations) {
     const auto covers = [&](const model::Kind* kind) { return model::isA(links.kind, kind); };
-    if (links.kind->role != model::Kind::Role::Link || !effects.removes.empty() ||
+    if (links.kind->role != model::Kind::Role::Link || !effects.removes.empty() || !context.model.watches.empty() ||
         std::none_of(effects.creates.begin(), effects.creates.end(), covers) ||
         std::any_of(effects.follows.begin(), effects.follows.end(), covers))
       continue;
@@ -168,7 +172,7 @@ void forEachAttachedLink(Frame& frame, const Instance& agent, const Visit& visit
       if (!model::isA(agent.population->kind, direction.near())) continue;
       // A link's `stop` block may create others, which moves the arrays.
       const Links links(context, direction, agent);
-      forRange(0, links.count(), [&](Scalar place) {
+      forRange(0, links.end() - links.begin(), [&](Scalar place) {
         const Instance link = links.link(links.begin() + place);
         when(isVisible(context, link), [&] { visit(agentValue(context, link)); });
       });
@@ -180,8 +184,8 @@ void forEachLinked(Frame& frame, const model::Expr& call, const Visit& visit) {
   Context& context = frame.context;
   const Side side = call.text == "outgoing" || call.text == "successors" ? Side::Outgoing : Side::Incoming;
   const bool wantsLinks = call.text == "outgoing" || call.text == "incoming";
-  followLinks(context, lower(frame, *call.operands[0]), call.kind, side, [&](const Instance& link, const Value& far) {
-    visit({call.type->element, (wantsLinks ? agentValue(context, link) : far).words});
+  followLinks(context, lower(frame, *call.operands[0]), call.kind, side, [&](const Links& links, Scalar entry) {
+    visit({call.type->element, (wantsLinks ? agentValue(context, links.link(entry)) : links.far(entry)).words});
   });
 }
 
@@ -190,13 +194,14 @@ Value lowerPath(Frame& frame, const model::Expr& call) {
   const Scalar from = toStored(lower(frame, *call.operands[0]))[0], to = toStored(lower(frame, *call.operands[1]))[0];
   const Scalar search = context.readOnlyHost<runtime::startSearch>({from, to})[0];
   Scalar explored;
-  const auto offer = [&](const Instance& link, const Value& far) {
+  const auto offer = [&](const Links& links, Scalar entry) {
+    const Instance link = links.link(entry);
     Scalar cost = 1.0;
     if (call.operands.size() > 2 && call.operands[2]) {
       frame.constants.insert_or_assign(call.local, agentValue(context, link));
       cost = toReal(lower(frame, *call.operands[2]).scalar());
     }
-    context.readOnlyHost<runtime::offerLink>({search, handleOf(link), toStored(far)[0], cost});
+    context.readOnlyHost<runtime::offerLink>({search, handleOf(link), toStored(links.far(entry))[0], cost});
   };
   loopWhile([&] { return (explored = context.readOnlyHost<runtime::nextToExplore>({search})[0]) != 0; },
             [&] {

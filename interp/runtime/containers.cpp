@@ -105,11 +105,27 @@ std::uint64_t hashOf(const Type& type, const Word* words) {
   }
 }
 
+bool isPlain(const Type& key) { return key.kind == TypeKind::Int || key.kind == TypeKind::Agent; }
+
+/// The buckets that a key may be in, in turn. Keys that count up, as most do, start in buckets that lie side by side.
+class Probe {
+ public:
+  Probe(const Type& type, const Dictionary& dictionary, const Word* key)
+      : dictionary_(dictionary),
+        hash_(isPlain(type) ? ir::mix(*key) : hashOf(type, key)),
+        place_(isPlain(type) ? *key : hash_) {}
+  std::uint32_t& bucket() const { return dictionary_.buckets[place_ & (dictionary_.bucketCount - 1)]; }
+  void advance() { place_ += hash_ >> 32 | 1; }
+
+ private:
+  const Dictionary& dictionary_;
+  std::uint64_t hash_, place_;
+};
+
 void enterInBuckets(const Type& type, Dictionary& dictionary, const Word* item) {
-  const std::uint64_t mask = dictionary.bucketCount - 1;
-  std::uint64_t bucket = hashOf(*type.key, item) & mask;
-  while (dictionary.buckets[bucket] && dictionary.buckets[bucket] != kVacated) bucket = (bucket + 1) & mask;
-  dictionary.buckets[bucket] = std::uint32_t((item - dictionary.words) / itemWords(type) + 1);
+  Probe probe(*type.key, dictionary, item);
+  while (probe.bucket() && probe.bucket() != kVacated) probe.advance();
+  probe.bucket() = std::uint32_t((item - dictionary.words) / itemWords(type) + 1);
 }
 
 /// Makes its last item one that can be found.
@@ -125,15 +141,11 @@ void indexLastItem(const Type& type, Dictionary& dictionary) {
 
 std::uint32_t* findBucket(const Type& type, const Dictionary* dictionary, const Word* key) {
   if (!dictionary || dictionary->size == 0) return nullptr;
-  const std::uint64_t mask = dictionary->bucketCount - 1;
   const Word width = itemWords(type);
-  const bool plain = type.key->kind == TypeKind::Int || type.key->kind == TypeKind::Agent;
-  for (std::uint64_t bucket = (plain ? ir::mix(*key) : hashOf(*type.key, key)) & mask; dictionary->buckets[bucket];
-       bucket = (bucket + 1) & mask) {
-    std::uint32_t& place = dictionary->buckets[bucket];
-    if (place == kVacated) continue;
-    const Word* item = dictionary->words + (place - 1) * width;
-    if (plain ? *item == *key : equalValues(*type.key, item, key)) return &place;
+  for (Probe probe(*type.key, *dictionary, key); probe.bucket(); probe.advance()) {
+    if (probe.bucket() == kVacated) continue;
+    const Word* item = dictionary->words + (probe.bucket() - 1) * width;
+    if (isPlain(*type.key) ? *item == *key : equalValues(*type.key, item, key)) return &probe.bucket();
   }
   return nullptr;
 }

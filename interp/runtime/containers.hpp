@@ -13,9 +13,12 @@ inline constexpr Word kMaximumTextBytes = 1'000'000'000;
 /// Of the widest value, an optional vec. A host function takes a value of any type as this many words.
 inline constexpr int kValueWords = 3;
 
+struct Purge;
+
 struct List : abi::List {
   Word capacity;
-  Word shared;  ///< It may have several holders. This is never undone.
+  Word shared;         ///< It may have several holders. This is never undone.
+  const Purge* purge;  ///< What `withoutRemoved` last found, or null. Storing a removed agent must clear it.
 };
 
 /// A list of keys, each followed by its value, in order of insertion.
@@ -61,6 +64,10 @@ Word* insertKey(const model::Type* type, Dictionary* dictionary, Word key0, Word
 void dropKey(const model::Type* type, Dictionary* dictionary, Word key0, Word key1, Word key2);
 List* keysOf(const model::Type* type, const Dictionary* dictionary);
 List* valuesOf(const model::Type* type, const Dictionary* dictionary);
+
+/// The container without the agents that were removed in this phase, which number `removed` among the kinds that it
+/// may hold. It is searched again only when that number grows.
+const List* withoutRemoved(Thread& thread, const model::Type* type, List* container, Word removed);
 
 // Here `type` is that of the values.
 

@@ -8,6 +8,9 @@
 namespace muster::runtime {
 namespace {
 
+/// In FarSlots, an entry that the span before it may grow into.
+constexpr std::int32_t kFree = -1;
+
 class AdjacencyArrays {
  public:
   AdjacencyArrays(World& world, const Adjacency& layout) : world_(world), layout_(layout) {}
@@ -18,7 +21,7 @@ class AdjacencyArrays {
                *targets = world_.array<Word>(layout_.links.targets);
     for (Word slot = begin; slot < end; ++slot) {
       forEachEnd(sources[slot], targets[slot], [&](Span& span, Word far) {
-        if (span.count == span.capacity) widen(span);
+        if (!hasRoom(span)) widen(span);
         add(span, slot, far);
       });
     }
@@ -62,40 +65,42 @@ class AdjacencyArrays {
       visit(spanOf(target), source);
   }
 
-  int arrayCount() const { return layout_.mixed ? AdjacencyArrayCount : FarPopulations; }
-
   void resize(Word size) {
     if (size > INT32_MAX) throw Failure("the model has more links than a run can hold");
-    for (int array = 0; array < arrayCount(); ++array) {
-      arrays_[array].resize(size);
+    for (const AdjacencyArray array : layout_.kept) {
+      arrays_[array].resize(size, kFree);
       world_.globals[layout_.arrays + array] = std::bit_cast<Word>(arrays_[array].data());
     }
   }
 
+  bool hasRoom(Span span) const {
+    const auto& entries = arrays_[FarSlots];
+    return span.begin < span.end && span.end < Word(entries.size()) && entries[span.end] == kFree;
+  }
+
   /// Moves a span to the end of the arrays, with twice the room.
   void widen(Span& span) {
-    const Word end = Word(arrays_[0].size()), capacity = std::max(2 * Word(span.count), Word(1));
-    resize(end + capacity);
-    for (auto& array : std::span(arrays_).first(arrayCount()))
-      std::copy_n(array.begin() + span.begin, span.count, array.begin() + end);
-    span.begin = std::int32_t(end);
-    span.capacity = std::int32_t(capacity);
+    const Word begin = Word(arrays_[FarSlots].size()), count = span.end - span.begin;
+    resize(begin + std::max(2 * count, Word(1)));
+    for (const AdjacencyArray array : layout_.kept)
+      std::copy_n(arrays_[array].begin() + span.begin, count, arrays_[array].begin() + begin);
+    span = {std::int32_t(begin), std::int32_t(begin + count)};
   }
 
   void add(Span& span, Word slot, Word far) {
-    const std::int32_t entry = span.begin + span.count++;
-    arrays_[LinkSlots][entry] = std::int32_t(slot);
+    const std::int32_t entry = span.end++;
     arrays_[FarSlots][entry] = std::int32_t(slotOf(far));
-    if (layout_.mixed) arrays_[FarPopulations][entry] = std::int32_t(populationOf(far));
+    if (!arrays_[LinkSlots].empty()) arrays_[LinkSlots][entry] = std::int32_t(slot);
+    if (!arrays_[FarPopulations].empty()) arrays_[FarPopulations][entry] = std::int32_t(populationOf(far));
   }
 
   void rebuild() {
     forEachSpan([](Span& span) { span = {}; });
     forEachLink(world_, layout_.links, [&](Word, Word source, Word target) {
-      forEachEnd(source, target, [](Span& span, Word) { ++span.capacity; });
+      forEachEnd(source, target, [](Span& span, Word) { ++span.end; });
     });
     Word size = 0;
-    forEachSpan([&](Span& span) { span.begin = std::int32_t(std::exchange(size, size + span.capacity)); });
+    forEachSpan([&](Span& span) { span.begin = span.end = std::int32_t(std::exchange(size, size + span.end)); });
     resize(size);
     forEachLink(world_, layout_.links, [&](Word slot, Word source, Word target) {
       forEachEnd(source, target, [&](Span& span, Word far) { add(span, slot, far); });

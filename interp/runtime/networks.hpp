@@ -23,9 +23,9 @@ void forEachLink(const World& world, const LinkColumns& links, auto visit) {
 
 enum class Side : std::uint8_t { Outgoing, Incoming, Both };
 
-/// Where an agent's links lie in the arrays, in order of creation, and the room that they have to grow.
+/// Where an agent's links lie in the arrays, in order of creation.
 struct Span {
-  std::int32_t begin, count, capacity;
+  std::int32_t begin, end;
 };
 
 /// Each entry is a link's slot, and the agent at its far end.
@@ -35,10 +35,10 @@ enum AdjacencyArray : std::uint8_t { LinkSlots, FarSlots, FarPopulations, Adjace
 struct Adjacency {
   LinkColumns links;
   Side side = Side::Both;
-  int arrays = 0;                ///< The first of the globals that point to the arrays, which hold 32-bit ints.
-  std::vector<int> spans;        ///< By population: the global of its column of Spans, or -1.
-  std::vector<int> populations;  ///< The links' own, and those at either end.
-  bool mixed = false;            ///< The far ends may be of several populations. Otherwise FarPopulations is not kept.
+  int arrays = 0;                    ///< The first of the globals that point to the arrays, which hold 32-bit ints.
+  std::vector<int> spans;            ///< By population: the global of its column of Spans, or -1.
+  std::vector<int> populations;      ///< The links' own, and those at either end.
+  std::vector<AdjacencyArray> kept;  ///< Those that some code reads, and always FarSlots.
 };
 
 /// The new links from one slot up to but not including another.

@@ -1,14 +1,20 @@
 #include "interp/runtime/references.hpp"
 
+#define GC_THREADS
+#include <gc/gc.h>
+
 #include <algorithm>
 
 #include "interp/runtime/containers.hpp"
-#include "lang/semantics/model.hpp"
+#include "interp/runtime/world.hpp"
 
 namespace muster::runtime {
 using model::Type;
 using model::TypeKind;
 namespace {
+
+/// A container with no more room than this, as a constant one, is searched each time.
+constexpr Word kSmallCapacity = 16;
 
 using Translate = std::function<Word(Word)>;
 
@@ -49,6 +55,25 @@ bool translateValue(const Type& type, Word* words, const Translate& translate) {
 }
 
 }  // namespace
+
+struct Purge {
+  const Type* type;
+  Word phase, removed;
+  const List* rest;
+};
+
+const List* withoutRemoved(Thread& thread, const Type* type, List* container, Word removed) {
+  if (!container) return nullptr;
+  const Word phase = thread.world->globals[PhaseSerial];
+  const Purge* known = container->purge;
+  if (known && known->type == type && known->phase == phase && known->removed == removed) return known->rest;
+  const auto ifVisible = [&](Word agent) { return thread.world->life(agent) & kVisibleBit ? agent : 0; };
+  auto* rest = const_cast<List*>(translateItems(*type, *container, ifVisible));
+  if (container->capacity <= kSmallCapacity) return rest;
+  if (rest != container) rest->shared = 1;
+  if (void* memory = GC_malloc(sizeof(Purge))) container->purge = new (memory) Purge{type, phase, removed, rest};
+  return rest;
+}
 
 bool isCollected(const Type& type) {
   if (type.kind == TypeKind::Optional) return isCollected(*type.element);
