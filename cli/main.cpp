@@ -33,6 +33,18 @@ CLI::Validator oneOf(const std::vector<std::string_view>& choices) {
   return {fault, ""};
 }
 
+/// CLI11's own `excludes` would list all these in the help.
+void refuseClashes(const CLI::App& run) {
+  const auto exclude = [&](const char* name, std::initializer_list<const char*> others) {
+    for (const char* other : others)
+      if (run.count(name) > 0 && run.count(other) > 0) throw CLI::ExcludesError(name, other);
+  };
+  exclude("--repeat", {"FILE", "--with", "--scenario", "--set", "--schedule", "--steps", "--seed", "--restore",
+                       "--watch", "--live"});
+  exclude("--live", {"--out", "--checkpoint"});
+  exclude("--profile", {"--watch", "--live", "--repeat"});
+}
+
 class Commands {
  public:
   Commands() {
@@ -159,13 +171,7 @@ class Commands {
         ->group("For developers");
     command.add_flag("--print-assembly", run_.printAssembly, "Print the machine code and stop")
         ->group("For developers");
-    const auto exclude = [&](const char* name, std::initializer_list<const char*> others) {
-      for (const char* other : others) command.get_option(name)->excludes(other);
-    };
-    exclude("--repeat", {"FILE", "--with", "--scenario", "--set", "--schedule", "--steps", "--seed", "--restore",
-                         "--watch", "--live"});
-    exclude("--live", {"--out", "--checkpoint"});
-    exclude("--profile", {"--watch", "--live", "--repeat"});
+    command.parse_complete_callback([&command] { refuseClashes(command); });
   }
 
   void addBench() {

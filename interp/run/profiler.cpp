@@ -65,6 +65,15 @@ void Profiler::takeSample() {
   if (phase_) {
     const std::string text = textOf(phase_->range);
     charge("phase", text.empty() ? phase_->frame : text, phase_->range, stack_.empty());
+  } else if (const auto outermost = std::ranges::find_if(stack_, &Level::point); outermost != stack_.end()) {
+    // The world's turn and the default schedule are written nowhere, so they have no points.
+    const Point& point = *outermost->point;
+    const bool cell = point.frame == "Cell" || point.frame.starts_with("Cell.");
+    charge("phase",
+           point.population == 0 ? "the world's turn"
+           : cell                ? "the cells' turns"
+                                 : "the agents' turns",
+           point.range, false);
   }
   for (const Level& level : stack_) {
     const bool own = &level == &stack_.back();

@@ -58,6 +58,7 @@ struct Benchmark {
   std::function<void()> measure;
 };
 void addSpeedBenchmarks(std::vector<Benchmark>& benchmarks);
+void addLiveBenchmarks(std::vector<Benchmark>& benchmarks);
 void addScaleBenchmarks(std::vector<Benchmark>& benchmarks);
 
 }  // namespace muster::bench

@@ -1,13 +1,11 @@
 // Checkpoints, edits to a running model, going back in time, and the editor's live protocol.
 #include <gmock/gmock.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <map>
 #include <random>
 
 #include "tests/cli/command_test.hpp"
+#include "tests/support/conversation.hpp"
 
 namespace muster::test {
 namespace {
@@ -24,34 +22,13 @@ void addRows(Rows& rows, const std::string& event) {
 /// `muster run --live`, driven as an editor would.
 class Editor {
  public:
-  Editor(const std::string& folder, const std::string& options) {
-    int ends[2];
-    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
-    const std::string line = "cd \"$1\" && exec \"$0\" run --live " + options, program = musterPath();
-    if (child_ = fork(); child_ == 0) {
-      dup2(ends[1], STDIN_FILENO);
-      dup2(ends[1], STDOUT_FILENO);
-      alarm(100);
-      execlp("bash", "bash", "-c", line.c_str(), program.c_str(), folder.c_str(), nullptr);
-      _exit(127);
-    }
-    close(ends[1]);
-    stream_ = fdopen(ends[0], "r");
-  }
-  ~Editor() {
-    shutdown(fileno(stream_), SHUT_WR);
-    int status = 0;
-    waitpid(child_, &status, 0);
-    EXPECT_EQ(status, 0);
-    std::fclose(stream_);
-  }
+  Editor(const std::string& folder, const std::string& options) : run_(folder, "run --live " + options) {}
+  ~Editor() { EXPECT_EQ(run_.hangUp(), 0) << transcript; }
 
   /// Reads events up to one that holds these words.
   std::string await(const std::string& words) {
     for (;;) {
-      std::string event;
-      for (int letter; (letter = std::fgetc(stream_)) != '\n'; event += char(letter))
-        if (letter == EOF) throw std::runtime_error("the run ended before " + words + " after\n" + transcript);
+      const std::string event = run_.hear();
       transcript += event.substr(0, 300) + '\n';
       addRows(rows, event);
       if (event.starts_with(R"({"event":"state")")) state = event;
@@ -62,9 +39,9 @@ class Editor {
   }
 
   std::string ask(const std::string& command, const std::string& members = "") {
-    const std::string line = R"({"id":1,"command":")" + command + '"' + (members.empty() ? "" : ",") + members + "}\n";
-    transcript += "> " + line;
-    send(fileno(stream_), line.data(), line.size(), MSG_NOSIGNAL);
+    const std::string line = R"({"id":1,"command":")" + command + '"' + (members.empty() ? "" : ",") + members + '}';
+    transcript += "> " + line + '\n';
+    run_.say(line);
     return await(R"({"event":"reply")");
   }
 
@@ -91,8 +68,7 @@ class Editor {
   std::string state, transcript;
 
  private:
-  pid_t child_;
-  std::FILE* stream_;
+  Conversation run_;
 };
 
 const char* const kPond = R"(model Pond
@@ -128,6 +104,13 @@ TEST_F(Live, ACheckpointGoesOnWithTheOptionsAndBitsOfItsRun) {
                     "muster run pond.muster --restore c --checkpoint c --steps 7 --engine native | tail -n +2\n"
                     "muster run pond.muster --restore c --seed 5 | tail -n +2"),
             whole);
+}
+
+TEST(KeptCheckpoint, StillOpens) {
+  const Outcome outcome = runMuster({"run", "tests/cli/kept.muster", "--restore", "tests/cli/kept.checkpoint"});
+  EXPECT_EQ(outcome.out + outcome.err,
+            "step,time,visits,route,resting,savings\n"
+            "4,2024-01-04T00:00:00,8,4,0,6\n5,2024-01-05T00:00:00,10,5,0,7.5\n6,2024-01-06T00:00:00,12,6,2,9\n");
 }
 
 TEST_F(Live, CtrlCLeavesACheckpoint) {

@@ -84,6 +84,8 @@ TEST_F(Running, AWrongCallEndsWithStatus2AndSaysWhy) {
       {"--steps 99999999999999999999", "whole number"},
       {"--seed 1.5", "whole number"},
       {"--threads 0", "whole number"},
+      {"--repeat run.json", "--repeat excludes FILE"},
+      {"--pace=-1", "steps a second"},
       {"--engine fast", "`native`"},
       {"--scenario fats", "fast"},
       {"--set gain", "name=value"},

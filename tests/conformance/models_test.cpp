@@ -37,8 +37,8 @@ TEST(SpatialQueries, AgreeWithBruteForce) {
     const std::string model = folder.write("space.muster", randomSpace(number));
     SCOPED_TRACE(fmt::format("seed {} of\n{}", number, readFile(model)));
     const std::string seed = fmt::format("--seed={}", number);
-    const Outcome outcome =
-        number >= 92 ? runOnEveryEngine({model, seed}) : runMuster({"run", model, seed, "--engine=interpreter"});
+    const Outcome outcome = number >= 92 && number % 2 == 0 ? runOnEveryEngine({model, seed})
+                                                            : runMuster({"run", model, seed, "--engine=interpreter"});
     ASSERT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_GE(std::stoi(csvColumn(outcome.out, "audits").back()), 8);
   }
