@@ -1,0 +1,1 @@
+muster_library(muster_debug muster_project muster_run muster_server)

@@ -1,0 +1,211 @@
+#include "lsp/debug/adapter.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "interp/data/csv_writer.hpp"
+#include "lang/project/modules.hpp"
+#include "lsp/debug/course.hpp"
+#include "lsp/debug/views.hpp"
+
+namespace muster::debug {
+namespace {
+
+constexpr int kThread = 1;
+
+Json capabilities() {
+  Json all;
+  for (const char* name : {"supportsConfigurationDoneRequest", "supportsConditionalBreakpoints", "supportsFunctionBreakpoints", "supportsLogPoints",
+                           "supportsDataBreakpoints", "supportsEvaluateForHovers", "supportsSetVariable", "supportsStepBack", "supportsExceptionInfoRequest"})
+    all[name] = true;
+  return all;
+}
+
+/// The run and the requests take turns on one thread: requests are served from within the run's points.
+class Adapter {
+ public:
+  [[noreturn]] void serve() {
+    serveUntil([&] { return debuggee_ && configured_; });
+    for (bool ended = false; !ended;) {
+      try {
+        playOn();
+        ended = true;
+      } catch (const Interruption&) {
+        failure_.reset();
+      } catch (const std::exception& error) {
+        client_.print(error.what(), "stderr");
+        status_ = 1;
+        ended = true;
+      }
+    }
+    debuggee_.reset();
+    client_.tell("exited", {{"exitCode", status_}});
+    client_.tell("terminated");
+    for (;;) serveOne();
+  }
+
+ private:
+  void playOn() {
+    try {
+      debuggee_->play(course_.replayFrom(), [this](const Point& point, int depth) { reached(point, depth); });
+    } catch (const simulation::RunError& error) {
+      course_.endOfRun(*debuggee_);
+      failure_ = error;
+      depth_ = INT32_MAX;
+      if (course_.isForward()) client_.print(fmt::format("Step {}: {}", error.step, error.what()), "stderr");
+      stop(course_.isForward() ? "exception" : "");
+      status_ = 1;
+      return;
+    }
+    course_.endOfRun(*debuggee_);
+    client_.print(fmt::format("The run ended after step {}.", debuggee_->position().step));
+    for (const data::Column& column : debuggee_->probes().columns) client_.print(fmt::format("{} = {}", column.name, data::valueText(column, 0)));
+  }
+
+  void reached(const Point& point, int depth) {
+    while (course_.isForward() && client_.hasRequest()) serveOne();
+    depth_ = depth;
+    if (debuggee_->isOutdated()) {
+      course_.catchUp(debuggee_->position());
+      throw Interruption();
+    }
+    auto reason = course_.judge(*debuggee_, breakpoints_, point, depth, [this](const std::string& line) { client_.print(line); });
+    if (!reason && pausing_ && course_.isForward()) reason = "pause";
+    if (reason) stop(*reason);
+  }
+
+  /// Returns when the run is to go on from here.
+  void stop(const std::string& reason) {
+    pausing_ = false;
+    stopped_ = true;
+    if (!reason.empty()) {
+      views_->forget();
+      client_.tell("stopped", {{"reason", reason}, {"threadId", kThread}, {"allThreadsStopped", true}, {"text", failure_ ? failure_->what() : ""}});
+    }
+    serveUntil([&] { return !stopped_; });
+    if (failure_ || !debuggee_->isOutdated()) return;
+    course_.catchUp(debuggee_->position());
+    throw Interruption();
+  }
+
+  /// An error lies after the last point.
+  Position here() const { return failure_ ? Position{debuggee_->position().step, debuggee_->position().count + 1} : debuggee_->position(); }
+
+  void serveUntil(const std::function<bool()>& done) {
+    while (!done()) serveOne();
+  }
+
+  void serveOne() {
+    const Json request = client_.nextRequest();
+    const auto command = request["command"].get<std::string>();
+    try {
+      client_.answer(request, handle(command, request["arguments"]));
+    } catch (const NeedsReplay&) {
+      client_.putBack(request);
+      course_.seek(failure_ ? Position{here().step, INT64_MAX} : here(), "");
+      throw Interruption();
+    } catch (const Json::exception&) {
+      return client_.refuse(request, fmt::format("`{}` lacks an argument, or has one of the wrong type", command));
+    } catch (const std::exception& error) {
+      return client_.refuse(request, error.what());
+    }
+    if (command == "launch") client_.tell("initialized");
+    if (command == "stepBack" || command == "reverseContinue") throw Interruption();
+  }
+
+  Json handle(const std::string& command, const Json& arguments) {
+    if (command == "initialize") return capabilities();
+    if (command == "launch") return launch(arguments);
+    if (command == "threads") return {{"threads", {{{"id", kThread}, {"name", fmt::format("Step {}", debuggee_ ? debuggee_->position().step : 0)}}}}};
+    if (!debuggee_) throw std::runtime_error("no model is running");
+    if (command == "setBreakpoints") return setLineBreakpoints(arguments);
+    if (command == "setFunctionBreakpoints" || command == "setDataBreakpoints") return setOtherBreakpoints(command, arguments);
+    configured_ |= command == "configurationDone";
+    pausing_ |= command == "pause" && !stopped_;
+    if (command == "configurationDone" || command == "pause" || command == "setExceptionBreakpoints") return Json::object();
+    if (!stopped_) throw std::runtime_error("pause the run first");
+    if (command == "stackTrace") return views_->stackTrace(failure_ ? &*failure_ : nullptr);
+    if (command == "scopes") return views_->scopes(arguments);
+    if (command == "variables") return views_->variables(arguments);
+    if (command == "evaluate") return views_->evaluate(arguments);
+    if (command == "dataBreakpointInfo") return views_->dataBreakpointInfo(arguments);
+    if (command == "exceptionInfo" && failure_) return {{"exceptionId", "run-time error"}, {"description", failure_->what()}, {"breakMode", "always"}};
+    if (command == "setVariable" && failure_) throw std::runtime_error("step back to before the error, and set the value there");
+    if (command == "setVariable") return views_->setVariable(arguments);
+    return move(command);
+  }
+
+  Json move(const std::string& command) {
+    const std::map<std::string, int> deepest{{"continue", -1}, {"next", depth_}, {"stepIn", INT32_MAX}, {"stepOut", std::max(depth_ - 1, 0)},
+                                             {"reverseContinue", -1}, {"stepBack", depth_}};
+    if (!deepest.contains(command)) throw std::runtime_error(fmt::format("the debugger has no request `{}`", command));
+    if (command == "reverseContinue" || command == "stepBack") {
+      course_.backward(*debuggee_, here(), deepest.at(command));
+    } else {
+      course_.forward(deepest.at(command));
+    }
+    stopped_ = false;
+    return {{"allThreadsContinued", true}};
+  }
+
+  Json launch(const Json& arguments) {
+    if (debuggee_ || configured_) throw std::runtime_error("a model has been launched already");
+    project::Request request{.path = std::filesystem::absolute(arguments.at("program").get<std::string>()).lexically_normal()};
+    project::Loader loader;
+    for (const std::string& name : arguments.value("with", std::vector<std::string>())) request.modules.push_back(project::findModule(loader, name, request.path));
+    request.overrides.scenario = arguments.value("scenario", "");
+    request.overrides.settings = arguments.value("set", std::vector<std::string>());
+    simulation::Simulation::Options options{.seed = arguments.value("seed", std::uint64_t(1))};
+    options.log = [this](std::string_view text) { client_.print(std::string(text), "stdout"); };
+    if (arguments.contains("steps")) options.lastStep = arguments["steps"].get<std::int64_t>();
+    views_.emplace(debuggee_.emplace(std::move(request), std::move(options)));
+    if (arguments.value("stopOnEntry", false)) course_.seek({}, "entry");
+    return Json::object();
+  }
+
+  Json setLineBreakpoints(const Json& arguments) {
+    const auto path = arguments.at("source").at("path").get<std::string>();
+    std::vector<Breakpoint> breakpoints;
+    Json answers = Json::array();
+    for (const Json& asked : arguments.value("breakpoints", Json::array())) {
+      const auto place = placeOnLine(*debuggee_, path, asked.at("line").get<std::uint32_t>() - 1, asked.value("column", 1U) - 1);
+      answers.push_back(place ? views_->placeOf(*place) : Json{{"message", "This model runs no code here."}});
+      answers.back()["verified"] = place.has_value();
+      if (place) breakpoints.push_back({asked.value("condition", ""), asked.value("logMessage", ""), {*place}});
+    }
+    breakpoints_.set(*debuggee_, path, breakpoints);
+    return {{"breakpoints", answers}};
+  }
+
+  Json setOtherBreakpoints(const std::string& command, const Json& arguments) {
+    std::vector<Breakpoint> breakpoints;
+    Json answers = Json::array();
+    for (const Json& asked : arguments.at("breakpoints")) {
+      Breakpoint& added = breakpoints.emplace_back(Breakpoint{asked.value("condition", "")});
+      if (command == "setFunctionBreakpoints") {
+        added.places = placesNamed(*debuggee_, asked.at("name").get<std::string>());
+      } else {
+        std::tie(added.kind, added.agent, added.attribute) = Json::parse(asked.at("dataId").get<std::string>()).get<std::tuple<std::string, std::int64_t, std::string>>();
+      }
+      answers.push_back({{"verified", !added.places.empty() || !added.attribute.empty()}});
+    }
+    breakpoints_.set(*debuggee_, command, breakpoints);
+    return {{"breakpoints", answers}};
+  }
+
+  Client client_;
+  std::optional<Debuggee> debuggee_;
+  std::optional<Views> views_;
+  Breakpoints breakpoints_;
+  Course course_;
+  std::optional<simulation::RunError> failure_;
+  bool configured_ = false, stopped_ = false, pausing_ = false;
+  int depth_ = 0, status_ = 0;
+};
+
+}  // namespace
+
+void serveDebugger() { Adapter().serve(); }
+
+}  // namespace muster::debug

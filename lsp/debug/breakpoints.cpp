@@ -1,0 +1,111 @@
+#include "lsp/debug/breakpoints.hpp"
+
+#include <algorithm>
+
+#include "lang/base/line_map.hpp"
+
+namespace muster::debug {
+namespace {
+
+/// The text of a logpoint as a Muster text, in which braces interpolate too.
+std::string quoted(std::string_view message) {
+  std::string text = "\"";
+  int braces = 0;
+  for (const char letter : message) {
+    braces += letter == '{' ? 1 : letter == '}' ? -1 : 0;
+    if (braces == 0 && (letter == '"' || letter == '\\')) text += '\\';
+    text += letter;
+  }
+  return text + "\"";
+}
+
+/// An activity's line that declares no node stands for the node that its first arrow leaves, or else enters.
+void offerEdges(const model::Model& model, const std::function<void(SourceRange written, SourceRange point)>& offer) {
+  for (const model::Kind* kind : model.kinds) {
+    for (const model::Operation* operation : kind->operations) {
+      if (!operation->activity) continue;
+      for (const model::Edge& edge : operation->activity->edges) {
+        const model::Node* node = edge.from->role == model::Node::Role::Start ? edge.to : edge.from;
+        if (node->role != model::Node::Role::End) offer(edge.range, node->range);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<SourceRange> placeOnLine(const Debuggee& debuggee, const std::string& path, std::uint32_t line, std::uint32_t column) {
+  const auto& files = debuggee.model().files;
+  const auto file = std::ranges::find_if(files, [&](const SourceFile* each) { return project::identityOf(each->path) == project::identityOf(path); });
+  if (file == files.end()) return std::nullopt;
+  const LineMap lines((*file)->text);
+  if (line >= lines.lineCount()) return std::nullopt;
+  const std::uint32_t first = lines.offset({line, column}, ColumnUnit::Utf16);
+  std::optional<SourceRange> best;
+  std::uint32_t nearest = UINT32_MAX;
+  const auto offer = [&](SourceRange written, SourceRange point) {
+    if (written.file != FileId(file - files.begin()) || written.begin < first || written.begin >= nearest) return;
+    if (lines.lineOf(written.begin) > line + 1) return;
+    nearest = written.begin;
+    best = point;
+  };
+  for (const Point* point : debuggee.points())
+    if (point->form != Point::Form::Change) offer(point->range, point->range);
+  if (!best || lines.lineOf(nearest) != line) offerEdges(debuggee.model(), offer);
+  return best;
+}
+
+std::vector<SourceRange> placesNamed(const Debuggee& debuggee, std::string_view name) {
+  std::vector<SourceRange> places;
+  for (const Point* point : debuggee.points())
+    if (point->form != Point::Form::Change && point->symbol && point->symbol->name == name && std::ranges::count(places, point->range) == 0)
+      places.push_back(point->range);
+  return places;
+}
+
+void Breakpoints::set(Debuggee& debuggee, const std::string& group, const std::vector<Breakpoint>& breakpoints) {
+  std::vector<Armed>& armed = groups_[group] = {};
+  for (const Breakpoint& breakpoint : breakpoints) {
+    const bool changes = !breakpoint.attribute.empty();
+    if (changes) debuggee.watchAttributes({breakpoint.attribute});
+    for (const SourceRange place : changes ? std::vector<SourceRange>(1) : breakpoint.places) {
+      const auto watch = [&](const std::string& text) {
+        return debuggee.watch(changes ? semantics::WatchRequest{text, {}, breakpoint.agent == 0 ? "" : breakpoint.kind} : semantics::WatchRequest{text, place});
+      };
+      Armed& added = armed.emplace_back(Armed{breakpoint, place});
+      if (!breakpoint.condition.empty()) added.condition = watch(breakpoint.condition);
+      if (!breakpoint.message.empty()) added.message = watch(quoted(breakpoint.message));
+    }
+  }
+}
+
+bool Breakpoints::hit(Debuggee& debuggee, const Point& point, const std::function<void(const std::string&)>& log) const {
+  bool stops = false;
+  for (const auto& [group, all] : groups_) {
+    for (const Armed& armed : all) {
+      const Breakpoint& breakpoint = armed.breakpoint;
+      if (point.form == Point::Form::Change ? point.symbol->name != breakpoint.attribute : point.range != armed.place || point.range.end == 0) continue;
+      const auto stack = debuggee.stack();
+      const simulation::AgentName self = stack.back().self;
+      if (point.form == Point::Form::Change && (self.id != breakpoint.agent || self.kind->name != breakpoint.kind)) continue;
+      const auto valueOf = [&](std::size_t watch) { return debuggee.evaluate(watch, stack.size() - 1, std::string(self.kind->name), self.id); };
+      try {
+        const std::string holds = armed.condition ? valueOf(*armed.condition) : "true";
+        if (holds == "false") continue;
+        if (holds != "true") throw simulation::RunError("a condition must be true or false, but this is " + holds);
+        if (!armed.message) {
+          stops = true;
+          continue;
+        }
+        const std::string text = valueOf(*armed.message);
+        log(text.substr(1, text.size() - 2));
+      } catch (const simulation::RunError& error) {
+        log(std::string("The breakpoint has no value here: ") + error.what());
+        stops = true;
+      }
+    }
+  }
+  return stops;
+}
+
+}  // namespace muster::debug

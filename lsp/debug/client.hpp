@@ -1,0 +1,44 @@
+// The editor at the other end. A thread of its own reads what it sends, so a run can be paused or ended at any time.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <nlohmann/json.hpp>
+
+#include "lsp/server/connection.hpp"
+
+namespace muster::debug {
+
+using Json = nlohmann::json;
+
+class Client {
+ public:
+  Client();
+
+  bool hasRequest() const { return waiting_.load(std::memory_order_relaxed); }
+  /// Waits for one.
+  Json nextRequest();
+  /// Makes it the next again.
+  void putBack(Json request);
+
+  void answer(const Json& request, Json body);
+  void refuse(const Json& request, const std::string& why);
+  void tell(const std::string& event, Json body = Json::object());
+  void print(const std::string& line, const std::string& category = "console");
+
+ private:
+  void receive(std::string_view body);
+  void respond(const Json& request, Json response);
+  void send(Json message);
+
+  std::mutex mutex_;
+  std::condition_variable arrived_;
+  std::deque<Json> requests_;
+  std::atomic<bool> waiting_ = false;
+  std::atomic<int> sent_ = 0;
+  lsp::Send send_;
+};
+
+}  // namespace muster::debug

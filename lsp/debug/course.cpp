@@ -1,0 +1,62 @@
+#include "lsp/debug/course.hpp"
+
+namespace muster::debug {
+
+void Course::forward(int deepest) {
+  mode_ = Mode::Forward;
+  deepest_ = deepest;
+}
+
+void Course::backward(const Debuggee& debuggee, Position from, int deepest) {
+  mode_ = Mode::Search;
+  deepest_ = deepest;
+  target_ = from;
+  searchedFrom_ = debuggee.replayStart(from.count == 0 ? from.step - 1 : from.step);
+  found_.reset();
+  passed_.reset();
+}
+
+void Course::seek(Position target, std::string reason) {
+  mode_ = Mode::Seek;
+  target_ = target;
+  reason_ = std::move(reason);
+  passed_.reset();
+}
+
+std::int64_t Course::replayFrom() const {
+  if (mode_ == Mode::Search) return searchedFrom_;
+  return mode_ == Mode::Seek ? target_.step : passed_.value_or(Position{}).step;
+}
+
+void Course::endSearch(const Debuggee& debuggee) {
+  if (found_) {
+    seek(*found_, reason_);
+  } else if (searchedFrom_ == 0) {
+    seek({}, "entry");
+  } else {
+    backward(debuggee, {searchedFrom_}, deepest_);
+  }
+  throw Interruption();
+}
+
+void Course::endOfRun(const Debuggee& debuggee) {
+  if (mode_ == Mode::Search) endSearch(debuggee);
+}
+
+std::optional<std::string> Course::judge(Debuggee& debuggee, const Breakpoints& breakpoints, const Point& point, int depth,
+                                         const std::function<void(const std::string&)>& log) {
+  const Position here = debuggee.position();
+  if (mode_ == Mode::Search && here >= target_) endSearch(debuggee);
+  if (point.range.end == 0 || (mode_ == Mode::Forward && passed_ && here <= *passed_)) return std::nullopt;
+  if (mode_ == Mode::Seek) return here >= target_ ? std::optional(reason_) : std::nullopt;
+  std::optional<std::string> reason;
+  if (point.form != Point::Form::Change && depth <= deepest_) reason = "step";
+  if (breakpoints.hit(debuggee, point, mode_ == Mode::Forward ? log : [](const std::string& /*text*/) {}))
+    reason = point.form == Point::Form::Change ? "data breakpoint" : "breakpoint";
+  if (mode_ == Mode::Forward || !reason) return reason;
+  found_ = here;
+  reason_ = *reason;
+  return std::nullopt;
+}
+
+}  // namespace muster::debug

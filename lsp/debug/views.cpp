@@ -1,0 +1,142 @@
+#include "lsp/debug/views.hpp"
+
+#include <fmt/format.h>
+
+#include "lang/base/line_map.hpp"
+
+namespace muster::debug {
+namespace {
+
+std::string nameOf(simulation::AgentName agent) { return agent.id == 0 ? "World" : fmt::format("{} {}", agent.kind->name, agent.id); }
+
+std::string titleOf(const simulation::CallFrame& frame) {
+  const Point& point = *frame.point;
+  if (point.form == Point::Form::Phase) return "schedule";
+  std::string title = point.frame;
+  if (point.form == Point::Form::Change) title = fmt::format("{} has changed", point.symbol->name);
+  if (point.form == Point::Form::Node) title += fmt::format(", at {}", point.symbol->name);
+  if (point.form == Point::Form::State) title = fmt::format("entering {}", point.symbol->name);
+  if (point.form == Point::Form::Transition) title = "changing state";
+  return frame.self.id == 0 ? title : fmt::format("{} ({})", title, nameOf(frame.self));
+}
+
+}  // namespace
+
+Json Views::placeOf(SourceRange range) const {
+  const SourceFile& file = *debuggee_.model().files[std::size_t(range.file)];
+  const LineMap lines(file.text);
+  const LineColumn begin = lines.position(range.begin, ColumnUnit::Utf16);
+  return {{"source", {{"name", file.path.substr(file.path.rfind('/') + 1)}, {"path", file.path}}}, {"line", begin.line + 1}, {"column", begin.column + 1}};
+}
+
+Json Views::stackTrace(const simulation::RunError* failure) const {
+  const auto stack = debuggee_.stack();
+  Json frames = Json::array();
+  for (std::size_t depth = stack.size(); depth-- > 0;) {
+    const bool failed = failure && frames.empty() && !failure->stack.empty();
+    frames.push_back(placeOf(failed ? failure->stack[0].range : stack[depth].point->range));
+    frames.back().update({{"id", depth + 1}, {"name", titleOf(stack[depth])}});
+  }
+  if (frames.empty() && failure && !failure->stack.empty()) {
+    frames.push_back(placeOf(failure->stack[0].range));
+    frames.back().update({{"id", 1}, {"name", failure->stack[0].name}});
+  }
+  return {{"stackFrames", frames}, {"totalFrames", frames.size()}};
+}
+
+int Views::referenceTo(Holder holder) {
+  holders_.push_back(std::move(holder));
+  return int(holders_.size());
+}
+
+const Views::Holder& Views::holderIn(const Json& arguments) const {
+  const auto place = arguments.at("variablesReference").get<std::size_t>() - 1;
+  if (place >= holders_.size()) throw std::runtime_error("the run has moved on since those variables were listed");
+  return holders_[place];
+}
+
+/// With no frame, the world.
+Views::Holder Views::scopeOf(const Json& arguments) const {
+  const auto stack = debuggee_.stack();
+  const auto frame = arguments.value("frameId", std::size_t(0)) - 1;
+  if (frame >= stack.size()) return {std::nullopt, std::string(debuggee_.model().world->name)};
+  return {frame, std::string(stack[frame].self.kind->name), stack[frame].self.id};
+}
+
+Json Views::scopes(const Json& arguments) {
+  const Holder scope = scopeOf(arguments);
+  Json scopes = Json::array();
+  const auto add = [&](const std::string& name, Holder holder) {
+    scopes.push_back({{"name", name}, {"variablesReference", referenceTo(std::move(holder))}, {"expensive", false}});
+  };
+  if (scope.frame && !valuesOf(scope).empty()) add("Locals", scope);
+  if (scope.id != 0) add(fmt::format("{} {}", scope.kind, scope.id), {std::nullopt, scope.kind, scope.id});
+  add("World", scopeOf(Json::object()));
+  return {{"scopes", scopes}};
+}
+
+std::vector<simulation::NamedText> Views::valuesOf(const Holder& holder) {
+  return holder.frame ? debuggee_.stack().at(*holder.frame).locals : debuggee_.inspect(holder.kind, holder.id);
+}
+
+Json Views::variable(const simulation::NamedText& value) {
+  const int members = value.agent ? referenceTo({std::nullopt, std::string(value.agent->kind->name), value.agent->id}) : 0;
+  return {{"name", value.name}, {"value", value.text}, {"variablesReference", members}};
+}
+
+Json Views::variables(const Json& arguments) {
+  Json list = Json::array();
+  for (const simulation::NamedText& value : valuesOf(holderIn(arguments))) list.push_back(variable(value));
+  return {{"variables", list}};
+}
+
+std::size_t Views::watchIn(const Holder& holder, const std::string& text, bool assigns) {
+  semantics::WatchRequest request{text, std::nullopt, holder.id == 0 ? "" : holder.kind, assigns};
+  if (holder.frame) {
+    const Point& point = *debuggee_.stack().at(*holder.frame).point;
+    if (point.form != Point::Form::Phase && point.form != Point::Form::Change) request = {text, point.range, "", assigns};
+  }
+  const std::size_t watch = debuggee_.watch(request);
+  if (debuggee_.isOutdated()) throw NeedsReplay();
+  return watch;
+}
+
+Json Views::evaluate(const Json& arguments) {
+  const Holder scope = scopeOf(arguments);
+  const auto text = arguments.at("expression").get<std::string>();
+  // A plain name, which is what hovering asks for, needs no replay.
+  for (const Holder& holder : {scope, Holder{std::nullopt, scope.kind, scope.id}})
+    for (const simulation::NamedText& value : valuesOf(holder))
+      if (value.name == text) return {{"result", value.text}, {"variablesReference", variable(value)["variablesReference"]}};
+  const std::size_t watch = watchIn(scope, text, false);
+  return {{"result", debuggee_.evaluate(watch, scope.frame.value_or(0), scope.kind, scope.id)}, {"variablesReference", 0}};
+}
+
+Json Views::setVariable(const Json& arguments) {
+  const Holder holder = holderIn(arguments);
+  const auto name = arguments.at("name").get<std::string>();
+  const std::size_t watch = watchIn(holder, name + " = " + arguments.at("value").get<std::string>(), true);
+  debuggee_.assign(watch, holder.frame.value_or(0), holder.kind, holder.id);
+  for (const simulation::NamedText& value : valuesOf(holder))
+    if (value.name == name) return variable(value);
+  return {{"value", arguments["value"]}};
+}
+
+Json Views::dataBreakpointInfo(const Json& arguments) const {
+  const Json none{{"dataId", nullptr}, {"description", "Only an attribute of an agent or of the world can be watched."}};
+  if (!arguments.contains("variablesReference") || holderIn(arguments).frame) return none;
+  const Holder& holder = holderIn(arguments);
+  const auto shown = arguments.at("name").get<std::string>();
+  const std::string name = shown.substr(shown.rfind('.') + 1);
+  for (const model::Kind* kind : debuggee_.model().kinds) {
+    for (const model::Attribute* attribute : kind->attributes) {
+      if (attribute->name != name || attribute->primitive) continue;
+      return {{"dataId", Json{holder.kind, holder.id, name}.dump()},
+              {"description", holder.id == 0 ? name : fmt::format("{} of {} {}", name, holder.kind, holder.id)},
+              {"accessTypes", {"write"}}};
+    }
+  }
+  return none;
+}
+
+}  // namespace muster::debug
