@@ -91,5 +91,6 @@ int newModel(const NewOptions& options);
 int serveLanguage(std::optional<std::uint16_t> port);
 /// The child process in which the language server lays out diagrams.
 int serveLanguageHelper();
+int serveDebugger();
 
 }  // namespace muster::cli

@@ -2,6 +2,7 @@
 #include <stdexcept>
 
 #include "cli/commands.hpp"
+#include "lsp/debug/adapter.hpp"
 #include "lsp/server/server.hpp"
 
 namespace muster::cli {
@@ -18,5 +19,7 @@ int serveLanguage(std::optional<std::uint16_t> port) {
 }
 
 int serveLanguageHelper() { return lsp::serveHelper(); }
+
+int serveDebugger() { debug::serveDebugger(); }
 
 }  // namespace muster::cli

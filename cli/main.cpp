@@ -64,6 +64,7 @@ class Commands {
     addBench();
     addWriters();
     addLsp();
+    add("dap", "Serve an editor's debugger, by the Debug Adapter Protocol", "dap", serveDebugger);
   }
 
   int execute(int count, char** arguments) {

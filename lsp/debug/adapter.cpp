@@ -16,8 +16,10 @@ constexpr int kThread = 1;
 
 Json capabilities() {
   Json all;
-  for (const char* name : {"supportsConfigurationDoneRequest", "supportsConditionalBreakpoints", "supportsFunctionBreakpoints", "supportsLogPoints",
-                           "supportsDataBreakpoints", "supportsEvaluateForHovers", "supportsSetVariable", "supportsStepBack", "supportsExceptionInfoRequest"})
+  for (const char* name :
+       {"supportsConfigurationDoneRequest", "supportsConditionalBreakpoints", "supportsFunctionBreakpoints",
+        "supportsLogPoints", "supportsDataBreakpoints", "supportsEvaluateForHovers", "supportsSetVariable",
+        "supportsStepBack", "supportsExceptionInfoRequest"})
     all[name] = true;
   return all;
 }
@@ -60,7 +62,8 @@ class Adapter {
     }
     course_.endOfRun(*debuggee_);
     client_.print(fmt::format("The run ended after step {}.", debuggee_->position().step));
-    for (const data::Column& column : debuggee_->probes().columns) client_.print(fmt::format("{} = {}", column.name, data::valueText(column, 0)));
+    for (const data::Column& column : debuggee_->probes().columns)
+      client_.print(fmt::format("{} = {}", column.name, data::valueText(column, 0)));
   }
 
   void reached(const Point& point, int depth) {
@@ -70,7 +73,8 @@ class Adapter {
       course_.catchUp(debuggee_->position());
       throw Interruption();
     }
-    auto reason = course_.judge(*debuggee_, breakpoints_, point, depth, [this](const std::string& line) { client_.print(line); });
+    auto reason =
+        course_.judge(*debuggee_, breakpoints_, point, depth, [this](const std::string& line) { client_.print(line); });
     if (!reason && pausing_ && course_.isForward()) reason = "pause";
     if (reason) stop(*reason);
   }
@@ -81,7 +85,10 @@ class Adapter {
     stopped_ = true;
     if (!reason.empty()) {
       views_->forget();
-      client_.tell("stopped", {{"reason", reason}, {"threadId", kThread}, {"allThreadsStopped", true}, {"text", failure_ ? failure_->what() : ""}});
+      client_.tell("stopped", {{"reason", reason},
+                               {"threadId", kThread},
+                               {"allThreadsStopped", true},
+                               {"text", failure_ ? failure_->what() : ""}});
     }
     serveUntil([&] { return !stopped_; });
     if (failure_ || !debuggee_->isOutdated()) return;
@@ -90,7 +97,9 @@ class Adapter {
   }
 
   /// An error lies after the last point.
-  Position here() const { return failure_ ? Position{debuggee_->position().step, debuggee_->position().count + 1} : debuggee_->position(); }
+  Position here() const {
+    return failure_ ? Position{debuggee_->position().step, debuggee_->position().count + 1} : debuggee_->position();
+  }
 
   void serveUntil(const std::function<bool()>& done) {
     while (!done()) serveOne();
@@ -117,27 +126,34 @@ class Adapter {
   Json handle(const std::string& command, const Json& arguments) {
     if (command == "initialize") return capabilities();
     if (command == "launch") return launch(arguments);
-    if (command == "threads") return {{"threads", {{{"id", kThread}, {"name", fmt::format("Step {}", debuggee_ ? debuggee_->position().step : 0)}}}}};
+    if (command == "threads")
+      return {{"threads",
+               {{{"id", kThread}, {"name", fmt::format("Step {}", debuggee_ ? debuggee_->position().step : 0)}}}}};
     if (!debuggee_) throw std::runtime_error("no model is running");
     if (command == "setBreakpoints") return setLineBreakpoints(arguments);
-    if (command == "setFunctionBreakpoints" || command == "setDataBreakpoints") return setOtherBreakpoints(command, arguments);
+    if (command == "setFunctionBreakpoints" || command == "setDataBreakpoints")
+      return setOtherBreakpoints(command, arguments);
     configured_ |= command == "configurationDone";
     pausing_ |= command == "pause" && !stopped_;
-    if (command == "configurationDone" || command == "pause" || command == "setExceptionBreakpoints") return Json::object();
+    if (command == "configurationDone" || command == "pause" || command == "setExceptionBreakpoints")
+      return Json::object();
     if (!stopped_) throw std::runtime_error("pause the run first");
     if (command == "stackTrace") return views_->stackTrace(failure_ ? &*failure_ : nullptr);
     if (command == "scopes") return views_->scopes(arguments);
     if (command == "variables") return views_->variables(arguments);
     if (command == "evaluate") return views_->evaluate(arguments);
     if (command == "dataBreakpointInfo") return views_->dataBreakpointInfo(arguments);
-    if (command == "exceptionInfo" && failure_) return {{"exceptionId", "run-time error"}, {"description", failure_->what()}, {"breakMode", "always"}};
-    if (command == "setVariable" && failure_) throw std::runtime_error("step back to before the error, and set the value there");
+    if (command == "exceptionInfo" && failure_)
+      return {{"exceptionId", "run-time error"}, {"description", failure_->what()}, {"breakMode", "always"}};
+    if (command == "setVariable" && failure_)
+      throw std::runtime_error("step back to before the error, and set the value there");
     if (command == "setVariable") return views_->setVariable(arguments);
     return move(command);
   }
 
   Json move(const std::string& command) {
-    const std::map<std::string, int> deepest{{"continue", -1}, {"next", depth_}, {"stepIn", INT32_MAX}, {"stepOut", std::max(depth_ - 1, 0)},
+    const std::map<std::string, int> deepest{{"continue", -1},        {"next", depth_},
+                                             {"stepIn", INT32_MAX},   {"stepOut", std::max(depth_ - 1, 0)},
                                              {"reverseContinue", -1}, {"stepBack", depth_}};
     if (!deepest.contains(command)) throw std::runtime_error(fmt::format("the debugger has no request `{}`", command));
     if (command == "reverseContinue" || command == "stepBack") {
@@ -151,11 +167,14 @@ class Adapter {
 
   Json launch(const Json& arguments) {
     if (debuggee_ || configured_) throw std::runtime_error("a model has been launched already");
-    project::Request request{.path = std::filesystem::absolute(arguments.at("program").get<std::string>()).lexically_normal()};
+    project::Request request{
+        .path = std::filesystem::absolute(arguments.at("program").get<std::string>()).lexically_normal()};
     project::Loader loader;
-    for (const std::string& name : arguments.value("with", std::vector<std::string>())) request.modules.push_back(project::findModule(loader, name, request.path));
+    for (const std::string& name : arguments.value("with", std::vector<std::string>()))
+      request.modules.push_back(project::findModule(loader, name, request.path));
     request.overrides.scenario = arguments.value("scenario", "");
-    request.overrides.settings = arguments.value("set", std::vector<std::string>());
+    for (const Json values = arguments.value("set", Json::object()); const auto& [name, value] : values.items())
+      request.overrides.settings.push_back({name, value.is_string() ? value.get<std::string>() : value.dump()});
     simulation::Simulation::Options options{.seed = arguments.value("seed", std::uint64_t(1))};
     options.log = [this](std::string_view text) { client_.print(std::string(text), "stdout"); };
     if (arguments.contains("steps")) options.lastStep = arguments["steps"].get<std::int64_t>();
@@ -169,7 +188,8 @@ class Adapter {
     std::vector<Breakpoint> breakpoints;
     Json answers = Json::array();
     for (const Json& asked : arguments.value("breakpoints", Json::array())) {
-      const auto place = placeOnLine(*debuggee_, path, asked.at("line").get<std::uint32_t>() - 1, asked.value("column", 1U) - 1);
+      const auto place =
+          placeOnLine(*debuggee_, path, asked.at("line").get<std::uint32_t>() - 1, asked.value("column", 1U) - 1);
       answers.push_back(place ? views_->placeOf(*place) : Json{{"message", "This model runs no code here."}});
       answers.back()["verified"] = place.has_value();
       if (place) breakpoints.push_back({asked.value("condition", ""), asked.value("logMessage", ""), {*place}});
@@ -186,7 +206,9 @@ class Adapter {
       if (command == "setFunctionBreakpoints") {
         added.places = placesNamed(*debuggee_, asked.at("name").get<std::string>());
       } else {
-        std::tie(added.kind, added.agent, added.attribute) = Json::parse(asked.at("dataId").get<std::string>()).get<std::tuple<std::string, std::int64_t, std::string>>();
+        std::tie(added.kind, added.agent, added.attribute) =
+            Json::parse(asked.at("dataId").get<std::string>())
+                .get<std::tuple<std::string, std::int64_t, std::string>>();
       }
       answers.push_back({{"verified", !added.places.empty() || !added.attribute.empty()}});
     }

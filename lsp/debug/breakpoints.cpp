@@ -19,6 +19,17 @@ std::string quoted(std::string_view message) {
   return text + "\"";
 }
 
+/// A text's value comes back as a model would write it.
+std::string unquoted(std::string_view written) {
+  std::string text;
+  for (std::size_t place = 1; place + 1 < written.size(); ++place) {
+    const bool escaped = written[place] == '\\';
+    place += escaped ? 1 : 0;
+    text += escaped && written[place] == 'n' ? '\n' : written[place];
+  }
+  return text;
+}
+
 /// An activity's line that declares no node stands for the node that its first arrow leaves, or else enters.
 void offerEdges(const model::Model& model, const std::function<void(SourceRange written, SourceRange point)>& offer) {
   for (const model::Kind* kind : model.kinds) {
@@ -34,9 +45,11 @@ void offerEdges(const model::Model& model, const std::function<void(SourceRange 
 
 }  // namespace
 
-std::optional<SourceRange> placeOnLine(const Debuggee& debuggee, const std::string& path, std::uint32_t line, std::uint32_t column) {
+std::optional<SourceRange> placeOnLine(const Debuggee& debuggee, const std::string& path, std::uint32_t line,
+                                       std::uint32_t column) {
   const auto& files = debuggee.model().files;
-  const auto file = std::ranges::find_if(files, [&](const SourceFile* each) { return project::identityOf(each->path) == project::identityOf(path); });
+  const auto file = std::ranges::find_if(
+      files, [&](const SourceFile* each) { return project::identityOf(each->path) == project::identityOf(path); });
   if (file == files.end()) return std::nullopt;
   const LineMap lines((*file)->text);
   if (line >= lines.lineCount()) return std::nullopt;
@@ -58,7 +71,8 @@ std::optional<SourceRange> placeOnLine(const Debuggee& debuggee, const std::stri
 std::vector<SourceRange> placesNamed(const Debuggee& debuggee, std::string_view name) {
   std::vector<SourceRange> places;
   for (const Point* point : debuggee.points())
-    if (point->form != Point::Form::Change && point->symbol && point->symbol->name == name && std::ranges::count(places, point->range) == 0)
+    if (point->form != Point::Form::Change && point->symbol && point->symbol->name == name &&
+        std::ranges::count(places, point->range) == 0)
       places.push_back(point->range);
   return places;
 }
@@ -70,7 +84,8 @@ void Breakpoints::set(Debuggee& debuggee, const std::string& group, const std::v
     if (changes) debuggee.watchAttributes({breakpoint.attribute});
     for (const SourceRange place : changes ? std::vector<SourceRange>(1) : breakpoint.places) {
       const auto watch = [&](const std::string& text) {
-        return debuggee.watch(changes ? semantics::WatchRequest{text, {}, breakpoint.agent == 0 ? "" : breakpoint.kind} : semantics::WatchRequest{text, place});
+        return debuggee.watch(changes ? semantics::WatchRequest{text, {}, breakpoint.agent == 0 ? "" : breakpoint.kind}
+                                      : semantics::WatchRequest{text, place});
       };
       Armed& added = armed.emplace_back(Armed{breakpoint, place});
       if (!breakpoint.condition.empty()) added.condition = watch(breakpoint.condition);
@@ -79,16 +94,22 @@ void Breakpoints::set(Debuggee& debuggee, const std::string& group, const std::v
   }
 }
 
-bool Breakpoints::hit(Debuggee& debuggee, const Point& point, const std::function<void(const std::string&)>& log) const {
+bool Breakpoints::hit(Debuggee& debuggee, const Point& point,
+                      const std::function<void(const std::string&)>& log) const {
   bool stops = false;
   for (const auto& [group, all] : groups_) {
     for (const Armed& armed : all) {
       const Breakpoint& breakpoint = armed.breakpoint;
-      if (point.form == Point::Form::Change ? point.symbol->name != breakpoint.attribute : point.range != armed.place || point.range.end == 0) continue;
+      if (point.form == Point::Form::Change ? point.symbol->name != breakpoint.attribute
+                                            : point.range != armed.place || point.range.end == 0)
+        continue;
       const auto stack = debuggee.stack();
       const simulation::AgentName self = stack.back().self;
-      if (point.form == Point::Form::Change && (self.id != breakpoint.agent || self.kind->name != breakpoint.kind)) continue;
-      const auto valueOf = [&](std::size_t watch) { return debuggee.evaluate(watch, stack.size() - 1, std::string(self.kind->name), self.id); };
+      if (point.form == Point::Form::Change && (self.id != breakpoint.agent || self.kind->name != breakpoint.kind))
+        continue;
+      const auto valueOf = [&](std::size_t watch) {
+        return debuggee.evaluate(watch, stack.size() - 1, std::string(self.kind->name), self.id);
+      };
       try {
         const std::string holds = armed.condition ? valueOf(*armed.condition) : "true";
         if (holds == "false") continue;
@@ -98,7 +119,7 @@ bool Breakpoints::hit(Debuggee& debuggee, const Point& point, const std::functio
           continue;
         }
         const std::string text = valueOf(*armed.message);
-        log(text.substr(1, text.size() - 2));
+        log(unquoted(text));
       } catch (const simulation::RunError& error) {
         log(std::string("The breakpoint has no value here: ") + error.what());
         stops = true;

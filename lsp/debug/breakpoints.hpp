@@ -17,7 +17,8 @@ struct Breakpoint {
 };
 
 /// The point that a line stands for. Lines and columns count from 0, and columns in UTF-16.
-std::optional<SourceRange> placeOnLine(const Debuggee& debuggee, const std::string& path, std::uint32_t line, std::uint32_t column);
+std::optional<SourceRange> placeOnLine(const Debuggee& debuggee, const std::string& path, std::uint32_t line,
+                                       std::uint32_t column);
 /// Of the nodes and states of that name.
 std::vector<SourceRange> placesNamed(const Debuggee& debuggee, std::string_view name);
 

@@ -14,13 +14,15 @@ constexpr int kDeepestMessage = 32;
 
 Client::Client() {
   std::thread([this] {
-    lsp::readStdioMessages([this](const lsp::Send& send) { send_ = send; }, [this](std::string_view body) { receive(body); });
+    lsp::readStdioMessages([this](const lsp::Send& send) { send_ = send; },
+                           [this](std::string_view body) { receive(body); });
     std::_Exit(0);
   }).detach();
 }
 
 void Client::receive(std::string_view body) {
-  Json request = Json::parse(body, [](int depth, Json::parse_event_t, Json&) { return depth < kDeepestMessage; }, false);
+  Json request =
+      Json::parse(body, [](int depth, Json::parse_event_t, Json&) { return depth < kDeepestMessage; }, false);
   if (!request.is_object() || !request["command"].is_string() || !request["seq"].is_number_integer())
     return print("The debugger was sent something that is not a request.", "stderr");
   if (!request["arguments"].is_object()) request["arguments"] = Json::object();
@@ -54,13 +56,21 @@ void Client::respond(const Json& request, Json response) {
   send(std::move(response));
 }
 
-void Client::answer(const Json& request, Json body) { respond(request, {{"success", true}, {"body", std::move(body)}}); }
+void Client::answer(const Json& request, Json body) {
+  respond(request, {{"success", true}, {"body", std::move(body)}});
+}
 
-void Client::refuse(const Json& request, const std::string& why) { respond(request, {{"success", false}, {"message", why}}); }
+void Client::refuse(const Json& request, const std::string& why) {
+  respond(request, {{"success", false}, {"message", why}});
+}
 
-void Client::tell(const std::string& event, Json body) { send({{"type", "event"}, {"event", event}, {"body", std::move(body)}}); }
+void Client::tell(const std::string& event, Json body) {
+  send({{"type", "event"}, {"event", event}, {"body", std::move(body)}});
+}
 
-void Client::print(const std::string& line, const std::string& category) { tell("output", {{"category", category}, {"output", line + "\n"}}); }
+void Client::print(const std::string& line, const std::string& category) {
+  tell("output", {{"category", category}, {"output", line + "\n"}});
+}
 
 void Client::send(Json message) {
   message["seq"] = ++sent_;

@@ -43,8 +43,8 @@ void Course::endOfRun(const Debuggee& debuggee) {
   if (mode_ == Mode::Search) endSearch(debuggee);
 }
 
-std::optional<std::string> Course::judge(Debuggee& debuggee, const Breakpoints& breakpoints, const Point& point, int depth,
-                                         const std::function<void(const std::string&)>& log) {
+std::optional<std::string> Course::judge(Debuggee& debuggee, const Breakpoints& breakpoints, const Point& point,
+                                         int depth, const std::function<void(const std::string&)>& log) {
   const Position here = debuggee.position();
   if (mode_ == Mode::Search && here >= target_) endSearch(debuggee);
   if (point.range.end == 0 || (mode_ == Mode::Forward && passed_ && here <= *passed_)) return std::nullopt;

@@ -37,7 +37,8 @@ void Debuggee::compile() {
     for (const Diagnostic& diagnostic : project.checked.diagnostics) faults += renderer.render(diagnostic);
     throw std::runtime_error(faults);
   }
-  if (project.model().name.empty()) throw std::runtime_error("this file has no `model` line, so it is a module, and cannot be run");
+  if (project.model().name.empty())
+    throw std::runtime_error("this file has no `model` line, so it is a module, and cannot be run");
   simulation::CompileOptions options{.restores = true, .inspects = true, .debugging = true};
   for (const model::Kind* kind : project.model().kinds)
     for (const model::Attribute* attribute : kind->attributes)
@@ -118,7 +119,8 @@ void Debuggee::reached(const Point& point, int depth) {
 std::size_t Debuggee::watch(const semantics::WatchRequest& request) {
   auto& watches = request_.watches;
   const auto found = std::ranges::find_if(watches, [&](const semantics::WatchRequest& each) {
-    return each.text == request.text && each.place == request.place && each.kind == request.kind && each.assigns == request.assigns;
+    return each.text == request.text && each.place == request.place && each.kind == request.kind &&
+           each.assigns == request.assigns;
   });
   if (found != watches.end()) return found - watches.begin();
   outdated_ = true;
@@ -152,7 +154,9 @@ void Debuggee::assign(std::size_t watch, std::size_t frame, const std::string& k
   furthest_ = position_;
 }
 
-std::vector<simulation::CallFrame> Debuggee::stack() const { return simulation_ ? simulation_->stack() : std::vector<simulation::CallFrame>(); }
+std::vector<simulation::CallFrame> Debuggee::stack() const {
+  return simulation_ ? simulation_->stack() : std::vector<simulation::CallFrame>();
+}
 
 std::vector<simulation::NamedText> Debuggee::inspect(const std::string& kind, std::int64_t id) {
   return simulation_->inspect(*engine_, agent(kind, id)).value_or(std::vector<simulation::NamedText>());

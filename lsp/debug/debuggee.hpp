@@ -26,8 +26,8 @@ class Debuggee : simulation::Debugger {
   /// Throws std::runtime_error with the model's faults, ready to print.
   Debuggee(project::Request request, simulation::Simulation::Options options);
 
-  /// Runs from the beginning of a step no later than that one to the end of the run, and tells `listener` of each point.
-  /// Throws Interruption or simulation::RunError, after which the state can still be looked at.
+  /// Runs from the beginning of a step no later than that one to the end of the run, and tells `listener` of each
+  /// point. Throws Interruption or simulation::RunError, after which the state can still be looked at.
   void play(std::int64_t step, std::function<void(const Point&, int depth)> listener);
   /// The step at which `play` would begin.
   std::int64_t replayStart(std::int64_t step) const;

@@ -7,7 +7,9 @@
 namespace muster::debug {
 namespace {
 
-std::string nameOf(simulation::AgentName agent) { return agent.id == 0 ? "World" : fmt::format("{} {}", agent.kind->name, agent.id); }
+std::string nameOf(simulation::AgentName agent) {
+  return agent.id == 0 ? "World" : fmt::format("{} {}", agent.kind->name, agent.id);
+}
 
 std::string titleOf(const simulation::CallFrame& frame) {
   const Point& point = *frame.point;
@@ -26,7 +28,9 @@ Json Views::placeOf(SourceRange range) const {
   const SourceFile& file = *debuggee_.model().files[std::size_t(range.file)];
   const LineMap lines(file.text);
   const LineColumn begin = lines.position(range.begin, ColumnUnit::Utf16);
-  return {{"source", {{"name", file.path.substr(file.path.rfind('/') + 1)}, {"path", file.path}}}, {"line", begin.line + 1}, {"column", begin.column + 1}};
+  return {{"source", {{"name", file.path.substr(file.path.rfind('/') + 1)}, {"path", file.path}}},
+          {"line", begin.line + 1},
+          {"column", begin.column + 1}};
 }
 
 Json Views::stackTrace(const simulation::RunError* failure) const {
@@ -80,7 +84,8 @@ std::vector<simulation::NamedText> Views::valuesOf(const Holder& holder) {
 }
 
 Json Views::variable(const simulation::NamedText& value) {
-  const int members = value.agent ? referenceTo({std::nullopt, std::string(value.agent->kind->name), value.agent->id}) : 0;
+  const int members =
+      value.agent ? referenceTo({std::nullopt, std::string(value.agent->kind->name), value.agent->id}) : 0;
   return {{"name", value.name}, {"value", value.text}, {"variablesReference", members}};
 }
 
@@ -94,7 +99,8 @@ std::size_t Views::watchIn(const Holder& holder, const std::string& text, bool a
   semantics::WatchRequest request{text, std::nullopt, holder.id == 0 ? "" : holder.kind, assigns};
   if (holder.frame) {
     const Point& point = *debuggee_.stack().at(*holder.frame).point;
-    if (point.form != Point::Form::Phase && point.form != Point::Form::Change) request = {text, point.range, "", assigns};
+    if (point.form != Point::Form::Phase && point.form != Point::Form::Change)
+      request = {text, point.range, "", assigns};
   }
   const std::size_t watch = debuggee_.watch(request);
   if (debuggee_.isOutdated()) throw NeedsReplay();
@@ -107,9 +113,11 @@ Json Views::evaluate(const Json& arguments) {
   // A plain name, which is what hovering asks for, needs no replay.
   for (const Holder& holder : {scope, Holder{std::nullopt, scope.kind, scope.id}})
     for (const simulation::NamedText& value : valuesOf(holder))
-      if (value.name == text) return {{"result", value.text}, {"variablesReference", variable(value)["variablesReference"]}};
+      if (value.name == text)
+        return {{"result", value.text}, {"variablesReference", variable(value)["variablesReference"]}};
   const std::size_t watch = watchIn(scope, text, false);
-  return {{"result", debuggee_.evaluate(watch, scope.frame.value_or(0), scope.kind, scope.id)}, {"variablesReference", 0}};
+  return {{"result", debuggee_.evaluate(watch, scope.frame.value_or(0), scope.kind, scope.id)},
+          {"variablesReference", 0}};
 }
 
 Json Views::setVariable(const Json& arguments) {
@@ -123,7 +131,8 @@ Json Views::setVariable(const Json& arguments) {
 }
 
 Json Views::dataBreakpointInfo(const Json& arguments) const {
-  const Json none{{"dataId", nullptr}, {"description", "Only an attribute of an agent or of the world can be watched."}};
+  const Json none{{"dataId", nullptr},
+                  {"description", "Only an attribute of an agent or of the world can be watched."}};
   if (!arguments.contains("variablesReference") || holderIn(arguments).frame) return none;
   const Holder& holder = holderIn(arguments);
   const auto shown = arguments.at("name").get<std::string>();

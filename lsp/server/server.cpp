@@ -43,9 +43,9 @@ std::optional<std::size_t> contentLengthIn(std::string_view header) {
 
 /// Cuts a stream into messages. Reading blocks only the calling thread, since the session has threads of its own.
 template <class Stream>
-int converse(Stream& input, Stream& output, const std::string& secret) {
+int converse(Stream& input, Stream& output, auto connect) {
   std::mutex writing;
-  Connection connection(secret, [&](const std::string& body) {
+  auto connection = connect([&](const std::string& body) {
     const std::string header = fmt::format("Content-Length: {}\r\n\r\n", body.size());
     const std::scoped_lock lock(writing);
     asio::error_code gone;  // The reader finds that out too.
@@ -93,15 +93,40 @@ void surviveBrokenPipes() {
   std::signal(SIGPIPE, [](int) {});
 }
 
-}  // namespace
-
-int serveStdio() {
+int converseOnStdio(auto connect) {
   surviveBrokenPipes();
   asio::io_context context;
   asio::posix::stream_descriptor input(context, fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3));
   asio::posix::stream_descriptor output(context, fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3));
   dup2(STDERR_FILENO, STDOUT_FILENO);  // What a library prints must not land inside a message.
-  return converse(input, output, "");
+  return converse(input, output, connect);
+}
+
+/// A connection of another protocol with the same framing, for which bytes that are no message are an empty one.
+struct Listener {
+  static bool admitted() { return true; }
+  bool receive(std::string_view body) const {
+    hear(body);
+    return true;
+  }
+  void refuse(std::string_view /*why*/) const { hear({}); }
+  static int finish() { return 0; }
+
+  std::function<void(std::string_view)> hear;
+};
+
+}  // namespace
+
+int serveStdio() {
+  return converseOnStdio([](Send send) { return Connection("", std::move(send)); });
+}
+
+void readStdioMessages(const std::function<void(const Send&)>& open,
+                       const std::function<void(std::string_view)>& receive) {
+  converseOnStdio([&](const Send& send) {
+    open(send);
+    return Listener{receive};
+  });
 }
 
 int serveTcp(std::uint16_t port, std::string secret) {
@@ -121,7 +146,9 @@ int serveTcp(std::uint16_t port, std::string secret) {
     }
     fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC);
     socket.set_option(asio::ip::tcp::no_delay(true), error);
-    std::thread([secret, socket = std::move(socket)]() mutable { converse(socket, socket, secret); }).detach();
+    std::thread([secret, socket = std::move(socket)]() mutable {
+      converse(socket, socket, [&](Send send) { return Connection(secret, std::move(send)); });
+    }).detach();
   }
 }
 

@@ -4,10 +4,16 @@
 #include <cstdint>
 #include <string>
 
+#include "lsp/server/connection.hpp"
+
 namespace muster::lsp {
 
 /// Serves one client on standard input and output. Gives the exit status that the protocol asks for.
 int serveStdio();
+
+/// The same framing for another protocol. `open` is given the way to write, which lasts until the input has ended.
+void readStdioMessages(const std::function<void(const Send&)>& open,
+                       const std::function<void(std::string_view)>& receive);
 
 /// Serves clients on 127.0.0.1 until the process is ended, and prints the port, which may be 0 for any, on standard
 /// output. A client's first message must be `initialize`, with the secret as `initializationOptions.secret`.

@@ -312,3 +312,26 @@ step("the walkthrough's New Model copies an example and opens it", async () => {
   await code.expectActive("my_wolf_sheep/wolf_sheep.muster");
   assert(existsSync(inFolder("my_wolf_sheep/wolf_sheep.muster")));
 });
+
+step("F5 stops in one ant's change of state, and steps back", async () => {
+  cpSync(path.join(root, "examples/ants/ants.muster"), inFolder("ants.muster"));
+  await code.open("ants.muster");
+  const lines = readFileSync(inFolder("ants.muster"), "utf8").split("\n");
+  await code.goTo(lines.findIndex((line) => line.includes("resting -[after")) + 1, 1);
+  await code.command("Debug: Add Conditional Breakpoint");
+  await code.page.locator(".breakpoint-widget .monaco-editor.focused").waitFor();
+  await code.page.keyboard.insertText("id == 17");
+  await code.page.keyboard.press("Enter");
+  await code.page.locator(".codicon-debug-breakpoint-conditional").first().waitFor();
+  await code.page.keyboard.press("F5");
+  const calls = code.page.locator(".debug-call-stack");
+  await calls.getByText("changing state (Ant 17)").waitFor();
+  await code.page.locator(".debug-variables").getByText("resting").waitFor();
+  await code.command("Debug: Step Over");
+  await calls.getByText("entering outside (Ant 17)").waitFor();
+  await screenshot("debugger");
+  await code.page.locator(".debug-toolbar").getByRole("button", { name: "Step Back" }).click();
+  await calls.getByText("changing state (Ant 17)").waitFor();
+  await code.command("Debug: Stop");
+  await code.page.locator(".debug-toolbar").waitFor({ state: "hidden" });
+});

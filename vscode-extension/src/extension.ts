@@ -1,5 +1,6 @@
 // Wires the commands and views to the language server, which alone knows the language's rules.
 import * as vscode from "vscode";
+import { registerDebugger } from "./debugger";
 import { DiagramPanel } from "./diagramPanel";
 import { newModel } from "./newModel";
 import { PrimitivesView } from "./primitivesView";
@@ -31,6 +32,7 @@ export function activate(context: vscode.ExtensionContext): void {
     command("stop", () => runs.stop()),
     command("showDiagram", (target) => diagram.show(target)),
     command("newModel", newModel),
+    ...registerDebugger(),
     command("restart", () => started.restart()),
     vscode.window.registerWebviewViewProvider("muster.runView", runs, {
       webviewOptions: { retainContextWhenHidden: true },

@@ -1,0 +1,204 @@
+import assert from "node:assert/strict";
+import { spawn, spawnSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import * as path from "node:path";
+import { check, frame, muster, Peer, temporaryFolder } from "./client";
+
+const meadow = `model Meadow
+param limit: int = 9
+clock { duration = 5 steps }
+agent Sheep {
+  attribute energy: real = id
+  attribute luck: real = 0
+  test rich = energy > 6
+  action eat(amount: real) {
+    var bite = amount * 2
+    energy += bite
+    luck = uniform(0, 1) + 1 div (limit - clock.step)
+  }
+  activity live {
+    node graze = eat(1)
+    start -> rich
+    rich -[yes]-> end
+    rich -[no]-> graze -> end
+  }
+  states mood {
+    state calm
+    state glad
+    start -> calm
+    calm -[rich]-> glad
+  }
+  step { live }
+}
+start { create 3 Sheep }
+probe energy = sum(Sheep, it.energy)
+probe luck = sum(Sheep, it.luck)
+`;
+
+interface Packet {
+  event?: string;
+  request_seq?: number;
+  success?: boolean;
+  message?: string;
+  body?: unknown;
+}
+interface Variable {
+  name: string;
+  value: string;
+  variablesReference: number;
+}
+
+class Debugger extends Peer {
+  readonly file = path.join(temporaryFolder(), "meadow.muster");
+  private sequence = 0;
+
+  constructor(
+    readonly text: string,
+    readonly child = spawn(muster, ["dap"], { stdio: ["pipe", "pipe", "inherit"] }),
+  ) {
+    super(child.stdout, child.stdin);
+    writeFileSync(this.file, text);
+  }
+
+  async request<Body>(command: string, args: unknown = {}): Promise<Body> {
+    const seq = ++this.sequence;
+    this.send({ seq, type: "request", command, arguments: args });
+    const answer = (await this.take(command, (each) => (each as Packet).request_seq === seq)) as Packet;
+    if (!answer.success) throw new Error(answer.message);
+    return answer.body as Body;
+  }
+
+  async event<Body>(name: string): Promise<Body> {
+    return ((await this.take(name, (each) => (each as Packet).event === name)) as Packet).body as Body;
+  }
+
+  async launch(settings = {}): Promise<void> {
+    await this.request("initialize", { adapterID: "muster" });
+    await this.request("launch", { program: this.file, ...settings });
+    await this.event("initialized");
+  }
+
+  breakAt(text?: string, extra = {}): Promise<unknown> {
+    const line = this.text.split("\n").findIndex((each) => each.includes(text ?? "")) + 1;
+    return this.request("setBreakpoints", { source: { path: this.file }, breakpoints: text ? [{ line, ...extra }] : [] });
+  }
+
+  async top(): Promise<{ id: number; name: string; line: number }> {
+    const { stackFrames } = await this.request<{ stackFrames: { id: number; name: string; line: number }[] }>("stackTrace");
+    assert(stackFrames[0]);
+    return stackFrames[0];
+  }
+
+  /** Gives why and where it next stops. */
+  async go(command: string): Promise<string> {
+    await this.request(command);
+    const { reason } = await this.event<{ reason: string }>("stopped");
+    const { threads } = await this.request<{ threads: { name: string }[] }>("threads");
+    const { name, line } = await this.top();
+    return `${reason}, ${threads[0]?.name ?? ""}, line ${line}: ${name}`;
+  }
+
+  async value(expression: string): Promise<string> {
+    return (await this.request<{ result: string }>("evaluate", { expression, frameId: (await this.top()).id })).result;
+  }
+
+  async scope(name: string): Promise<number> {
+    const { scopes } = await this.request<{ scopes: Variable[] }>("scopes", { frameId: (await this.top()).id });
+    return scopes.find((each) => each.name === name)?.variablesReference ?? 0;
+  }
+
+  async printedToTheEnd(command = "continue"): Promise<string> {
+    await this.request(command);
+    await this.event("terminated");
+    const printed = (this.inbox as Packet[]).filter(({ event }) => event === "output");
+    return printed.map(({ body }) => (body as { output: string }).output).join("");
+  }
+}
+
+function debugging(name: string, body: (run: Debugger) => Promise<void>, text = meadow): void {
+  check(name, async () => {
+    const run = new Debugger(text);
+    try {
+      await body(run);
+    } finally {
+      run.child.kill();
+    }
+  });
+}
+
+debugging("stops for one agent, steps both ways, and ends as a plain run does", async (run) => {
+  await run.launch();
+  await run.breakAt("energy += bite", { condition: "id == 2" });
+  assert.equal(await run.go("configurationDone"), "breakpoint, Step 1, line 10: Sheep.eat (Sheep 2)");
+  assert.equal(await run.value("bite"), "2");
+  assert.equal(await run.value("sum(Sheep, it.energy) + bite + round(uniform(0, 0.1))"), "10");
+  await assert.rejects(run.value("enrgy"), /enrgy/);
+  assert.equal(await run.go("next"), "step, Step 1, line 11: Sheep.eat (Sheep 2)");
+  assert.equal(await run.value("energy"), "4");
+  assert.equal(await run.go("stepBack"), "breakpoint, Step 1, line 10: Sheep.eat (Sheep 2)");
+  assert.equal(await run.value("energy"), "2");
+  assert.equal(await run.go("stepOut"), "step, Step 1, line 25: Sheep.step (Sheep 3)");
+  assert.match(await run.go("stepIn"), /Sheep.live, at rich \(Sheep 3\)/);
+  assert.match(await run.go("continue"), /^breakpoint, Step 2, line 10/);
+  assert.match(await run.go("reverseContinue"), /^breakpoint, Step 1, line 10/);
+  assert.match(await run.go("reverseContinue"), /^entry, Step 0, line 27/);
+  await run.breakAt();
+  const plain = spawnSync(muster, ["run", run.file], { encoding: "utf8" }).stdout.trim().split(/[\n,]/);
+  assert((await run.printedToTheEnd()).endsWith(`energy = ${plain.at(-2) ?? ""}\nluck = ${plain.at(-1) ?? ""}\n`));
+});
+
+debugging("stops at states, nodes and changes, and logs", async (run) => {
+  await run.launch();
+  await run.request("setFunctionBreakpoints", { breakpoints: [{ name: "glad" }] });
+  assert.equal(await run.go("configurationDone"), "breakpoint, Step 3, line 21: entering glad (Sheep 3)");
+  await run.request("setFunctionBreakpoints", { breakpoints: [] });
+  await run.breakAt("rich -[no]", { condition: "id == 1" });
+  assert.match(await run.go("reverseContinue"), /^breakpoint, Step \d, line 15: Sheep.live, at rich \(Sheep 1\)/);
+  await run.breakAt();
+  const { dataId } = await run.request<{ dataId: string }>("dataBreakpointInfo", { variablesReference: await run.scope("Sheep 1"), name: "energy" });
+  await run.request("setDataBreakpoints", { breakpoints: [{ dataId }] });
+  assert.match(await run.go("continue"), /^data breakpoint, Step \d, line 10: energy has changed \(Sheep 1\)/);
+  await run.breakAt("step { live }", { logMessage: 'sheep "{id}" has {energy}', condition: "id == 1" });
+  await run.request("setDataBreakpoints", { breakpoints: [] });
+  assert.match(await run.printedToTheEnd(), /sheep "1" has 7\n/);
+});
+
+debugging("a value that is set stays set through replays", async (run) => {
+  await run.launch();
+  await run.breakAt("energy += bite", { condition: "id == 1 and clock.step == 2" });
+  await run.go("configurationDone");
+  await run.request("setVariable", { variablesReference: await run.scope("Locals"), name: "bite", value: "100" });
+  await run.request("setVariable", { variablesReference: await run.scope("Sheep 1"), name: "energy", value: "1000" });
+  await run.go("next");
+  assert.equal(await run.value("energy * 1"), "1100");
+  assert.match(await run.printedToTheEnd(), /energy = 1115\n/);
+});
+
+debugging("an error stops the run with its state, and can be stepped back from", async (run) => {
+  await run.launch({ set: { limit: 2 } });
+  assert.match(await run.go("configurationDone"), /^exception, Step 2, line 11/);
+  assert.equal(await run.value("limit - clock.step + bite"), "2");
+  assert.match((await run.request<{ description: string }>("exceptionInfo")).description, /zero|0/);
+  assert.match(await run.go("stepBack"), /^step, Step 2, line 11/);
+  assert.match(await run.go("stepBack"), /^step, Step 2, line 10/);
+});
+
+debugging(
+  "an endless turn can be paused, bad messages get errors, and the debugger ends with its editor",
+  async (run) => {
+    await assert.rejects(run.request("stackTrace"), /no model is running/);
+    await assert.rejects(run.request("launch", { program: 7 }), /wrong type/);
+    await assert.rejects(run.request("launch", { program: run.file + "x" }), /meadow.musterx/);
+    run.output.write(frame("[".repeat(100_000)));
+    await run.launch();
+    await run.request("configurationDone");
+    await assert.rejects(run.request("variables", { variablesReference: 9 }), /pause the run first/);
+    assert.match(await run.go("pause"), /^pause/);
+    await assert.rejects(run.request("variables", { variablesReference: 9 }), /moved on/);
+    await run.request("continue");
+    const exited = new Promise((resolve) => run.child.on("exit", resolve));
+    run.output.end();
+    assert.equal(await exited, 0);
+  },
+  "model Endless\nattribute turns: int = 0\nstart { while true { turns += 1 } }\n",
+);
