@@ -80,11 +80,16 @@ class Debugger extends Peer {
 
   breakAt(text?: string, extra = {}): Promise<unknown> {
     const line = this.text.split("\n").findIndex((each) => each.includes(text ?? "")) + 1;
-    return this.request("setBreakpoints", { source: { path: this.file }, breakpoints: text ? [{ line, ...extra }] : [] });
+    return this.request("setBreakpoints", {
+      source: { path: this.file },
+      breakpoints: text ? [{ line, ...extra }] : [],
+    });
   }
 
   async top(): Promise<{ id: number; name: string; line: number }> {
-    const { stackFrames } = await this.request<{ stackFrames: { id: number; name: string; line: number }[] }>("stackTrace");
+    const { stackFrames } = await this.request<{ stackFrames: { id: number; name: string; line: number }[] }>(
+      "stackTrace",
+    );
     assert(stackFrames[0]);
     return stackFrames[0];
   }
@@ -137,7 +142,8 @@ debugging("stops for one agent, steps both ways, and ends as a plain run does", 
   assert.equal(await run.value("energy"), "4");
   assert.equal(await run.go("stepBack"), "breakpoint, Step 1, line 10: Sheep.eat (Sheep 2)");
   assert.equal(await run.value("energy"), "2");
-  assert.equal(await run.go("stepOut"), "step, Step 1, line 25: Sheep.step (Sheep 3)");
+  assert.equal(await run.go("stepOut"), "step, Step 1, line 7: Sheep.rich (Sheep 3)");
+  assert.equal(await run.go("next"), "step, Step 1, line 25: Sheep.step (Sheep 3)");
   assert.match(await run.go("stepIn"), /Sheep.live, at rich \(Sheep 3\)/);
   assert.match(await run.go("continue"), /^breakpoint, Step 2, line 10/);
   assert.match(await run.go("reverseContinue"), /^breakpoint, Step 1, line 10/);
@@ -155,7 +161,10 @@ debugging("stops at states, nodes and changes, and logs", async (run) => {
   await run.breakAt("rich -[no]", { condition: "id == 1" });
   assert.match(await run.go("reverseContinue"), /^breakpoint, Step \d, line 15: Sheep.live, at rich \(Sheep 1\)/);
   await run.breakAt();
-  const { dataId } = await run.request<{ dataId: string }>("dataBreakpointInfo", { variablesReference: await run.scope("Sheep 1"), name: "energy" });
+  const { dataId } = await run.request<{ dataId: string }>("dataBreakpointInfo", {
+    variablesReference: await run.scope("Sheep 1"),
+    name: "energy",
+  });
   await run.request("setDataBreakpoints", { breakpoints: [{ dataId }] });
   assert.match(await run.go("continue"), /^data breakpoint, Step \d, line 10: energy has changed \(Sheep 1\)/);
   await run.breakAt("step { live }", { logMessage: 'sheep "{id}" has {energy}', condition: "id == 1" });
