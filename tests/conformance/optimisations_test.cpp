@@ -1,0 +1,119 @@
+// Each optimisation of the lowering changes the code of a model that it suits, and leaves the results alone.
+#include <gmock/gmock.h>
+
+#include <map>
+
+#include "interp/ir/passes.hpp"
+#include "interp/simulation/simulation.hpp"
+#include "tests/conformance/engines.hpp"
+
+namespace muster::test {
+namespace {
+
+using testing::HasSubstr;
+
+const std::string kHeading = "model Trial\nclock { duration = 5 steps }\n";
+
+/// Only some turns write `alive`, and a rover in the same phase reads the cells as they were.
+std::string latticeModel(const std::string& space) {
+  return kHeading + "grid { " + space + R"( }
+    cell {
+      attribute heat: real = uniform(0, 1) next 0.5 * heat + 0.5 * (mean(neighbours, it.heat) ?? 0)
+      attribute alive: bool = chance(0.4)
+      function around: int = count(neighbours where it.alive)
+      step { if around == 3 { alive = true } else if around != 2 { alive = false } }
+    }
+    agent Rover {
+      attribute felt: real = 0 next felt + cell.heat
+      step {
+        let lively = neighbours where it.alive
+        if let warmest = max_by(lively, it.heat) { move_to(warmest) }
+      }
+    }
+    start { create 5 Rover }
+    schedule { together(Rover, Cell) }
+    probe warmth = sum(Cell, it.heat * (1 + it.position.x + 100 * it.position.y))
+    probe living = count(Cell where it.alive)
+    probe feeling = sum(Rover, it.felt)
+  )";
+}
+
+/// Heights are few, so that there are ties.
+const std::string kClimbers = kHeading + R"(
+    plane { width = 12, height = 9 }
+    cell { attribute level: int = 0 next random(0..3) }
+    agent Climber { <<Move>> { source = Cell.level, scope = 1.5, stop = 3 }; <<Wander>> }
+    agent Diver { <<Move>> { source = Cell.level, weight = -1 } }
+    start { create 30 Climber; create 30 Diver }
+    probe climbers = sum(Climber, it.position.x + 100 * it.position.y)
+    probe divers = sum(Diver, it.position.x + 100 * it.position.y)
+  )";
+
+const std::string kCrowd = kHeading + R"(
+    plane { width = 300, height = 300 }
+    agent Walker {
+      attribute mood: int = random(0..5)
+      step {
+        let near = Walker within 3
+        mood = min(count(near) + count(near where it.mood > 2), 5)
+        wander
+      }
+    }
+    start { create 9000 Walker }
+    probe spirits = sum(Walker, it.mood)
+  )";
+
+TEST(Optimisations, EachChangesTheCodeButNotTheResults) {
+  const std::string lattice = latticeModel("width = 23, height = 7");
+  const std::map<std::string, std::string> models{{"narrow-storage", kCrowd}, {"lanes", kCrowd},
+                                                  {"fuse-queries", kCrowd},   {"prefetch", kCrowd},
+                                                  {"climb-cells", kClimbers}, {"inland-cells", lattice},
+                                                  {"swap-columns", lattice},  {"stream-sets", lattice},
+                                                  {"threads", lattice},       {"unroll-neighbours", lattice}};
+  const TemporaryFolder folder;
+  for (const std::string& pass : simulation::passNames()) {
+    if (std::ranges::count(ir::passNames(), pass)) continue;  // Those are in tests/engines.
+    SCOPED_TRACE(pass);
+    ASSERT_TRUE(models.contains(pass));
+    const std::string path = folder.write("trial.muster", models.at(pass)), without = "--disable-pass=" + pass;
+    EXPECT_TRUE(runMuster({"run", path, "--print-ir"}).out != runMuster({"run", path, "--print-ir", without}).out);
+    const Outcome outcome = runMuster({"run", path});
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_EQ(outcome.out, runMuster({"run", path, without}).out);
+  }
+}
+
+TEST(Optimisations, CellsFindTheSameNeighboursOnEveryShapeOfLattice) {
+  const TemporaryFolder folder;
+  for (const char* space : {"width = 21, height = 4, wrap = true", "width = 3, height = 3",
+                            "width = 2, height = 9, wrap = true", "width = 19, height = 5, neighbourhood = von_neumann",
+                            "width = 12, height = 6, neighbourhood = hexagonal, wrap = true"}) {
+    const Outcome outcome = runOnEveryEngine({folder.write("trial.muster", latticeModel(space))});
+    EXPECT_EQ(outcome.status, 0) << space << outcome.err;
+  }
+}
+
+TEST(Optimisations, AFaultInLanesIsThatOfTheFirstCell) {
+  const TemporaryFolder folder;
+  const std::string path = folder.write("trial.muster", kHeading + R"(
+    grid { width = 40, height = 3 }
+    cell {
+      attribute gap: real = if position.x >= 13 and position.y >= 1 then 0 else 1
+      attribute flow: real = -1 next flow / gap
+    })");
+  EXPECT_THAT(runMuster({"run", path, "--print-ir"}).out, HasSubstr("= divide xx"));
+  const Outcome outcome = runOnEveryEngine({path});
+  EXPECT_THAT(outcome.err, HasSubstr("`flow` would be -inf"));
+  EXPECT_THAT(outcome.err, HasSubstr("Cell 54"));
+}
+
+TEST(Optimisations, TheLatticeBenchmarksAreVectorised) {
+  const auto assemblyOf = [](const std::string& name) {
+    return runMuster({"run", "tests/benchmarks/models/" + name + ".muster", "--print-assembly"}).out;
+  };
+  EXPECT_NE(assemblyOf("life").find("paddb"), std::string::npos);
+  EXPECT_NE(assemblyOf("diffusion").find("addpd"), std::string::npos);
+}
+
+}  // namespace
+}  // namespace muster::test
