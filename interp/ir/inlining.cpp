@@ -138,7 +138,7 @@ void inlineCalls(Program& program) {
     const bool onlyCall = graph.callCount[call.target] == 1 && !callee.exported;
     if (call.rare || (callerSize + size > kLargestCaller && !(onlyCall && callerSize <= kTinyCaller))) return false;
     if (onlyCall) return true;
-    if (size > std::min(kSharedCallee, allowance)) return false;
+    if (size > std::min(graph.callCount[call.target] > 2 ? kSharedCallee : 2 * kSharedCallee, allowance)) return false;
     allowance -= size;
     return true;
   };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 
 #include "interp/lowering/code.hpp"
 
@@ -38,6 +39,48 @@ bool sameExpression(const Expr& a, const Expr& b) {
          std::equal(a.operands.begin(), a.operands.end(), b.operands.begin(), b.operands.end(),
                     [](const Expr* x, const Expr* y) { return sameExpression(*x, *y); });
 }
+
+/// The `count` queries that a loop's body amounts to, each with the statement that adds it to a variable.
+class Tallies {
+ public:
+  Tallies(Context& context, const model::Statement& loop) : context_(context), loop_(loop) {}
+
+  /// False when the block does anything else.
+  bool collect(model::Block block, const Expr* set) {
+    return std::all_of(block.begin(), block.end(), [&](const model::Statement* statement) {
+      if (statement->kind == StatementKind::If && statement->otherwise.empty())
+        return !anyPart(*statement->value, [&](const Expr& part) { return isCounter(part); }) &&
+               collect(statement->body, make({.op = Op::Where, .type = set->type}, {set, statement->value}));
+      if (statement->kind != StatementKind::Assign || statement->combine != Op::Add ||
+          statement->target->op != Op::Local || statement->target->type->kind != TypeKind::Int ||
+          statement->value->op != Op::Literal || statement->value->integer != 1)
+        return false;
+      found.emplace_back(make({.op = Op::Query, .type = context_.typeOf(TypeKind::Int), .text = "count"}, {set}),
+                         statement);
+      return true;
+    });
+  }
+
+  std::vector<std::pair<const Expr*, const model::Statement*>> found;
+
+ private:
+  bool isCounter(const Expr& part) const {
+    return part.op == Op::Local && anyStatement(loop_, [&](const model::Statement& each) {
+             return each.target && each.target->symbol == part.symbol;
+           });
+  }
+
+  const Expr* make(Expr expression, std::vector<const Expr*> operands) {
+    expression.local = loop_.local;
+    expression.operands = operands_.emplace_back(std::move(operands));
+    return &expressions_.emplace_back(expression);
+  }
+
+  Context& context_;
+  const model::Statement& loop_;
+  std::deque<Expr> expressions_;
+  std::deque<std::vector<const Expr*>> operands_;
+};
 
 Scalar sumOfLanes(const Variable& lanes) { return operate(ir::Op::SumLanes, {lanes.get()}); }
 
@@ -219,6 +262,29 @@ std::optional<Value> Fusion::reduce(Frame& frame, const Expr& query) {
   if (!reduction) return std::nullopt;
   alone.search({*reduction});
   return alone.results_.at(&query);
+}
+
+bool Fusion::reduce(Frame& frame, const model::Statement& loop) {
+  Tallies tallies(frame.context, loop);
+  // A debugger must be able to stop in the body.
+  if (!frame.context.uses("lanes") || frame.context.instruments.debugging || !tallies.collect(loop.body, loop.value) ||
+      tallies.found.empty())
+    return false;
+  Fusion alone(frame);
+  std::vector<Reduction> reductions;
+  for (const auto& [query, statement] : tallies.found) {
+    const auto reduction = alone.parse(*query);
+    if (!reduction) return false;
+    reductions.push_back(*reduction);
+  }
+  alone.search(reductions);
+  for (const auto& [query, statement] : tallies.found) {
+    const At at(statement->range);
+    assign(frame, *statement->target, [&](const std::function<Value()>& old) {
+      return intValue(frame.context, checked(ir::Op::Add, old().scalar(), alone.results_.at(query).scalar()));
+    });
+  }
+  return true;
 }
 
 bool Fusion::absorbs(model::Block remaining) {

@@ -24,6 +24,9 @@ class Fusion {
   bool inLanes() const { return lanes_ != nullptr; }
   /// Lowers the query in lanes, with any others that can share its search. Nothing when it does not fit.
   static std::optional<Value> reduce(Frame& frame, const model::Expr& query);
+  /// Lowers a `for` whose body only counts, as in `if test { total += 1 }`, as the queries that it amounts to. False
+  /// when it does not fit.
+  static bool reduce(Frame& frame, const model::Statement& loop);
 
  private:
   struct Reduction {

@@ -53,6 +53,7 @@ bool mayChangeAgents(const Statement& statement) {
 
 /// `for` takes the members as they are when it starts, so a set is built first if its body could change who is in it.
 void lowerFor(Frame& frame, const Statement& statement, const Visit& note) {
+  if (Fusion::reduce(frame, statement)) return;
   const Expr& set = withoutWidening(*statement.value);
   const ir::Label end = newLabel();
   const Visit visit = [&](const Value& member) {
@@ -165,6 +166,7 @@ void lowerBlock(Frame& frame, model::Block block) {
     // The search may not look ahead from here, as it would meet the `let` that is now gone.
     const Fusion alone(frame);
     const At atNext(next.range);
+    reachPoint(frame, runtime::Point::Form::Statement, next.range);
     lowerInBlock(frame, next);
   }
   frame.inScope.resize(outer);

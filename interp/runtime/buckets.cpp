@@ -116,6 +116,8 @@ class Buckets final : public SpatialIndex {
   /// Makes the blocks from `first` up to `blocks_` exist, empty.
   void addBlocks(Word first) {
     if (const auto words = std::size_t(blocks_ * layout_.fields * kLanes); words > pool_.size()) {
+      // Room that is never touched takes no memory, whereas moving the pool would hold it twice.
+      if (words > pool_.capacity()) pool_.reserve(3 * words);
       pool_.resize(words);
       slots_.resize(blocks_ * kLanes);
     }
@@ -127,7 +129,7 @@ class Buckets final : public SpatialIndex {
 
   void grow(Word bucket) {
     BucketHead& head = heads_[bucket];
-    const std::int32_t room = room_[bucket] + 1 + room_[bucket] / 2;
+    const std::int32_t room = room_[bucket] + 1 + room_[bucket] / 4;
     Word first = blocks_;
     if (std::size_t(room) < freeRuns_.size() && !freeRuns_[room].empty()) {
       first = freeRuns_[room].back();

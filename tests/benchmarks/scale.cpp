@@ -71,7 +71,7 @@ void measureLayer() {
 }
 
 void measureStates() {
-  constexpr int kAgents = 20'000;
+  constexpr int kAgents = 2000;
   const auto perTurn = [&](int states) {
     std::string machine;
     for (int state = 0; state < states; ++state)

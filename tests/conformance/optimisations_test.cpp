@@ -93,6 +93,33 @@ TEST(Optimisations, CellsFindTheSameNeighboursOnEveryShapeOfLattice) {
   }
 }
 
+TEST(Optimisations, ALoopThatCountsGoesInLanesAndAgreesWithItsQuery) {
+  const TemporaryFolder folder;
+  const auto modelWith = [&](const std::string& body, const std::string& space) {
+    return folder.write("trial.muster", kHeading + space + R"(
+      agent Walker {
+        attribute mood: int = random(0..5)
+        attribute seen: int = 0
+        step { var all = 0; var glad = 10; )" +
+                                            body + R"(; seen += 100 * all + glad }
+      }
+      start { create 60 Walker }
+      probe total = sum(Walker, it.seen))");
+  };
+  const std::string loop = "for other in Walker within 2 { all += 1; if other.mood > mood { glad += 1 } }";
+  const std::string queries = "all = count(Walker within 2); glad += count(Walker within 2 where it.mood > mood)";
+  const std::string capped = "for other in Walker within 2 { if all < 2 { all += 1 } }";
+  for (const char* space :
+       {"grid { width = 10, height = 10, exclusive = true }", "plane { width = 10, height = 10 }"}) {
+    EXPECT_THAT(runMuster({"run", modelWith(loop, space), "--print-ir"}).out, HasSubstr("sum_lanes"));
+    const Outcome looped = runOnEveryEngine({modelWith(loop, space)});
+    ASSERT_EQ(looped.status, 0) << looped.err;
+    EXPECT_EQ(looped.out, runMuster({"run", modelWith(queries, space)}).out);
+    const std::string first = runMuster({"run", modelWith(capped, space)}).out;
+    EXPECT_EQ(first, runMuster({"run", modelWith("all = min(count(Walker within 2), 2)", space)}).out);
+  }
+}
+
 TEST(Optimisations, AFaultInLanesIsThatOfTheFirstCell) {
   const TemporaryFolder folder;
   const std::string path = folder.write("trial.muster", kHeading + R"(
