@@ -102,6 +102,7 @@ double instructions(const Command& command) {
 }
 
 std::vector<double> inTurn(const std::vector<std::function<double()>>& measurements, int rounds) {
+  if (const char* chosen = std::getenv("MUSTER_BENCH_ROUNDS")) rounds = std::max(std::atoi(chosen), 1);
   std::vector<std::vector<double>> samples(measurements.size());
   for (int round = 0; round < rounds; ++round)
     for (std::size_t index = 0; index < measurements.size(); ++index) samples[index].push_back(measurements[index]());

@@ -35,7 +35,8 @@ double peakMebibytes(const Command& command);
 /// Counted by Valgrind, which makes native code use AVX2.
 double instructions(const Command& command);
 
-/// Takes the measurements in turn for several rounds, and gives the median of each.
+/// Takes the measurements in turn for several rounds, and gives the median of each. MUSTER_BENCH_ROUNDS overrides how
+/// many.
 std::vector<double> inTurn(const std::vector<std::function<double()>>& measurements, int rounds = 5);
 /// The same for the `median_ms` that each command prints. Each of the others must agree with the first on the mean of
 /// these probes, to within four standard errors.
