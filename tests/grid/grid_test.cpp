@@ -165,6 +165,8 @@ TEST(Town, RecordsAChannelAndAVoltageAsTablesAndMaps) {
 
 TEST(Rural, TakesTheTownsPlaceWithNoOtherChange) {
   const std::string csv = run(kGrid + Words{"--with", "rural"});
+  // Power passes two transformers here, and counts once.
+  EXPECT_NEAR(last(csv, "transformer_kw"), last(csv, "total_net_kw"), last(csv, "loss_kw"));
   EXPECT_THAT(csvColumn(csv, "lowest_bus").back(), testing::StartsWith("yard"));
   EXPECT_GT(lowest(csv, "lowest_pu"), 0.9);
   EXPECT_EQ(last(csv, "cars"), 1);
