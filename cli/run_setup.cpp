@@ -51,9 +51,7 @@ simulation::CompileOptions compileOptionsOf(const RunOptions& options, const pro
                                      .debugging = options.profile};
   for (const std::string& name : options.recordings) {
     const simulation::Recording recording = run::findRecording(model, name);
-    const auto same = [&](const auto& old) {
-      return old.kind == recording.kind && old.attribute == recording.attribute;
-    };
+    const auto same = [&](const auto& old) { return old.kind == recording.kind && old.member == recording.member; };
     if (std::ranges::none_of(compile.recordings, same)) compile.recordings.push_back(recording);
   }
   return compile;

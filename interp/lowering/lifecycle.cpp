@@ -221,6 +221,11 @@ void initialise(Frame& frame, const Birth& birth) {
   const Population& population = *frame.self.population;
   if (population.kind->binds) createObject(frame, frame.self);
   initialiseAttributes(frame, population.kind, birth);
+  startLife(frame);
+}
+
+void startLife(Frame& frame) {
+  const Population& population = *frame.self.population;
   for (const Part& part : population.parts)
     if (!part.late) attachDeclaredPart(frame, part);
   if (population.kind->role == Role::World) return;

@@ -18,6 +18,8 @@ struct Birth {
 Scalar construct(Frame& frame, const Population& population, const Birth& birth);
 /// Initial values, stereotypes, `start` blocks and machines, for an agent that is in place.
 void initialise(Frame& frame, const Birth& birth);
+/// The part of that which follows the initial values.
+void startLife(Frame& frame);
 /// The initial values of the attributes of the frame's agent, or of its stereotype.
 void initialiseAttributes(Frame& frame, const model::Kind* kind, const Birth& birth);
 void giveFirstValue(Frame& frame, const model::Attribute& attribute, const Value& value);

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "interp/lowering/containers.hpp"
+#include "interp/lowering/features.hpp"
 #include "interp/lowering/lifecycle.hpp"
 #include "interp/lowering/points.hpp"
 #include "interp/lowering/schedule.hpp"
@@ -27,15 +30,50 @@ bool needsMaking(const model::Kind& cell) {
          cell.binds;
 }
 
-void makeCells(Frame& world) {
+using Attributes = std::vector<const model::Attribute*>;
+
+/// The cells' attributes in groups, each of which every cell is given before any gets the next. So an initial value or
+/// a `start` block that looks at other cells finds their values there. The last group may be empty.
+std::vector<Attributes> cellPasses(const model::Kind& cell, analysis::EffectAnalysis& effects) {
+  std::vector<Attributes> passes(1);
+  const auto waitsFor = [&](const analysis::Effects& code) {
+    return std::ranges::any_of(passes.back(), [&](const model::Attribute* earlier) {
+      return code.readsOthers.contains(earlier) || code.writesOthers.contains(earlier);
+    });
+  };
+  for (const model::Attribute* attribute : cell.attributes) {
+    if (attribute->role != model::Attribute::Role::Plain || !attribute->initial) continue;
+    if (waitsFor(effects.of(*attribute->initial, cell))) passes.emplace_back();
+    passes.back().push_back(attribute);
+  }
+  const auto waits = [&](model::Block block) { return waitsFor(effects.of(block, cell)); };
+  const auto hasCode = [](const model::Application* applied) { return !applied->stereotype->builtIn; };
+  if (std::ranges::any_of(cell.starts, waits) || std::ranges::any_of(cell.applications, hasCode) ||
+      !cell.machines.empty())
+    passes.emplace_back();
+  return passes;
+}
+
+void makeCells(Frame& world, analysis::EffectAnalysis& effects) {
   Context& context = world.context;
   if (!context.model.space || !needsMaking(*context.model.cell)) return;
-  const Scalar stream = stepKey(context, "cells");
-  forEachInstance(context, cellPopulation(context), [&](const Instance& cell) {
-    beginActivation(context, stream, cell);
-    runRoutine(world, {cell.population, cell.slot, Identity::Actor}, {"make cell"}, "Cell",
-               [](Frame& own) { initialise(own, {}); });
-  });
+  const std::vector<Attributes> passes = cellPasses(*context.model.cell, effects);
+  for (std::size_t pass = 0; pass < passes.size(); ++pass) {
+    const auto make = [attributes = passes[pass], first = pass == 0, last = pass + 1 == passes.size()](Frame& own) {
+      if (first && own.context.model.cell->binds) createObject(own, own.self);
+      for (const model::Attribute* attribute : attributes) {
+        const At at(attribute->nameRange);
+        giveFirstValue(own, *attribute, lowerOwned(own, *attribute->initial));
+      }
+      if (last) startLife(own);
+    };
+    const Scalar stream = stepKey(context, pass == 0 ? "cells" : fmt::format("cells {}", pass));
+    forEachInstance(context, cellPopulation(context), [&](const Instance& cell) {
+      beginActivation(context, stream, cell);
+      runRoutine(world, {cell.population, cell.slot, Identity::Actor}, {"make cell", nullptr, nullptr, Word(pass)},
+                 "Cell", make);
+    });
+  }
 }
 
 Scalar startConstantsAndClock(Context& context) {
@@ -50,7 +88,7 @@ void lowerStart(Context& context, analysis::EffectAnalysis& effects) {
   const Scalar lastStep = startConstantsAndClock(context);
   Frame world = activateWorld(context, stepKey(context, "world"));
   runRoutine(world, world.self, {"make world"}, "world", [](Frame& own) { initialise(own, {}); });
-  makeCells(world);
+  makeCells(world, effects);
   endPhase(context);
   std::map<std::string_view, int> namesakes;
   for (const model::Start* start : context.model.starts) {

@@ -18,7 +18,7 @@ inline constexpr std::array<std::string_view, 10> kPassNames{
     "climb-cells",    "swap-columns", "stream-sets",  "prefetch",          "threads"};
 
 struct Options {
-  std::vector<std::pair<const model::Kind*, const model::Attribute*>> recordings;
+  std::vector<std::pair<const model::Kind*, const model::Symbol*>> recordings;
   bool pictures = false;
   std::vector<std::string> disabledPasses;
   bool restores = false, inspects = false, counts = false, debugging = false;

@@ -1,5 +1,6 @@
 // The functions that read results out of a run: probes, recordings, params, and the state that pictures show.
 #include <algorithm>
+#include <map>
 
 #include "interp/lowering/attributes.hpp"
 #include "interp/lowering/containers.hpp"
@@ -20,10 +21,11 @@ using Reader = std::function<Value(Frame&)>;
 struct Rows {
   const Kind* kind;
   std::vector<const Population*> populations;
+  bool withSubkinds = false;
 };
 
 Rows rowsOf(Context& context, const Kind* kind) {
-  Rows rows{kind, context.populationsOf(kind)};
+  Rows rows{kind, context.populationsOf(kind), true};
   for (const Population& population : context.populations) {
     const auto matches = [&](const Part& part) { return model::isA(part.application->stereotype, kind); };
     if (std::any_of(population.parts.begin(), population.parts.end(), matches)) rows.populations.push_back(&population);
@@ -127,12 +129,33 @@ Output probeOutput(Context& context, const Rows& rows, const model::Probe& probe
   return output;
 }
 
+/// The name of the innermost current state. Subkinds may have replaced the machine, so all their states are listed.
+Output machineOutput(Context& context, const Rows& rows, std::string_view name) {
+  std::vector<std::string> names;
+  std::map<const model::Machine*, Word> firstPlaces;
+  for (const Kind* kind : context.model.kinds) {
+    const bool listed = kind == rows.kind || (rows.withSubkinds && model::isA(kind, rows.kind));
+    const model::Machine* machine = listed ? model::findMember(kind, &Kind::machines, name) : nullptr;
+    if (!machine || !firstPlaces.emplace(machine, Word(names.size())).second) continue;
+    for (const model::State* each : machine->states) names.emplace_back(each->name);
+  }
+  const model::Type* state = context.typeOf(TypeKind::Optional, context.typeOf(TypeKind::Int));
+  Output output = declareColumn(context, rows, std::string(name), state, [name, firstPlaces, state](Frame& frame) {
+    const Kind* kind = frame.part ? frame.part->application->stereotype : frame.self.population->kind;
+    const model::Machine* machine = model::findMember(kind, &Kind::machines, name);
+    const Scalar place = currentState(frame, *machine);
+    return Value{state, {place >= 0, maximum(place, 0) + firstPlaces.at(machine)}};
+  });
+  output.names = std::move(names);
+  return output;
+}
+
 OutputTable probeTable(Context& context, const Options& options, const Kind* kind) {
   const Rows rows = rowsOf(context, kind);
   OutputTable table{kind};
-  std::vector<const model::Attribute*> recorded;
-  for (const auto& [owner, attribute] : options.recordings)
-    if (owner == kind) recorded.push_back(attribute);
+  std::vector<const model::Symbol*> recorded;
+  for (const auto& [owner, member] : options.recordings)
+    if (owner == kind) recorded.push_back(member);
   if (kind->probes.empty() && recorded.empty()) return table;
   if (kind->role != Kind::Role::World) {
     table.columns.push_back(idOutput(context, rows));
@@ -141,11 +164,18 @@ OutputTable probeTable(Context& context, const Options& options, const Kind* kin
         table.columns.push_back(describing(attributeOutput(context, rows, *attribute)));
   }
   for (const model::Probe* probe : kind->probes) table.columns.push_back(probeOutput(context, rows, *probe));
-  for (const model::Attribute* attribute : recorded)
-    table.columns.push_back(attributeOutput(context, rows, *attribute));
+  for (const model::Symbol* member : recorded) {
+    if (!member) continue;
+    table.columns.push_back(member->symbolKind == model::SymbolKind::Machine
+                                ? machineOutput(context, rows, member->name)
+                                : attributeOutput(context, rows, *static_cast<const model::Attribute*>(member)));
+  }
   const bool placed = std::none_of(rows.populations.begin(), rows.populations.end(),
                                    [](const Population* each) { return each->kind->unplaced || each->number == 0; });
-  if (!recorded.empty() && placed) table.columns.push_back(positionOutput(context, rows));
+  if (!recorded.empty() && placed) {
+    table.columns.push_back(positionOutput(context, rows));
+    table.columns.back().describesRow = std::find(recorded.begin(), recorded.end(), nullptr) == recorded.end();
+  }
   return table;
 }
 
@@ -164,15 +194,8 @@ OutputTable stateTable(Context& context, const Population& population) {
   }
   for (const model::Attribute* attribute : model::allMembers(kind, &Kind::attributes))
     table.columns.push_back(attributeOutput(context, rows, *attribute));
-  const model::Type* state = context.typeOf(TypeKind::Optional, context.typeOf(TypeKind::Int));
-  for (const model::Machine* machine : model::allMembers(kind, &Kind::machines)) {
-    table.columns.push_back(
-        declareColumn(context, rows, std::string(machine->name), state, [machine, state](Frame& frame) {
-          const Scalar place = currentState(frame, *machine);
-          return Value{state, {place >= 0, maximum(place, 0)}};
-        }));
-    for (const model::State* each : machine->states) table.columns.back().names.emplace_back(each->name);
-  }
+  for (const model::Machine* machine : model::allMembers(kind, &Kind::machines))
+    table.columns.push_back(machineOutput(context, rows, machine->name));
   return table;
 }
 
@@ -183,15 +206,18 @@ OutputTable showTable(Context& context, const Population& population) {
                                   [](const Part& part) { return isBuiltIn(part, "Show"); });
   if (shown == population.parts.rend()) return table;
   const auto add = [&, part = &*shown](std::string name, const model::Type* plain, const Reader& read) {
-    const model::Type* type = part->late ? context.typeOf(TypeKind::Optional, plain) : plain;
-    table.columns.push_back(declareColumn(context, rows, std::move(name), type, [part, type, read](Frame& frame) {
-      frame.part = part;
-      frame.constants[part->application->carrier] = agentValue(frame.context, frame.self);
-      if (!part->late) return read(frame);
-      return choose(
-          frame.context, type, hasPart(frame, frame.self, *part), [&] { return some(type, read(frame)); },
-          [&] { return zeroValue(frame.context, type); });
-    }));
+    const bool wraps = part->late && plain->kind != TypeKind::Optional;
+    const model::Type* type = wraps ? context.typeOf(TypeKind::Optional, plain) : plain;
+    table.columns.push_back(
+        declareColumn(context, rows, std::move(name), type, [part, type, wraps, read](Frame& frame) {
+          frame.part = part;
+          frame.constants[part->application->carrier] = agentValue(frame.context, frame.self);
+          if (!part->late) return read(frame);
+          return choose(
+              frame.context, type, hasPart(frame, frame.self, *part),
+              [&] { return wraps ? some(type, read(frame)) : read(frame); },
+              [&] { return zeroValue(frame.context, type); });
+        }));
   };
   for (const model::NamedValue& given : shown->application->values) {
     const auto& tag = *static_cast<const model::Attribute*>(given.symbol);

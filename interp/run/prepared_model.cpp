@@ -61,8 +61,14 @@ simulation::Recording findRecording(const model::Model& model, const std::string
   std::vector<const model::Kind*> kinds = model.kinds;
   std::erase(kinds, model.world);
   const model::Kind* kind = findNamed(kinds, name.substr(0, dot), "--record: the model has no kind");
-  return {kind, findNamed(model::allMembers(kind, &model::Kind::attributes), name.substr(dot + 1),
-                          fmt::format("--record: `{}` has no attribute or channel", kind->name))};
+  const std::string member = name.substr(dot + 1);
+  const bool placed = kind->role == model::Kind::Role::Agent && !kind->unplaced;
+  if (member == "position" && model.space && placed) return {kind};
+  std::vector<const model::Symbol*> members;
+  std::ranges::copy(model::allMembers(kind, &model::Kind::attributes), std::back_inserter(members));
+  std::ranges::copy(model::allMembers(kind, &model::Kind::machines), std::back_inserter(members));
+  return {kind, findNamed(members, member,
+                          fmt::format("--record: `{}` has no attribute, channel or state machine", kind->name))};
 }
 
 bool actsInSteps(const model::Model& model) {

@@ -26,7 +26,7 @@ CompiledModel::CompiledModel(const model::Model& model, const data::Inputs& inpu
                              .debugging = options.debugging,
                              .watchedAttributes = options.watchedAttributes};
   for (const Recording& recording : options.recordings)
-    settings.recordings.emplace_back(recording.kind, recording.attribute);
+    settings.recordings.emplace_back(recording.kind, recording.member);
   try {
     parts_ = std::make_unique<Parts>(Parts{model, inputs, lowering::lowerModel(model, inputs, library, settings)});
   } catch (const data::InputError& error) {

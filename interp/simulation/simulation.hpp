@@ -19,7 +19,7 @@ namespace muster::simulation {
 /// `Kind.attribute`, to be logged after every step. The kind may be a stereotype.
 struct Recording {
   const model::Kind* kind = nullptr;
-  const model::Attribute* attribute = nullptr;
+  const model::Symbol* member = nullptr;  ///< An attribute or a state machine; null for the position alone.
 };
 
 struct CompileOptions {

@@ -1,1 +1,1 @@
-muster_library(muster_analysis muster_base)
+muster_library(muster_analysis muster_semantics)

@@ -24,6 +24,7 @@ std::vector<Diagnostic> analyse(const model::Model& model) {
       if (operation->activity) checkActivity(findings, *operation);
     for (const model::Machine* machine : kind->machines) checkMachine(findings, *machine);
   }
+  checkInitialValues(findings);
   checkPurity(findings);
   checkSchedules(findings);
   sortDiagnostics(findings.diagnostics);

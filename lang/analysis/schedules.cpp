@@ -6,6 +6,7 @@
 #include "lang/analysis/checks.hpp"
 #include "lang/analysis/trace.hpp"
 #include "lang/semantics/hierarchy.hpp"
+#include "lang/semantics/types.hpp"
 
 namespace muster::analysis {
 namespace {
@@ -19,7 +20,7 @@ bool changes(Verb verb) {
 
 std::string deedOf(const Access& access) {
   const Kind& kind = *access.subject.kind;
-  const std::string whom = kind.role == Kind::Role::World ? "the world" : fmt::format("a `{}`", kind.name);
+  const std::string whom = kind.role == Kind::Role::World ? "the world" : semantics::phrase(kind.type);
   switch (access.verb) {
     case Verb::Read: return fmt::format("reads `{}` of {}", access.name, whom);
     case Verb::Write: return fmt::format("changes `{}` of {}", access.name, whom);

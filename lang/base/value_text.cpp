@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 
 namespace muster {
 namespace chrono = std::chrono;
@@ -86,7 +87,8 @@ std::string formatDate(std::int64_t date) {
 
 void appendReal(std::string& out, double value) {
   char text[32];
-  out.append(text, fmt::format_to(text, FMT_COMPILE("{}"), value));
+  // The sign of a NaN depends on the processor, and on whether the compiler worked it out.
+  out.append(text, fmt::format_to(text, FMT_COMPILE("{}"), std::isnan(value) ? std::abs(value) : value));
 }
 
 std::string formatReal(double value) {

@@ -32,7 +32,7 @@ std::string compartment(Lines lines) {
 std::string box(std::string_view keywords, std::string_view name, std::string_view fill,
                 std::string_view compartments) {
   return fmt::format(
-      R"(shape=box, margin=0.008, width=1.1, height=0, fillcolor="{}", label=<<table border="0" cellspacing="0" cellpadding="5" color="{}" width="80"><tr><td bgcolor="{}">{}<br/>{}</td></tr>{}</table>>)",
+      R"(shape=box, margin=0.008, width=1.1, height=0, fillcolor="{}", label=<<table border="0" cellspacing="0" cellpadding="5" color="{}" ><tr><td width="80" bgcolor="{}">{}<br/>{}</td></tr>{}</table>>)",
       colour::kPaper, colour::kLine, fill, aside(keywords), name, compartments);
 }
 

@@ -279,6 +279,7 @@ class Checker {
   const Expr* wrongCall(const Site& site, const Expr* callee);
   const Expr* namedValue(const Symbol* symbol, const Syntax& node);
   const Expr* everyAgent(const Kind* kind, SourceRange range);
+  const Expr* everyValue(const Enum& enumeration, SourceRange range);
   Expr* rows(const Symbol* table, SourceRange range);
   const Expr* use(const Symbol* symbol, const Expr* receiver, const Site& site);
   const Expr* useGlobal(const Symbol* symbol, const Site& site);

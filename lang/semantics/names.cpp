@@ -256,10 +256,18 @@ const Expr* Checker::useGlobal(const Symbol* symbol, const Site& site) {
     case SymbolKind::Raster:
       error(Code::TypeMismatch, at(node), "`{0}` is a raster; read it at a point, as in `{0}.at(position)`", node.text);
       return faulty(at(node));
-    default:
-      error(Code::TypeMismatch, at(node), "`{}` is an enum; write one of its values", node.text);
-      return faulty(at(node));
+    default: return everyValue(*static_cast<const Enum*>(symbol), at(node));
   }
+}
+
+const Expr* Checker::everyValue(const Enum& enumeration, SourceRange range) {
+  const std::size_t mark = operands_.size();
+  for (const Symbol* value : enumeration.values) {
+    Expr* literal = make(Op::Literal, range, enumeration.type);
+    literal->integer = static_cast<const EnumValue*>(value)->place;
+    operands_.push_back(literal);
+  }
+  return makeList(Op::List, range, types_.list(enumeration.type), mark);
 }
 
 /// A constant or a probe, which is checked now if it has not been.
@@ -477,12 +485,19 @@ const Expr* Checker::unknownMember(const Site& site, const Receiver& receiver, s
   } else if (receiver.type && is(receiver.type, TypeKind::List)) {
     message += fmt::format("; for each element's, write `map(..., it.{})`", node.text);
   } else if (kind && suggests()) {
-    const auto subkind = std::find_if(model_.kinds.begin(), model_.kinds.end(), [&](const Kind* other) {
-      return isA(other, kind) && names_.find(other, node.text);
+    const auto holder = std::find_if(model_.kinds.begin(), model_.kinds.end(), [&](const Kind* other) {
+      const bool carried = isStereotype(other) && !other->builtIn && other->carrier && related(other->carrier, kind);
+      return (carried || isA(other, kind)) && names_.find(other, node.text);
     });
-    if (subkind != model_.kinds.end())
+    if (holder != model_.kinds.end() && isStereotype(*holder)) {
+      message += fmt::format("; the stereotype `{}` keeps that to itself, so to share it declare it in `{}`",
+                             (*holder)->name, owner);
+    } else if (holder != model_.kinds.end()) {
       message +=
-          fmt::format("; its subkind `{0}` has, so unwrap it first with `if let x = ... as {0}`", (*subkind)->name);
+          fmt::format("; its subkind `{0}` has, so unwrap it first with `if let x = ... as {0}`", (*holder)->name);
+    } else if (node.text == "count") {
+      message += fmt::format("; for their number, write `count({})`", owner);
+    }
   }
   unknown(Code::UnknownName, node, std::move(message), suggests() ? namesOf(membersOf(index_, receiver)) : Names());
   return abandon(site);

@@ -35,6 +35,14 @@ Checker::Source Checker::source(const Syntax* node, const Local* loopVariable) {
   if (!isBinary(node, "in") || node->child(0)->kind != NodeKind::Name || syntax::isReserved(node->child(0)->text))
     return {value(node)};
   const Expr* list = asList(value(node->child(1)));
+  if (const Kind* kind = asKind(lookUp(node->child(0)->text)); kind && !failed(list)) {
+    const bool ofCells = list->type->element->agent == model_.cell && kind != model_.cell;
+    error(Code::TypeMismatch, at(*node),
+          "`{0}` before `in` would only be a name for each element of {1}; for the agents of that kind there, write "
+          "`{0} where {2} in {3}`",
+          kind->name, quoted(list->range), ofCells ? "it.cell" : "it", textOf(list->range));
+    list = faulty(at(*node));
+  }
   const Local* shown = makeLocal(node->child(0), failed(list) ? types_.error : list->type->element);
   refer(shown->nameRange, shown, true);
   return {list, node->child(0), shown};
@@ -118,6 +126,11 @@ const Expr* Checker::query(const Builtin* function, const Site& site, Source fro
   Expr* result = make(Op::Query, range, from.list->type, {from.list});
   result->text = name;
   if (among(name, "count", "any")) {
+    if (!second && from.name && !failed(from.list) && isBinary(site.arguments[0], "in") && lookUp(from.name->text))
+      error(Code::TypeMismatch, range,
+            "`{0}` before `in` would only be a name for each element; to ask whether `{0}` is one of them, write `{1}` "
+            "without `{2}`",
+            from.name->text, textOf(at(*site.arguments[0])), name);
     result->type = function->type;
     if (second) setOperands(result, {filter(from, second, range)});
     return result;

@@ -213,8 +213,9 @@ const Expr* Checker::builtInTagValue(const Attribute* tag, const Syntax& node) {
   if (type == "scenario") return scenarioValue(node);
   if (type == "any") {
     const Expr* shown = value(&node);
-    if (isNumber(shown->type)) return convert(shown, types_.real);
-    const bool fits = shown->type == types_.boolean || shown->type == types_.text || is(shown->type, TypeKind::Enum);
+    const Type* plain = unwrapped(shown->type);
+    if (isNumber(plain)) return convert(shown, plain == shown->type ? types_.real : types_.optional(types_.real));
+    const bool fits = plain == types_.boolean || plain == types_.text || is(plain, TypeKind::Enum);
     return fits ? shown : wrongType(shown, "a number, an enum, a bool or a text");
   }
   const Expr* given = expect(&node, unwrapped(tag->type), tag->name);

@@ -154,6 +154,28 @@ TEST_F(Running, AChartOfALongRunIsSmallAndKeepsItsPeak) {
   EXPECT_THAT(read("r/report.html"), HasSubstr(">8000</text>"));
 }
 
+TEST_F(Running, RecordsStatesAndPositionsAndShowsMissingValues) {
+  write("moths.muster", R"(model Moths
+grid { width = 3, height = 1 }
+agent Moth {
+  attribute mass: int? = if id == 1 then 2 else none
+  states life { state egg; state adult; start -> egg -> adult }
+  <<Show>> { value = mass }
+}
+agent Hawk extends Moth { states life { state larva; start -> larva -> end } }
+agent Lamp { attribute watts: real? }
+start {
+  create Moth { position = vec(0, 0) }; create Moth { position = vec(1, 0) }; create Hawk { position = vec(2, 0) }
+  apply <<Show>> { value = it.watts } to create Lamp { position = vec(1, 0) }
+})");
+  succeed("muster run moths.muster --steps 1 --out r --record Moth.life --record Lamp.position");
+  EXPECT_EQ(read("r/Moth.csv"),
+            "step,id,life,position_x,position_y\n0,1,egg,0,0\n0,2,egg,1,0\n0,3,larva,2,0\n"
+            "1,1,adult,0,0\n1,2,adult,1,0\n1,3,,2,0\n");
+  EXPECT_EQ(read("r/Lamp.csv"), "step,id,position_x,position_y\n0,4,1,0\n1,4,1,0\n");
+  EXPECT_THAT(read("r/report.html"), HasSubstr("#bbbbbb"));
+}
+
 TEST_F(Running, MapsLieOverTheInputsWithNorthAtTheTop) {
   write("hill.muster", kHill);
   write("relief.asc", kRelief);
