@@ -276,7 +276,7 @@ class Live {
       exportTo(request.text("folder"));
     } else if (command == "checkpoint") {
       source_.guardCheckpoint(request.text("file"));
-      source_.writeCheckpoint(session(), request.text("file"));
+      source_.writeCheckpoint(session().simulation().snapshot(), session(), request.text("file"));
     } else {
       throw std::invalid_argument("there is no command `" + command + "`");
     }

@@ -128,8 +128,9 @@ void ModelSource::guardCheckpoint(const std::string& path) const {
   });
 }
 
-void ModelSource::writeCheckpoint(run::Session& session, const std::string& path) const {
-  writeFileAtomically(path, simulation::encodeCheckpoint(session.simulation().snapshot(), recipe(session).json()));
+void ModelSource::writeCheckpoint(const simulation::Snapshot& snapshot, const run::Session& session,
+                                  const std::string& path) const {
+  writeFileAtomically(path, simulation::encodeCheckpoint(snapshot, recipe(session).json()));
 }
 
 ModelSource::Stamps ModelSource::stamps() const {

@@ -41,7 +41,8 @@ class ModelSource {
   run::Recipe recipe(const run::Session& session) const;
   /// Throws if a checkpoint may not be written there. It may replace only another checkpoint.
   void guardCheckpoint(const std::string& path) const;
-  void writeCheckpoint(run::Session& session, const std::string& path) const;
+  void writeCheckpoint(const simulation::Snapshot& snapshot, const run::Session& session,
+                       const std::string& path) const;
 
   RunOptions options;
 

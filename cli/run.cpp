@@ -145,10 +145,10 @@ class Run {
                              },
                          .beforeStop =
                              [&] {
-                               if (!options_.checkpoint.empty())
-                                 source_.writeCheckpoint(*session_, options_.checkpoint);
+                               if (!options_.checkpoint.empty()) lastState_ = session_->simulation().snapshot();
                              }};
     const run::Ending ending = run::runModel(*session_, plan, observers);
+    if (lastState_) source_.writeCheckpoint(*lastState_, *session_, options_.checkpoint);
     if (summarises && !ending.error) {
       output_.pending = summaryOf(model().name, history, ending);
       output_.pending += results_
@@ -221,6 +221,8 @@ class Run {
   std::optional<run::Profiler> profiler_;
   std::optional<run::Session> session_;
   std::optional<run::ResultsFolder> results_;
+  std::optional<simulation::Snapshot>
+      lastState_;  ///< Written after the results, which a failure to do so must not cost.
 };
 
 int refuse(const FaultyModel& faulty, const RunOptions& options, RunOutput& output) {
@@ -248,11 +250,19 @@ int runModel(const RunOptions& given) {
   RunOutput output;
   try {
     if (options.onlyPrints()) return printCode(source, output);
-    return options.live ? runLive(source, output) : Run(source, repetition, output, pipes).execute();
+    if (options.live) return runLive(source, output);
+    Run run(source, repetition, output, pipes);
+    try {
+      return run.execute();
+    } catch (const FileError& error) {
+      return complain(error.what(), kFailure);
+    }
   } catch (const FaultyModel& faulty) {
     return refuse(faulty, options, output);
   } catch (const simulation::Misfit& misfit) {
-    return complain(fmt::format("the checkpoint does not suit this model: {}", misfit.what()), kWrongCall);
+    return complain(fmt::format("cannot {} `{}`: {}", options.restore.empty() ? "write" : "restore",
+                                options.restore.empty() ? options.checkpoint : options.restore, misfit.what()),
+                    kWrongCall);
   }
 }
 

@@ -43,6 +43,8 @@ std::string sketchOf(const std::vector<run::Sample>& samples, double least, doub
 RunOutput::RunOutput() : descriptor_(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)) { dup2(STDERR_FILENO, STDOUT_FILENO); }
 
 RunOutput::~RunOutput() {
+  // Something else has failed, and the rows so far are still to be kept.
+  if (!closed) std::ignore = write(descriptor_, pending.data(), pending.size());
   std::fflush(stdout);
   dup2(descriptor_, STDOUT_FILENO);
   close(descriptor_);

@@ -132,6 +132,8 @@ TEST_F(Live, ACheckpointThatCannotBeUsedIsRefused) {
   expectFailure("muster run pond.muster --restore c --seed 2", 2, "the seed 1");
   expectFailure("muster run pond.muster --restore c --steps 3", 2, "at step 4");
   expectFailure("muster run pond.muster --checkpoint notes.txt", 2, "may hold your work");
+  expectFailure("muster run pond.muster --checkpoint notes.txt/c --out r", 1, "cannot write `notes.txt/c`");
+  EXPECT_EQ(jsonAt(read("r/run.json"), "/last_step"), "10");
   expectFailure("muster run pond.muster --checkpoint pond.muster", 2, "an input");
   change("s/size: int/size: real/");
   expectFailure("muster run pond.muster --restore c", 2, "size");
@@ -177,6 +179,15 @@ TEST_F(Live, TheProfileFindsTheSlowNode) {
                            R"((9[0-9]|100)\..% +(9[0-9]|100)\..%  [^(]*grow  \(pond.muster:8:)",
                            R"((9[0-9]|100)\..% +[0-9]\..%  [^(]*live: grow  \(pond.muster:9:)"})
     EXPECT_THAT(profile, testing::ContainsRegex(line));
+}
+
+TEST_F(Live, TheProfileTellsPhasesApart) {
+  const std::string slow = "for i in 1..100_000 { expect i > 0 }";
+  write("a.muster", "model A\nagent Fish { action swim { " + slow + " } }\nstart { create Fish }\nstep { " + slow +
+                        " }\nschedule { Fish.swim }");
+  const std::string profile = shell("muster run a.muster --steps 10 --profile --engine interpreter").err;
+  for (const char* phase : {"%  Fish.swim  (a.muster:5:12)", "%  the world's turn"})
+    EXPECT_THAT(profile, HasSubstr(phase));
 }
 
 TEST_F(Live, AnEditorSeesTheMapTheAgentsAndTheDiagrams) {

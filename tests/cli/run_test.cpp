@@ -218,6 +218,12 @@ TEST_F(Running, AFullDiskIsReported) {
                 "r/probes.csv");
 }
 
+TEST_F(Running, ACacheThatCannotBeWrittenOnlyCostsTime) {
+  expectOutput("XDG_CACHE_HOME=$PWD/counter.muster muster run counter.muster --steps 100000 | tail -n 1",
+               "100000,100000");
+  expectOutput("env -u XDG_CACHE_HOME -u HOME muster run counter.muster", "3,3");
+}
+
 TEST_F(Running, AnInterruptedRunLeavesWholeResults) {
   const Outcome outcome = shell(
       "set -m; muster run counter.muster --steps 1000000000000 --out r > out.csv &\n"
