@@ -200,7 +200,7 @@ Project Loader::load(const Request& request) {
   semantics::Input input{.sources = gathering.sources,
                          .cppFiles = gathering.cppFiles,
                          .overrides = request.overrides,
- .watches = request.watches,
+                         .watches = request.watches,
                          .incomplete = !gathering.faults.empty(),
                          .wantsIndex = request.wantsIndex};
   if (!input.cppFiles.empty()) {

@@ -20,7 +20,7 @@ struct Request {
   /// Paths of further modules, taken as if the main file's `use` lines ended with them.
   std::vector<std::string> modules;
   semantics::Overrides overrides;
- std::vector<semantics::WatchRequest> watches;
+  std::vector<semantics::WatchRequest> watches;
   /// Unsaved texts, Muster or C++, that stand for the files at those paths, which need not exist. They are not copied.
   std::vector<const SourceFile*> overlays;
   CatalogueSource catalogue;        ///< By default Clang is asked, and waited for.
