@@ -47,6 +47,12 @@ struct RunOptions {
 int runModel(const RunOptions& options);
 int bench(const RunOptions& options, int runs);
 
+struct ExperimentOptions {
+  std::string name;
+  bool series = false;
+};
+int experiment(const RunOptions& options, const ExperimentOptions& own);
+
 struct DiagramOptions {
   ModelOptions model;
   std::string name = "classes";

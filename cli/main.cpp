@@ -62,6 +62,7 @@ class Commands {
     addDiagram();
     addListings();
     addBench();
+    addExperiment();
     addWriters();
     addLsp();
     add("dap", "Serve an editor's debugger, by the Debug Adapter Protocol", "dap", serveDebugger);
@@ -184,6 +185,18 @@ class Commands {
     addExecution(command);
   }
 
+  void addExperiment() {
+    CLI::App& command =
+        add("experiment", "Perform the runs of an experiment, or finish those in a folder",
+            "experiment ants.muster scent --out scent --series", [this] { return experiment(run_, experiment_); });
+    addOverrides(command);
+    option(command, "NAME", experiment_.name, "", "The experiment")->required();
+    option(command, "--out", run_.out, "DIR", "Write runs.csv and report.html in this folder")->required();
+    command.add_flag("--series", experiment_.series, "Also keep the probes of every step");
+    addExecution(command);
+    command.add_flag("--events", run_.events, "Print progress as JSON lines, for an editor")->group("For developers");
+  }
+
   void addDiagram() {
     CLI::App& command = add("diagram", "Draw a UML diagram", "diagram wolf_sheep.muster Sheep.live -o live.svg",
                             [this] { return diagram(diagram_); });
@@ -243,6 +256,7 @@ class Commands {
   CheckOptions check_;
   RunOptions run_;
   int runs_ = 10;
+  ExperimentOptions experiment_;
   DiagramOptions diagram_;
   PrimitivesOptions primitives_;
   ModulesOptions modules_;

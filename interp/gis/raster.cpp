@@ -1,6 +1,7 @@
 #include "interp/gis/raster.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -50,7 +51,11 @@ struct RasterFile::Tile {
 };
 
 RasterFile::RasterFile(const std::string& path, const std::string& band)
-    : path_(path), dataset_(openDataset(path, GDAL_OF_RASTER)), serial_(++serials), allowedBytes_(kFirstAllowance) {
+    : path_(path),
+      dataset_(openDataset(path, GDAL_OF_RASTER)),
+      process_(getpid()),
+      serial_(++serials),
+      allowedBytes_(kFirstAllowance) {
   band_ = bandNamed(dataset_.get(), band);
   columns_ = GDALGetRasterXSize(dataset_.get());
   rows_ = GDALGetRasterYSize(dataset_.get());
@@ -154,6 +159,15 @@ std::shared_ptr<const RasterFile::Tile> RasterFile::tileAt(int column, int row) 
 }
 
 std::shared_ptr<const RasterFile::Tile> RasterFile::readTile(int left, int top) const {
+  // A forked worker shares its place in an open file with its parent, so it opens the file anew.
+  if (process_ != getpid()) {
+    const int number = GDALGetBandNumber(band_);
+    Dataset own = openDataset(path_, GDAL_OF_RASTER);
+    band_ = bandNamed(own.get(), std::to_string(number));
+    std::ignore = dataset_.release();  // Closing it could move that place.
+    dataset_ = std::move(own);
+    process_ = getpid();
+  }
   const int columns = std::min(tileColumns_, columns_ - left), rows = std::min(tileRows_, rows_ - top);
   const auto read = [&](GDALRasterBandH band, void* values, GDALDataType type) {
     CPLErrorReset();

@@ -38,8 +38,9 @@ class RasterFile final : public data::Raster {
   std::shared_ptr<const Tile> readTile(int left, int top) const;
 
   std::string path_;
-  Dataset dataset_;
-  GDALRasterBandH band_ = nullptr;
+  mutable Dataset dataset_;
+  mutable GDALRasterBandH band_ = nullptr;
+  mutable int process_;  ///< The one that opened the file.
   int columns_ = 0, rows_ = 0;
   int tileColumns_ = 0, tileRows_ = 0;
   std::array<double, 6> placement_{};  ///< GDAL's affine transform from column and row to x and y.

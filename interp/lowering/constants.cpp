@@ -27,9 +27,18 @@ Address wordOf(Context& context, const Constant& constant, std::size_t word) {
   return context.globalAt(first + int(word), types[word] == ir::Type::Real ? ir::Width::Real64 : ir::Width::Int64);
 }
 
+/// Of a param that an experiment sets anew for each run.
+std::optional<Value> givenValue(Context& context, const Constant& constant) {
+  const auto found = context.instruments.variables.find(&constant);
+  if (found == context.instruments.variables.end()) return std::nullopt;
+  const bool real = constant.type->kind == model::TypeKind::Real;
+  return Value{constant.type, {load(context.globalAt(found->second, real ? ir::Width::Real64 : ir::Width::Int64))}};
+}
+
 Value checkedValue(Frame& frame, const Constant& constant) {
   const At at(constant.nameRange);
-  const Value value = lowerOwned(frame, *constant.value);
+  const std::optional<Value> given = givenValue(frame.context, constant);
+  const Value value = given ? *given : lowerOwned(frame, *constant.value);
   if (!constant.bounds.low && !constant.bounds.high) return value;
   model::Attribute asAttribute;
   asAttribute.name = constant.name;
@@ -71,6 +80,7 @@ std::optional<Value> lowerConstant(Context& context, const Expr& expression) {
 Value readConstant(Frame& frame, const Constant& constant) {
   Context& context = frame.context;
   if (!constant.bounds.clamps) {
+    if (auto given = givenValue(context, constant)) return *given;
     if (auto folded = lowerConstant(context, *constant.value)) return *folded;
   }
   evaluateOnce(frame, constant);

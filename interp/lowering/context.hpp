@@ -92,6 +92,8 @@ struct Instruments {
   bool restores = false, inspects = false, counts = false, debugging = false;
   std::vector<const model::Attribute*> watchedAttributes;
   std::deque<runtime::Point>*stops = nullptr, *counted = nullptr;
+  std::map<const model::Constant*, int> variables;  ///< The params that each run gives, and their globals.
+  int unknownRadii = 0;
 };
 
 class Context {

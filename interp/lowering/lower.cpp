@@ -183,6 +183,10 @@ Lowered lowerModel(const model::Model& model, const data::Inputs& inputs, const 
     Context context(model, inputs, library, options.disabledPasses, plan, lowered.program, lowered.layout);
     context.instruments = {options.restores,          options.inspects,    options.counts,       options.debugging,
                            options.watchedAttributes, lowered.stops.get(), lowered.counted.get()};
+    for (const model::Constant* variable : options.variables) {
+      const int global = context.instruments.variables[variable] = context.global({"variable", variable});
+      lowered.variables.emplace_back(global, variable->type->kind == model::TypeKind::Real);
+    }
     measureSpace(context);
     const auto entry = [&](std::string_view name, std::vector<ir::Type> results, const Code& body) {
       return context.function({name}, {}, {std::string(name), {}, std::move(results), true},
@@ -197,6 +201,7 @@ Lowered lowerModel(const model::Model& model, const data::Inputs& inputs, const 
     declareLooking(context, lowered);
     context.writeDeclaredFunctions();
     lowered.state = describeState(context);
+    lowered.unknownRadii = context.instruments.unknownRadii;
     if (!plan.takeChange()) return lowered;
   }
 }

@@ -23,6 +23,8 @@ struct Options {
   std::vector<std::string> disabledPasses;
   bool restores = false, inspects = false, counts = false, debugging = false;
   std::vector<const model::Attribute*> watchedAttributes;
+  std::vector<const model::Constant*> variables;
+  const model::Expr* goal = nullptr;
 };
 
 /// A column of results. Its function gives a list with an element for each row.
@@ -47,6 +49,8 @@ struct Lowered {
   /// `start` gives the step at which the clock's duration ends, or -1, and `until` gives a truth value.
   ir::FunctionId start = 0, step = 0, until = 0, stop = 0;
   OutputTable parameters;
+  std::vector<std::pair<int, bool>> variables;  ///< The global of each, and whether it is a real.
+  int unknownRadii = 0;
   std::vector<OutputTable> probes;  ///< The world's come first.
   std::vector<OutputTable> states, shows;
 

@@ -97,6 +97,7 @@ void forEachBucket(Context& context, const Index& index, const Reach& reach, boo
 
 const Index& openBuckets(Frame& frame, const Population& population, Scalar radius) {
   const bool fixed = radius.isConstant() && toReal(radius).real() < 0x1p100;
+  frame.context.instruments.unknownRadii += !fixed;
   return openIndex(frame, population, Form::Buckets, fixed ? toReal(radius).real() : 0);
 }
 

@@ -150,6 +150,15 @@ Output machineOutput(Context& context, const Rows& rows, std::string_view name) 
   return output;
 }
 
+/// It is never due, so it is worked out only after the last step.
+Output goalOutput(Context& context, const model::Expr& goal) {
+  Output output = declareColumn(context, rowsOf(context, context.model.world), "goal", goal.type,
+                                [&goal](Frame& frame) { return lower(frame, goal); });
+  output.isDue = context.function({"goal is due"}, {}, {"goal", {}, {ir::Type::Int}, true},
+                                  [](const Scalars& /*parameters*/) { returnWith({Scalar(false)}); });
+  return output;
+}
+
 OutputTable probeTable(Context& context, const Options& options, const Kind* kind) {
   const Rows rows = rowsOf(context, kind);
   OutputTable table{kind};
@@ -246,6 +255,7 @@ void declareOutputs(Context& context, const Options& options, Lowered& lowered) 
                       [constant](Frame& frame) { return readConstant(frame, *constant); }));
   }
   lowered.probes.push_back(probeTable(context, options, model.world));
+  if (options.goal) lowered.probes[0].columns.push_back(goalOutput(context, *options.goal));
   for (const Kind* kind : model.kinds) {
     if (kind == model.world) continue;
     if (OutputTable table = probeTable(context, options, kind); !table.columns.empty())

@@ -80,6 +80,41 @@ double roundOut(Axis& axis) {
   return interval;
 }
 
+double xOf(const Axis& across, double moment) { return std::lerp(kLeft, kRight, across.share(moment)); }
+double yOf(const Axis& up, double value) { return std::lerp(kBottom, kTop, up.share(value)); }
+
+std::vector<Tick> ticksAcross(const Axis& across, const Scale& scale) {
+  std::vector<Tick> ticks;
+  for (const std::string& name : scale.names) ticks.push_back({double(ticks.size()), name});
+  if (!ticks.empty()) return ticks;
+  if (scale.dated) return dateTicks(across);
+  if (across.low == across.high) return {{across.low, shortNumber(across.low)}};
+  return numberTicks(across, roundInterval(std::max(scale.whole ? 1.0 : 0.0, (across.high - across.low) / kTicks)));
+}
+
+std::string lineOf(const Curve& curve, const Axis& across, const Axis& up, std::string_view colour) {
+  const auto point = [&](std::size_t place, double value) {
+    return fmt::format(" {:.1f},{:.1f}", xOf(across, curve.samples[place].moment), yOf(up, value));
+  };
+  std::string line, band;
+  for (std::size_t place = 0; place < curve.samples.size(); ++place) line += point(place, curve.samples[place].value);
+  for (std::size_t place = 0; place < curve.bands.size(); ++place) band += point(place, curve.bands[place].first);
+  for (std::size_t place = curve.bands.size(); place-- > 0;) band += point(place, curve.bands[place].second);
+  return (band.empty() ? "" : fmt::format(R"(<path fill="{}" fill-opacity=".18" d="M{}z"/>)", colour, band)) +
+         fmt::format(R"(<path class="line" stroke="{}" stroke-width="{}" d="M{}h0"/>)", colour,
+                     curve.samples.size() == 1 ? 7 : 1.75, line);
+}
+
+std::string barsOf(const Curve& curve, const Axis& across, const Axis& up, std::string_view colour, double aside) {
+  std::string svg;
+  for (std::size_t place = 0; place < curve.bands.size(); ++place)
+    svg += fmt::format(
+        R"(<path stroke="{0}" stroke-width="2" d="M{1:.1f} {2:.1f}V{3:.1f}"/><circle fill="{0}" r="4" cx="{1:.1f}" cy="{4:.1f}"/>)",
+        colour, xOf(across, curve.samples[place].moment) + aside, yOf(up, curve.bands[place].first),
+        yOf(up, curve.bands[place].second), yOf(up, curve.samples[place].value));
+  return svg;
+}
+
 }  // namespace
 
 double roundInterval(double least) {
@@ -93,48 +128,57 @@ std::string legendEntry(std::string_view paint, std::string_view text) {
   return fmt::format(R"(<span><i style="background:{}"></i>{}</span>)", paint, escapeMarkup(text));
 }
 
-std::string chartFigure(std::string_view title, std::span<const History::Probe* const> probes, const History& history) {
-  const bool dated = history.dated;
+std::string plotFigure(std::string_view title, std::span<const Curve> curves, const Scale& scale) {
   Axis across, up;
-  for (const History::Probe* probe : probes) {
-    for (const Sample sample : probe->series.samples()) {
+  for (const Curve& curve : curves) {
+    for (const Sample sample : curve.samples) {
       across.include(sample.moment);
       up.include(sample.value);
     }
+    for (const auto& [low, high] : curve.bands) {
+      up.include(low);
+      up.include(high);
+    }
   }
   if (across.low > across.high) return {};
+  if (!scale.names.empty()) across = {-0.5, double(scale.names.size()) - 0.5};
   const double interval = roundOut(up);
-  const auto x = [&](double moment) { return std::lerp(kLeft, kRight, across.share(moment)); };
-  const auto y = [&](double value) { return std::lerp(kBottom, kTop, up.share(value)); };
 
   std::string svg, legend;
   for (const auto& [value, label] : numberTicks(up, interval))
     svg += fmt::format(
         R"(<path class="rule" d="M{0} {1:.1f}H{2}"/><text x="{3}" y="{1:.1f}" dy="4" text-anchor="end">{4}</text>)",
-        kLeft, y(value), kRight, kLeft - 8, label);
-  const double steps = roundInterval(std::max(1.0, (across.high - across.low) / kTicks));
-  for (const auto& [value, label] : dated ? dateTicks(across) : numberTicks(across, steps))
+        kLeft, yOf(up, value), kRight, kLeft - 8, label);
+  for (const auto& [value, label] : ticksAcross(across, scale))
     svg += fmt::format(
-        R"(<path class="axis" d="M{0:.1f} {1}v5"/><text x="{0:.1f}" y="{2}" text-anchor="middle">{3}</text>)", x(value),
-        kBottom, kBottom + 20, label);
+        R"(<path class="axis" d="M{0:.1f} {1}v5"/><text x="{0:.1f}" y="{2}" text-anchor="middle">{3}</text>)",
+        xOf(across, value), kBottom, kBottom + 20, escapeMarkup(label));
   svg += fmt::format(R"(<path class="axis" d="M{} {}H{}"/><text x="{}" y="{}" text-anchor="middle">{}</text>)", kLeft,
-                     kBottom, kRight, (kLeft + kRight) / 2, kBottom + 38, dated ? "time" : "step");
-  for (const double moment : history.edits)
+                     kBottom, kRight, (kLeft + kRight) / 2, kBottom + 38, escapeMarkup(scale.label));
+  for (const double moment : scale.edits)
     svg += fmt::format(
         R"(<path class="axis" stroke-dasharray="4" d="M{0:.1f} {1}V{2}"/><text x="{0:.1f}" y="{1}" dx="4" dy="12">edit</text>)",
-        x(moment), kTop, kBottom);
-  for (std::size_t place = 0; place < probes.size(); ++place) {
-    const std::vector<Sample> samples = probes[place]->series.samples();
-    std::string points;
-    for (const Sample sample : samples) points += fmt::format(" {:.1f},{:.1f}", x(sample.moment), y(sample.value));
-    if (samples.empty()) continue;
-    svg += fmt::format(R"(<path class="line" stroke="{}" stroke-width="{}" d="M{}h0"/>)", paletteColour(place),
-                       samples.size() == 1 ? 7 : 1.75, points);
-    legend += legendEntry(paletteColour(place), probes[place]->name);
+        xOf(across, moment), kTop, kBottom);
+  for (std::size_t place = 0; place < curves.size(); ++place) {
+    const Curve& curve = curves[place];
+    if (curve.samples.empty()) continue;
+    const double aside = 12 * (double(place) - double(curves.size() - 1) / 2);
+    svg += scale.names.empty() && (curve.samples.size() > 1 || curve.bands.empty())
+               ? lineOf(curve, across, up, paletteColour(place))
+               : barsOf(curve, across, up, paletteColour(place), aside);
+    legend += legendEntry(paletteColour(place), curve.name);
   }
   return fmt::format(R"(<figure><h3>{0}</h3><svg viewBox="0 0 650 294" role="img" aria-label="{0}">{1}</svg>)"
                      "<figcaption>{2}</figcaption></figure>\n",
-                     escapeMarkup(title), svg, probes.size() == 1 && probes[0]->name == title ? "" : legend);
+                     escapeMarkup(title), svg, curves.size() == 1 && curves[0].name == title ? "" : legend);
+}
+
+std::string chartFigure(std::string_view title, std::span<const History::Probe* const> probes, const History& history) {
+  std::vector<Curve> curves;
+  for (const History::Probe* probe : probes) curves.push_back({probe->name, probe->series.samples()});
+  return plotFigure(
+      title, curves,
+      {.label = history.dated ? "time" : "step", .whole = true, .dated = history.dated, .edits = history.edits});
 }
 
 }  // namespace muster::run

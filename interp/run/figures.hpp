@@ -8,6 +8,23 @@
 
 namespace muster::run {
 
+struct Curve {
+  std::string name;
+  std::vector<Sample> samples;
+  std::vector<std::pair<double, double>> bands;  ///< A low and a high for each sample, or none.
+};
+
+/// What runs from left to right.
+struct Scale {
+  std::string label;
+  bool whole = false, dated = false;
+  std::vector<double> edits;
+  std::vector<std::string> names;  ///< For 0, 1, 2... The curves are then drawn as points, with bars for their bands.
+};
+
+/// Empty when there is no sample.
+std::string plotFigure(std::string_view title, std::span<const Curve> curves, const Scale& scale);
+
 /// Empty when none of the probes has a number to show.
 std::string chartFigure(std::string_view title, std::span<const History::Probe* const> probes, const History& history);
 

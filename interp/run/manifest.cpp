@@ -93,8 +93,7 @@ Recipe recipeIn(const std::string& json) {
   }
 }
 
-std::string Manifest::commandLine() const {
-  if (versions.size() > 1) return "muster run --repeat run.json";
+std::string commandLineOf(const Recipe& recipe) {
   std::string line = "muster run " + shellWord(recipe.file);
   if (!recipe.scenario.empty()) line += " --scenario " + shellWord(recipe.scenario);
   for (const std::string& module : recipe.modules) line += " --with " + shellWord(module);
@@ -104,6 +103,10 @@ std::string Manifest::commandLine() const {
   for (const std::string& recording : recipe.recordings) line += " --record " + shellWord(recording);
   if (!recipe.restore.empty()) line += " --restore " + shellWord(recipe.restore);
   return fmt::format("{} --seed {}", line, recipe.seed);
+}
+
+std::string Manifest::commandLine() const {
+  return versions.size() > 1 ? "muster run --repeat run.json" : commandLineOf(recipe);
 }
 
 std::string Manifest::json(const Ending* ending) const {

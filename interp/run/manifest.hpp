@@ -24,6 +24,9 @@ struct Recipe {
   std::string json() const;
 };
 
+/// What to type in a shell for that run, without `--out`.
+std::string commandLineOf(const Recipe& recipe);
+
 /// Reads what Recipe::json gives. Throws std::invalid_argument.
 Recipe recipeIn(const std::string& json);
 

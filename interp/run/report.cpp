@@ -89,13 +89,17 @@ std::string fault(const Ending& ending) {
 
 }  // namespace
 
+std::string pageStart(std::string_view title, std::string_view purpose) {
+  return fmt::format("{0}<title>{1}</title></head><body>\n<h1>{1}</h1>\n<p>{2}</p>\n", kHead, escapeMarkup(title),
+                     escapeMarkup(purpose));
+}
+
 std::string reportPage(const Manifest& manifest, const History& history, const Ending& ending,
                        const std::optional<data::Lattice>& lattice) {
   const PreparedModel& prepared = *ending.versions.back().prepared;
   const model::Model& model = *prepared.model;
   const Recipe& recipe = manifest.recipe;
-  std::string page = fmt::format("{0}<title>{1}</title></head><body>\n<h1>{1}</h1>\n<p>{2}</p>\n", kHead,
-                                 escapeMarkup(model.name), escapeMarkup(model.doc));
+  std::string page = pageStart(model.name, model.doc);
   page += fmt::format("<p class=\"note\">{} step{}, seed {}{}</p>\n{}", ending.progress.step,
                       ending.progress.step == 1 ? "" : "s", recipe.seed,
                       recipe.scenario.empty() ? "" : ", scenario " + escapeMarkup(recipe.scenario), fault(ending));

@@ -6,6 +6,9 @@
 
 namespace muster::run {
 
+/// Up to the end of its opening paragraph. Both texts are plain.
+std::string pageStart(std::string_view title, std::string_view purpose);
+
 std::string reportPage(const Manifest& manifest, const History& history, const Ending& ending,
                        const std::optional<data::Lattice>& lattice);
 

@@ -24,7 +24,9 @@ CompiledModel::CompiledModel(const model::Model& model, const data::Inputs& inpu
                              .inspects = options.inspects,
                              .counts = options.counts,
                              .debugging = options.debugging,
-                             .watchedAttributes = options.watchedAttributes};
+                             .watchedAttributes = options.watchedAttributes,
+                             .variables = options.variables,
+                             .goal = options.goal};
   for (const Recording& recording : options.recordings)
     settings.recordings.emplace_back(recording.kind, recording.member);
   try {
@@ -39,6 +41,8 @@ CompiledModel::CompiledModel(const model::Model& model, const data::Inputs& inpu
 CompiledModel::~CompiledModel() = default;
 
 const ir::Program& CompiledModel::program() const { return parts_->lowered.program; }
+
+int CompiledModel::unknownRadii() const { return parts_->lowered.unknownRadii; }
 
 std::vector<std::string> passNames() {
   std::vector<std::string> names = ir::passNames();
@@ -105,6 +109,11 @@ Simulation::Simulation(const CompiledModel& compiled, Options options)
   }
   runtime::World& world = *state_->world;
   state_->useSeed(options.seed);
+  for (std::size_t place = 0; place < state_->lowered.variables.size(); ++place) {
+    const auto [global, real] = state_->lowered.variables[place];
+    const double value = options.variables.at(place);
+    world.globals[global] = real ? std::bit_cast<Word>(value) : Word(value);
+  }
   world.threads = state_->lowered.stops->empty() ? options.threads : 1;
   // A whole number of cache lines for each thread.
   world.countsPerThread = Word(state_->lowered.counted->size() * 2 + 15) / 8 * 8;

@@ -32,6 +32,8 @@ struct CompileOptions {
   bool counts = false;     ///< Whether `counts` will.
   bool debugging = false;  ///< Calls the Debugger at every point, and runs on one thread.
   std::vector<const model::Attribute*> watchedAttributes;  ///< With `debugging`.
+  std::vector<const model::Constant*> variables;  ///< Int or real params whose values each Simulation is given.
+  const model::Expr* goal = nullptr;              ///< Follows the world's probes, after the last step.
 };
 
 std::vector<std::string> passNames();
@@ -45,6 +47,8 @@ class CompiledModel {
   ~CompiledModel();
   const ir::Program& program() const;
   std::vector<const Point*> points() const;
+  /// How many of its searches have a radius that is known only as it runs.
+  int unknownRadii() const;
 
  private:
   friend class Simulation;
@@ -83,6 +87,7 @@ class Simulation {
     std::function<void(std::string_view)> log;
     std::optional<std::int64_t> lastStep;  ///< Takes the place of the clock's duration.
     Debugger* debugger = nullptr;
+    std::vector<double> variables;  ///< As in CompileOptions.
   };
   Simulation(const CompiledModel& compiled, Options options);
   ~Simulation();

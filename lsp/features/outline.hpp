@@ -36,11 +36,11 @@ std::vector<syntax::Span> selectionsAt(const syntax::Tree& tree, std::uint32_t o
 std::vector<syntax::Use> linksOf(const syntax::Tree& tree);
 
 struct Lens {
-  enum class Action : std::uint8_t { Run, Draw };
+  enum class Action : std::uint8_t { Run, Draw, Experiment };
   Action action = Action::Run;
   std::string_view title;
   syntax::Span span;
-  std::string_view scenario;
+  std::string_view scenario, experiment;
 };
 
 std::vector<Lens> lensesOf(const syntax::Tree& tree);

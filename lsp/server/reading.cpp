@@ -192,7 +192,10 @@ Json codeLenses(Session& session, const Json& params) {
     if (lens.action != Action::Draw && !session.workspace.trusted) continue;
     Json target{{"uri", documentUri(params)}, {"position", positionJson(file.lines, lens.span.begin)}};
     if (!lens.scenario.empty()) target["scenario"] = lens.scenario;
-    const char* command = lens.action == Action::Run ? "muster.run" : "muster.showDiagram";
+    if (!lens.experiment.empty()) target["experiment"] = lens.experiment;
+    const char* command = lens.action == Action::Run          ? "muster.run"
+                          : lens.action == Action::Experiment ? "muster.experiment"
+                                                              : "muster.showDiagram";
     lenses.push_back(
         {{"range", rangeJson(file.lines, lens.span)},
          {"command", {{"title", lens.title}, {"command", command}, {"arguments", Json::array({target})}}}});

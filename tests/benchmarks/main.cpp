@@ -12,6 +12,7 @@ int main(int count, char** arguments) {
   addSpeedBenchmarks(all);
   addScaleBenchmarks(all);
   addLiveBenchmarks(all);
+  addExperimentBenchmarks(all);
   const std::vector<std::string> wanted(arguments + 1, arguments + count);
   const auto matches = [](const Benchmark& benchmark, const std::string& name) {
     return benchmark.name.find(name) != std::string::npos;

@@ -60,6 +60,7 @@ struct Benchmark {
 };
 void addSpeedBenchmarks(std::vector<Benchmark>& benchmarks);
 void addLiveBenchmarks(std::vector<Benchmark>& benchmarks);
+void addExperimentBenchmarks(std::vector<Benchmark>& benchmarks);
 void addScaleBenchmarks(std::vector<Benchmark>& benchmarks);
 
 }  // namespace muster::bench

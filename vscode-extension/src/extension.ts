@@ -2,6 +2,7 @@
 import * as vscode from "vscode";
 import { registerDebugger } from "./debugger";
 import { DiagramPanel } from "./diagramPanel";
+import { runExperiment } from "./experiment";
 import { newModel } from "./newModel";
 import { PrimitivesView } from "./primitivesView";
 import type { Target } from "./protocol";
@@ -31,6 +32,7 @@ export function activate(context: vscode.ExtensionContext): void {
     command("run", (target) => runs.run(target)),
     command("stop", () => runs.stop()),
     command("showDiagram", (target) => diagram.show(target)),
+    command("experiment", runExperiment),
     command("newModel", newModel),
     ...registerDebugger(),
     command("restart", () => started.restart()),

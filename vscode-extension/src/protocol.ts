@@ -15,6 +15,7 @@ export interface Target {
   uri: string;
   position?: Position;
   scenario?: string;
+  experiment?: string;
 }
 
 export interface Fault {

@@ -1,0 +1,245 @@
+#include "interp/experiments/results.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+
+#include "interp/data/csv_writer.hpp"
+#include "interp/experiments/identity.hpp"
+#include "lang/base/files.hpp"
+
+namespace muster::experiments {
+namespace fs = std::filesystem;
+namespace {
+
+[[noreturn]] void failToWrite(const std::string& path, int error) {
+  throw std::runtime_error(fmt::format(
+      "cannot write `{}`: {}; the finished runs are safe, and the same command goes on", path, std::strerror(error)));
+}
+
+/// Gives each whole record after the header, without its line end, until `visit` gives false.
+void forEachRecord(const std::string& path, std::int64_t headerSize,
+                   const std::function<bool(std::string_view)>& visit) {
+  std::ifstream file(path, std::ios::binary);
+  file.seekg(headerSize);
+  std::string record;
+  bool inQuotes = false;
+  for (std::string line; std::getline(file, line) && !file.eof();) {
+    record += line;
+    inQuotes ^= std::ranges::count(line, '"') % 2;
+    if (inQuotes) {
+      record += '\n';
+      continue;
+    }
+    if (!visit(record)) return;
+    record.clear();
+  }
+}
+
+std::int64_t runOf(std::string_view record) {
+  std::int64_t run = 0;
+  std::from_chars(record.data(), record.data() + record.size(), run);
+  return run;
+}
+
+std::string csvText(std::string_view text) {
+  std::string field;
+  data::appendCsvText(field, text);
+  return field;
+}
+
+}  // namespace
+
+RunFile::RunFile(std::string path, const std::string& header, const std::function<bool(std::int64_t)>& keeps)
+    : path_(std::move(path)), headerSize_(std::ssize(header)) {
+  std::string start(header.size(), '\0');
+  start.resize(std::ifstream(path_, std::ios::binary).read(start.data(), headerSize_).gcount());
+  if (!header.starts_with(start))
+    throw std::invalid_argument(fmt::format("`{}` has been edited, so the experiment cannot go on in it", path_));
+  if (start == header) size_ = headerSize_;
+  forEachRecord(path_, headerSize_, [&](std::string_view record) {
+    if (!keeps(runOf(record))) return false;
+    size_ += std::ssize(record) + 1;
+    return true;
+  });
+  file_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  if (file_ < 0 || ftruncate(file_, size_) != 0) failToWrite(path_, errno);
+  if (size_ == 0) append(header);
+}
+
+RunFile::~RunFile() { close(file_); }
+
+void RunFile::append(std::string_view lines) {
+  for (std::string_view left = lines; !left.empty();) {
+    const ssize_t count = write(file_, left.data(), left.size());
+    if (const int error = errno; count < 0 && error != EINTR) {
+      std::ignore = ftruncate(file_, size_);
+      failToWrite(path_, error);
+    }
+    left.remove_prefix(std::max<ssize_t>(count, 0));
+  }
+  size_ += std::ssize(lines);
+}
+
+void RunFile::sync() const {
+  if (fdatasync(file_) != 0) failToWrite(path_, errno);
+}
+
+void RunFile::sort() {
+  struct Stretch {
+    std::int64_t run, start, size;
+  };
+  // Runs that follow each other in the file make one stretch.
+  std::vector<Stretch> stretches = {{0, 0, headerSize_}};
+  std::int64_t last = 0;
+  forEachRecord(path_, headerSize_, [&](std::string_view record) {
+    const std::int64_t run = runOf(record);
+    if (run != last && run != last + 1) stretches.push_back({run, stretches.back().start + stretches.back().size, 0});
+    stretches.back().size += std::ssize(record) + 1;
+    last = run;
+    return true;
+  });
+  if (std::ranges::is_sorted(stretches, {}, &Stretch::run)) return sync();
+  std::ranges::sort(stretches, {}, &Stretch::run);
+  const std::string draftPath = path_ + ".sorting";
+  fs::remove(draftPath);
+  try {
+    RunFile draft(draftPath, "", [](std::int64_t /*run*/) { return false; });
+    std::ifstream from(path_, std::ios::binary);
+    std::string piece;
+    for (const Stretch& stretch : stretches) {
+      from.seekg(stretch.start);
+      for (std::int64_t left = stretch.size; left > 0; left -= std::ssize(piece)) {
+        piece.resize(std::min<std::int64_t>(left, 1 << 16));
+        if (!from.read(piece.data(), std::ssize(piece))) failToWrite(path_, EIO);
+        draft.append(piece);
+      }
+    }
+    draft.sync();
+    fs::rename(draftPath, path_);
+  } catch (const std::runtime_error&) {
+    fs::remove(draftPath);
+    throw;
+  }
+}
+
+void RunFile::forEachRow(const std::function<void(const Fields&)>& visit) const {
+  Fields fields;
+  forEachRecord(path_, headerSize_, [&](std::string_view record) {
+    fields.clear();
+    bool inQuotes = false;
+    for (std::size_t start = 0, end = 0; end <= record.size(); ++end) {
+      if (end < record.size() && record[end] == '"') inQuotes = !inQuotes;
+      if (end < record.size() && (inQuotes || record[end] != ',')) continue;
+      fields.push_back(record.substr(start, end - start));
+      start = end + 1;
+    }
+    visit(fields);
+    return true;
+  });
+}
+
+double numberIn(std::string_view field) {
+  if (field == "true" || field == "false") return field == "true";
+  double value = NAN;
+  const char* end = field.data() + field.size();
+  return std::from_chars(field.data(), end, value).ptr == end ? value : NAN;
+}
+
+std::string unquoted(std::string_view field) {
+  if (!field.starts_with('"')) return std::string(field);
+  std::string text;
+  for (std::size_t place = 1; place + 1 < field.size(); place += field[place] == '"' ? 2 : 1) text += field[place];
+  return text;
+}
+
+Results::Results(std::string where, const std::string& identity, const Setup& setup, const Design& design)
+    : folder(std::move(where)), firstProbe(design.factors.size() + 5), done_(design.runs() + 1) {
+  claim(identity);
+  const model::Model& model = setup.project.model();
+  for (const model::Probe* probe : model.world->probes) {
+    using enum model::TypeKind;
+    const model::Type* type = probe->value->type->kind == Optional ? probe->value->type->element : probe->value->type;
+    for (const char* ending : type->kind == Vec ? std::vector{"_x", "_y"} : std::vector{""}) {
+      probes.push_back(std::string(probe->name) + ending);
+      numeric.push_back(type->kind == Bool || type->kind == Int || type->kind == Real || type->kind == Vec);
+    }
+  }
+  if (design.calibrates) {
+    probes.emplace_back("goal");
+    numeric.push_back(true);
+  }
+  std::string factorNames, probeNames;
+  for (const Factor& factor : design.factors) factorNames += "," + factor.name;
+  for (const std::string& probe : probes) probeNames += "," + probe;
+
+  runs.emplace(folder + "/runs.csv", fmt::format("run,replicate,seed{},status,steps{}\n", factorNames, probeNames),
+               [&](std::int64_t run) {
+                 if (run < 1 || run > design.runs() || done_[run]) return false;
+                 ++doneCount;
+                 return bool(done_[run] = true);
+               });
+  const auto isKept = [&](std::int64_t run) { return run >= 1 && run <= design.runs() && done_[run]; };
+  failures.emplace(folder + "/failures.csv", "run,step,error,command\n", isKept);
+  failures->forEachRow([&](const RunFile::Fields& /*fields*/) { ++failedCount; });
+  if (setup.series)
+    series.emplace(folder + "/series.csv", fmt::format("run,step{}{}\n", model.clock.start ? ",time" : "", probeNames),
+                   isKept);
+}
+
+Results::~Results() { close(lock_); }
+
+void Results::claim(const std::string& identity) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  lock_ = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (lock_ < 0) throw FileError("write", folder, error ? error.message() : std::strerror(errno));
+  // The workers of an experiment that was killed take a moment to follow it.
+  for (int tries = 0; flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; usleep(20'000))
+    if (++tries == 50) throw std::invalid_argument(fmt::format("an experiment is already running in `{}`", folder));
+  const std::string path = folder + "/experiment.json";
+  if (fs::exists(path)) {
+    const std::string found = readFile(path);
+    if (found == identity) return;
+    throw std::invalid_argument(fmt::format("`{}` holds other results: {}; choose another folder with --out", folder,
+                                            differenceBetween(found, identity)));
+  }
+  for (const char* name : {"runs.csv", "failures.csv", "series.csv", "indices.csv", "best.csv", "report.html"})
+    if (fs::exists(fs::symlink_status(fs::path(folder) / name)))
+      throw std::invalid_argument(fmt::format(
+          "`{}` holds a `{}` that is not of this experiment; choose another folder with --out", folder, name));
+  writeFileAtomically(path, identity);
+}
+
+void Results::add(const Task& task, const Outcome& outcome, const std::string& command) {
+  const bool failed = !outcome.error.empty();
+  if (series) series->append(outcome.series);
+  if (failed)
+    failures->append(fmt::format("{},{},{},{}\n", task.run, outcome.steps, csvText(outcome.error), csvText(command)));
+  std::string row = fmt::format("{},{},{}", task.run, task.replicate, task.seed);
+  for (const std::string& value : task.values) row += "," + (std::isnan(numberIn(value)) ? csvText(value) : value);
+  runs->append(fmt::format("{},{},{}{}\n", row, failed ? "failed" : "ok", outcome.steps,
+                           failed ? std::string(probes.size(), ',') : outcome.probes));
+  done_[task.run] = true;
+  ++doneCount;
+  failedCount += failed;
+  if (sinceSync_.seconds() < 2) return;
+  for (const std::optional<RunFile>* file : {&series, &failures, &runs})
+    if (*file) (*file)->sync();
+  sinceSync_ = {};
+}
+
+void Results::finish() {
+  for (std::optional<RunFile>* file : {&series, &failures, &runs})
+    if (*file) (*file)->sort();
+}
+
+}  // namespace muster::experiments

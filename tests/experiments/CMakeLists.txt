@@ -1,0 +1,2 @@
+muster_test(experiments_test fmt::fmt)
+add_dependencies(experiments_test muster)
