@@ -18,6 +18,15 @@ struct CheckOptions {
 };
 int check(const CheckOptions& options);
 
+struct TestOptions {
+  std::vector<std::string> paths;
+  std::string format = "text", junit;
+  std::optional<std::string> only;
+  std::uint64_t seed = 1;
+  bool list = false, coverage = false;
+};
+int testModels(const TestOptions& options);
+
 /// A model, with what the command line adds to it and changes in it.
 struct ModelOptions {
   std::string file;

@@ -59,6 +59,7 @@ class Commands {
         "`muster COMMAND --help` tells more.");
     addCheck();
     addRun();
+    addTest();
     addDiagram();
     addListings();
     addBench();
@@ -148,6 +149,19 @@ class Commands {
         ->check(oneOf({"text", "json", "sarif", "github"}));
     command.add_flag("--fix", check_.fix, "First mend the faults that have one clear fix");
     command.add_flag("--deny-warnings", check_.denyWarnings, "Fail on warnings too");
+  }
+
+  void addTest() {
+    CLI::App& command = add("test", "Run the `verify` blocks of models", "test models/ --junit report.xml",
+                            [this] { return testModels(test_); });
+    command.add_option("PATH", test_.paths, "Files, or folders to search")->type_name("")->required();
+    option(command, "--only", test_.only, "TITLE", "Run just this test");
+    option(command, "--seed", test_.seed, "N", "Seed of the random numbers (default 1)")
+        ->transform(wholeNumber<std::uint64_t>(0));
+    option(command, "--junit", test_.junit, "FILE", "Also write JUnit XML");
+    option(command, "--format", test_.format, "NAME", "text (default) or json")->check(oneOf({"text", "json"}));
+    command.add_flag("--coverage", test_.coverage, "List the nodes, states and arrows that no test reached");
+    command.add_flag("--list", test_.list, "List the tests without running them");
   }
 
   void addRun() {
@@ -254,6 +268,7 @@ class Commands {
   CLI::App app_{"Muster checks, draws and runs agent-based models.", "muster"};
   std::function<int()> chosen_;
   CheckOptions check_;
+  TestOptions test_;
   RunOptions run_;
   int runs_ = 10;
   ExperimentOptions experiment_;

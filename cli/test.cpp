@@ -33,7 +33,8 @@ Place placeOf(const model::Model& model, SourceRange range) {
   return {renderer, *model.files[std::size_t(range.file)], range};
 }
 
-void runVerification(project::Loader& loader, const TestOptions& options, const std::string& path, std::size_t number, Coverage& coverage, Result& result) {
+void runVerification(project::Loader& loader, const TestOptions& options, const std::string& path, std::size_t number,
+                     Coverage& coverage, Result& result) {
   project::Request request{.path = path};
   request.overrides.verification = number;
   const project::Project project = loader.load(request);
@@ -49,7 +50,8 @@ void runVerification(project::Loader& loader, const TestOptions& options, const 
     return;
   }
   try {
-    const run::PreparedModel prepared(project.checked.model, {.counts = true, .verification = &model.verifications[number]});
+    const run::PreparedModel prepared(project.checked.model,
+                                      {.counts = true, .verification = &model.verifications[number]});
     const auto engine = vm::makeEngine(prepared.compiled->program());
     simulation::Simulation simulation(*prepared.compiled, {.seed = options.seed, .log = say});
     try {
@@ -70,20 +72,26 @@ void runVerification(project::Loader& loader, const TestOptions& options, const 
 void reportCoverage(const model::Model& model, const Coverage& coverage, bool lists) {
   const auto [missed, all] = coverage.missedIn(model);
   if (all == 0) return;
-  print(fmt::format("  reached {} of the {} nodes, states and arrows{}\n", all - missed.size(), all, missed.empty() || lists ? "" : "; --coverage lists the rest"));
+  print(fmt::format("  reached {} of the {} nodes, states and arrows{}\n", all - missed.size(), all,
+                    missed.empty() || lists ? "" : "; --coverage lists the rest"));
   TerminalRenderer renderer(model.files);
   for (std::size_t place = 0; lists && place < missed.size(); ++place)
-    print(printable(fmt::format("  {}: no test reached the {}", renderer.place(missed[place].range), missed[place].description)) + "\n");
+    print(printable(fmt::format("  {}: no test reached the {}", renderer.place(missed[place].range),
+                                missed[place].description)) +
+          "\n");
 }
 
 std::string junitOf(const std::vector<std::pair<std::string, std::vector<Result>>>& suites) {
   std::string xml(kJunitOpening);
   const auto text = [](std::string_view plain) { return escapeMarkup(printable(plain)); };
   for (const auto& [path, results] : suites) {
-    const auto failures = std::ranges::count_if(results, [](const Result& result) { return result.failure.has_value(); });
-    xml += fmt::format("  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\">\n", text(path), results.size(), failures);
+    const auto failures =
+        std::ranges::count_if(results, [](const Result& result) { return result.failure.has_value(); });
+    xml +=
+        fmt::format("  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\">\n", text(path), results.size(), failures);
     for (const Result& result : results) {
-      xml += fmt::format("    <testcase name=\"{}\" classname=\"{}\" file=\"{}\" line=\"{}\" time=\"{:.3f}\">", text(result.title), text(path), text(result.place.file), result.place.line, result.seconds);
+      xml += fmt::format("    <testcase name=\"{}\" classname=\"{}\" file=\"{}\" line=\"{}\" time=\"{:.3f}\">",
+                         text(result.title), text(path), text(result.place.file), result.place.line, result.seconds);
       if (result.failure) xml += fmt::format("<failure message=\"{}\"/>", text(*result.failure));
       xml += "</testcase>\n";
     }
@@ -101,7 +109,8 @@ Json jsonOf(const std::string& path, const Result& result, bool ran) {
   return Json::object(members);
 }
 
-std::vector<Result> testModel(project::Loader& loader, const TestOptions& options, const std::string& path, const model::Model& model) {
+std::vector<Result> testModel(project::Loader& loader, const TestOptions& options, const std::string& path,
+                              const model::Model& model) {
   const bool speaks = options.format == "text";
   std::vector<Result> results;
   Coverage coverage;
@@ -113,11 +122,17 @@ std::vector<Result> testModel(project::Loader& loader, const TestOptions& option
     if (project::identityOf(holder) != project::identityOf(path) && project::isModel(*loader.parse(holder))) continue;
     if (options.only && *options.only != verification.title) continue;
     if (speaks && results.empty()) print(printable(path) + "\n");
-    Result& result = results.emplace_back(Result{std::string(verification.title), placeOf(model, verification.titleRange)});
+    Result& result =
+        results.emplace_back(Result{std::string(verification.title), placeOf(model, verification.titleRange)});
     const run::Stopwatch stopwatch;
     if (!options.list) runVerification(loader, options, path, number, coverage, result);
     result.seconds = stopwatch.seconds();
-    if (speaks) print(fmt::format("  {}{}\n", options.list ? "" : result.failure ? "FAILED  " : "ok      ", printable(result.title)));
+    if (speaks)
+      print(fmt::format("  {}{}\n",
+                        options.list     ? ""
+                        : result.failure ? "FAILED  "
+                                         : "ok      ",
+                        printable(result.title)));
     std::fflush(stdout);
   }
   if (speaks && !options.list && !results.empty()) reportCoverage(model, coverage, options.coverage);
@@ -141,7 +156,9 @@ int testModels(const TestOptions& options) {
     const project::Project project = loader.load({.path = path});
     if (hasErrors(project.checked.diagnostics) && !options.list) {
       status = showFaults(project);
-      suites.push_back({path, {{"the model has no errors", placeOf(project.model(), {FileId(project.sources.size() - 1)}), "the model has errors"}}});
+      suites.push_back({path,
+                        {{"the model has no errors", placeOf(project.model(), {FileId(project.sources.size() - 1)}),
+                          "the model has errors"}}});
     } else {
       suites.emplace_back(path, testModel(loader, options, path, project.model()));
     }
@@ -153,8 +170,11 @@ int testModels(const TestOptions& options) {
   if (options.format == "json") print(Json::array(answers).line());
   if (!options.junit.empty()) writeOutput(options.junit, junitOf(suites), paths, isOurs);
   if (options.list) return status;
-  if (answers.empty()) return complain(options.only ? "no `verify` block has that title" : "no model there has a `verify` block", kFailure);
-  if (options.format == "text") print(fmt::format("{} of {} passed\n", answers.size() - failed, counted(answers.size(), "test")));
+  if (answers.empty())
+    return complain(options.only ? "no `verify` block has that title" : "no model there has a `verify` block",
+                    kFailure);
+  if (options.format == "text")
+    print(fmt::format("{} of {} passed\n", answers.size() - failed, counted(answers.size(), "test")));
   return failed > 0 ? kFailure : status;
 }
 

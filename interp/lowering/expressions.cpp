@@ -9,6 +9,7 @@
 #include "interp/lowering/sets.hpp"
 #include "interp/lowering/space.hpp"
 #include "interp/lowering/stereotypes.hpp"
+#include "interp/lowering/verification.hpp"
 
 namespace muster::lowering {
 namespace {
@@ -30,7 +31,10 @@ Value lowerLiteral(Context& context, const Expr& literal) {
 Value lowerLocal(Frame& frame, const Expr& expression) {
   const auto* local = static_cast<const model::Local*>(expression.symbol);
   const auto variable = frame.variables.find(local);
-  return variable != frame.variables.end() ? variable->second.get() : frame.constants.at(local);
+  if (variable == frame.variables.end()) return frame.constants.at(local);
+  const Value value = variable->second.get();
+  requireKeptAgent(frame, local, value);
+  return value;
 }
 
 /// An operand of `and`, `or` or `if` that is quicker to evaluate than to jump over.

@@ -21,7 +21,7 @@ Value lowerFunction(Frame& frame, const model::Expr& call);
 // texts.cpp
 Value textConstant(Context& context, std::string_view text);
 Value lowerInterpolation(Frame& frame, const model::Expr& expression);
-/// Log and Expect.
+/// Of a Log.
 void lowerMessage(Frame& frame, const model::Statement& statement);
 
 // containers.cpp

@@ -10,6 +10,7 @@
 #include "interp/lowering/points.hpp"
 #include "interp/lowering/schedule.hpp"
 #include "interp/lowering/stereotypes.hpp"
+#include "interp/lowering/verification.hpp"
 #include "lang/semantics/hierarchy.hpp"
 
 namespace muster::lowering {
@@ -83,7 +84,7 @@ Scalar startConstantsAndClock(Context& context) {
 }
 
 /// The world's attributes, the cells, the `start` blocks, and then the world's own behaviour.
-void lowerStart(Context& context, analysis::EffectAnalysis& effects) {
+void lowerStart(Context& context, analysis::EffectAnalysis& effects, const model::Verification* verification) {
   context.storeGlobal(runtime::PhaseSerial, 1);
   const Scalar lastStep = startConstantsAndClock(context);
   Frame world = activateWorld(context, stepKey(context, "world"));
@@ -107,6 +108,7 @@ void lowerStart(Context& context, analysis::EffectAnalysis& effects) {
     startBehaviour(own, own.context.model.world);
   });
   endPhase(context);
+  if (verification) lowerVerification(context, *verification);
   returnWith({lastStep});
 }
 
@@ -192,7 +194,8 @@ Lowered lowerModel(const model::Model& model, const data::Inputs& inputs, const 
       return context.function({name}, {}, {std::string(name), {}, std::move(results), true},
                               [body](const Scalars& /*parameters*/) { body(); });
     };
-    lowered.start = entry("start of the run", {ir::Type::Int}, [&] { lowerStart(context, effects); });
+    lowered.start =
+        entry("start of the run", {ir::Type::Int}, [&] { lowerStart(context, effects, options.verification); });
     lowered.step = entry("clock", {}, [&] { lowerStep(context, effects); });
     lowered.until = entry("until", {ir::Type::Int}, [&] { lowerUntil(context); });
     lowered.stop = entry("end of the run", {}, [&] { lowerStop(context); });

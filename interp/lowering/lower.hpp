@@ -25,6 +25,7 @@ struct Options {
   std::vector<const model::Attribute*> watchedAttributes;
   std::vector<const model::Constant*> variables;
   const model::Expr* goal = nullptr;
+  const model::Verification* verification = nullptr;
 };
 
 /// A column of results. Its function gives a list with an element for each row.

@@ -9,6 +9,7 @@
 #include "interp/lowering/sets.hpp"
 #include "interp/lowering/space.hpp"
 #include "interp/lowering/stereotypes.hpp"
+#include "interp/lowering/verification.hpp"
 
 namespace muster::lowering {
 namespace {
@@ -115,9 +116,9 @@ void lowerStatement(Frame& frame, const Statement& statement) {
       return forEachTarget(frame, *statement.value, [&](const Value& agent) { removeAgent(frame, agent); });
     case StatementKind::Apply: return lowerApply(frame, statement);
     case StatementKind::Retract: return lowerRetract(frame, statement);
-    case StatementKind::Expect:
+    case StatementKind::Expect: return lowerExpect(frame, statement);
     case StatementKind::Log: return lowerMessage(frame, statement);
-    case StatementKind::Run: throw LoweringError(statement.range, "`run` belongs in a `verify` block");
+    case StatementKind::Run: return lowerRun(frame, statement);
   }
 }
 
@@ -217,7 +218,7 @@ void leaveIfRemoved(Frame& frame) {
 
 void bindLocal(Frame& frame, const model::Local* local, const Value& value) {
   frame.inScope.push_back(local);
-  if (!local->variable) {
+  if (!local->variable && !isKeptAcrossRuns(frame, local)) {
     frame.constants[local] = value;
     return;
   }

@@ -15,10 +15,6 @@ Value joined(Context& context, const std::vector<Value>& parts) {
 }
 
 /// The condition as it is written.
-std::string_view sourceOf(const model::Model& model, SourceRange range) {
-  return std::string_view(model.files[std::size_t(range.file)]->text).substr(range.begin, range.end - range.begin);
-}
-
 }  // namespace
 
 Value textConstant(Context& context, std::string_view text) {
@@ -45,17 +41,7 @@ Value lowerInterpolation(Frame& frame, const model::Expr& expression) {
 }
 
 void lowerMessage(Frame& frame, const model::Statement& statement) {
-  Context& context = frame.context;
-  const Value value = lower(frame, *statement.value);
-  if (statement.kind == model::StatementKind::Log) {
-    context.readOnlyHost<runtime::logText>(textOf(context, value).words);
-    return;
-  }
-  rarely(!value.scalar(), [&] {
-    if (statement.target) return failWith(context, {lower(frame, *statement.target)});
-    const std::string condition(sourceOf(context.model, statement.value->range));
-    failWith(context, {textConstant(context, "expected `" + condition + "`, but it does not hold")});
-  });
+  frame.context.readOnlyHost<runtime::logText>(textOf(frame.context, lower(frame, *statement.value)).words);
 }
 
 }  // namespace muster::lowering

@@ -24,7 +24,9 @@ std::string_view sourceOf(const model::Model& model, SourceRange range) {
 }
 
 bool isWorthShowing(const Expr& operand) {
-  return !isStreamed(operand) && operand.op != Op::Range && anyPart(operand, [](const Expr& part) { return part.symbol || part.op == Op::Query || part.op == Op::Builtin; });
+  return !isStreamed(operand) && operand.op != Op::Range && anyPart(operand, [](const Expr& part) {
+    return part.symbol || part.op == Op::Query || part.op == Op::Builtin;
+  });
 }
 
 /// Evaluates each side of a comparison once, for both the test and the message.
@@ -50,12 +52,14 @@ void expectPart(Frame& frame, const Expr& condition, const model::Statement& sta
   rarely(!lower(frame, compares ? test : condition).scalar(), [&] {
     const auto words = [&](const std::string& text) { return textConstant(context, text); };
     std::vector<Value> parts{statement.target ? lower(frame, *statement.target)
-                                              : words(fmt::format("expected `{}`, but it does not hold", sourceOf(context.model, condition.range)))};
+                                              : words(fmt::format("expected `{}`, but it does not hold",
+                                                                  sourceOf(context.model, condition.range)))};
     // A message of the modeller's own is whole, except in a test.
     const bool shows = !statement.target || context.plan.holds({"verifies"});
     for (std::size_t side = 0; shows && side < 2; ++side) {
       if (sides[side] != &reads[side]) continue;
-      parts.push_back(words(fmt::format("{} `{}` is ", parts.size() == 1 ? ":" : ", and", sourceOf(context.model, reads[side].range))));
+      parts.push_back(words(
+          fmt::format("{} `{}` is ", parts.size() == 1 ? ":" : ", and", sourceOf(context.model, reads[side].range))));
       parts.push_back(frame.constants[&locals[side]]);
     }
     failWith(context, parts);
@@ -64,14 +68,16 @@ void expectPart(Frame& frame, const Expr& condition, const model::Statement& sta
 }
 
 const Column& keptColumn(Context& context, const model::Local* local) {
-  return columnOf(context, context.populations.front(), {"kept", local}, ir::Width::Int64, int(storedTypes(local->type).size()), local->type);
+  return columnOf(context, context.populations.front(), {"kept", local}, ir::Width::Int64,
+                  int(storedTypes(local->type).size()), local->type);
 }
 
 void takeSteps(Frame& frame, const model::Statement& statement) {
   Context& context = frame.context;
   const Scalar duration = lower(frame, *statement.value).scalar(), from = context.loadGlobal(runtime::Step);
   // Step 1 happens at the start, so from step 0 a time runs out a step sooner.
-  const Scalar until = stepAfter(context, duration) - ((from == 0) & ((duration & runtime::kMeasureMask) != runtime::Steps));
+  const Scalar until =
+      stepAfter(context, duration) - ((from == 0) & ((duration & runtime::kMeasureMask) != runtime::Steps));
   const Address random = context.activation(offsetof(runtime::Activation, random));
   const Scalar stream = load(random);
   endPhase(context);
@@ -84,7 +90,8 @@ void takeSteps(Frame& frame, const model::Statement& statement) {
 void lowerExpect(Frame& frame, const model::Statement& statement) { expectPart(frame, *statement.value, statement); }
 
 bool isKeptAcrossRuns(Frame& frame, const model::Local* local) {
-  return frame.self.population->number == 0 && local->type && runtime::holdsAgents(*local->type) && frame.context.plan.holds({"kept locals"}, {{}, local});
+  return frame.self.population->number == 0 && local->type && runtime::holdsAgents(*local->type) &&
+         frame.context.plan.holds({"kept locals"}, {{}, local});
 }
 
 void requireKeptAgent(Frame& frame, const model::Local* local, const Value& value) {
@@ -109,7 +116,8 @@ void lowerRun(Frame& frame, const model::Statement& statement) {
   takeSteps(frame, statement);
   for (const model::Local* local : kept) {
     Scalars words = readRow(frame, frame.self, keptColumn(context, local));
-    if (local->type->kind == model::TypeKind::Agent && local->type->agent != context.model.world) words[0] = select(words[0] == 0, kGoneSlot, words[0]);
+    if (local->type->kind == model::TypeKind::Agent && local->type->agent != context.model.world)
+      words[0] = select(words[0] == 0, kGoneSlot, words[0]);
     frame.variables.at(local).set(fromStored(context, local->type, words));
   }
 }
@@ -120,12 +128,16 @@ void lowerVerification(Context& context, const model::Verification& verification
     anyStatement(*outer, [](const model::Statement& each) {
       const auto runs = [](const model::Statement& inner) { return inner.kind == model::StatementKind::Run; };
       if (each.kind == model::StatementKind::For && runtime::holdsAgents(*each.local->type) && anyStatement(each, runs))
-        throw LoweringError(each.range, "the model cannot `run` inside a loop over its agents, who may come and go; loop over numbers instead");
+        throw LoweringError(
+            each.range,
+            "the model cannot `run` inside a loop over its agents, who may come and go; loop over numbers instead");
       return false;
     });
   }
   Frame world = activateWorld(context, stepKey(context, "verify"));
-  const auto body = [&verification](Frame& frame, const std::vector<Value>& /*arguments*/) { lowerBlock(frame, verification.body); };
+  const auto body = [&verification](Frame& frame, const std::vector<Value>& /*arguments*/) {
+    lowerBlock(frame, verification.body);
+  };
   callRoutine(world, world.self, nullptr, {{"verify"}, "verify", nullptr, body});
   endPhase(context);
 }

@@ -26,7 +26,8 @@ CompiledModel::CompiledModel(const model::Model& model, const data::Inputs& inpu
                              .debugging = options.debugging,
                              .watchedAttributes = options.watchedAttributes,
                              .variables = options.variables,
-                             .goal = options.goal};
+                             .goal = options.goal,
+                             .verification = options.verification};
   for (const Recording& recording : options.recordings)
     settings.recordings.emplace_back(recording.kind, recording.member);
   try {

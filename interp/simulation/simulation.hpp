@@ -32,8 +32,9 @@ struct CompileOptions {
   bool counts = false;     ///< Whether `counts` will.
   bool debugging = false;  ///< Calls the Debugger at every point, and runs on one thread.
   std::vector<const model::Attribute*> watchedAttributes;  ///< With `debugging`.
-  std::vector<const model::Constant*> variables;  ///< Int or real params whose values each Simulation is given.
-  const model::Expr* goal = nullptr;              ///< Follows the world's probes, after the last step.
+  std::vector<const model::Constant*> variables;      ///< Int or real params whose values each Simulation is given.
+  const model::Expr* goal = nullptr;                  ///< Follows the world's probes, after the last step.
+  const model::Verification* verification = nullptr;  ///< A test, which `start` then runs to its end.
 };
 
 std::vector<std::string> passNames();

@@ -258,7 +258,9 @@ std::string pathBeside(const std::string& holder, std::string_view written) {
 
 bool isCppPath(std::string_view path) {
   constexpr std::string_view kEndings[] = {".h", ".hh", ".hpp", ".hxx", ".cc", ".cpp", ".cxx"};
-  return std::ranges::any_of(kEndings, [&](std::string_view ending) { return path.ends_with(ending); });
+  std::string lower(path);
+  std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  return std::ranges::any_of(kEndings, [&](std::string_view ending) { return lower.ends_with(ending); });
 }
 
 bool isModel(const syntax::Tree& tree) {

@@ -83,6 +83,9 @@ void addLenses(const Node& holder, bool runnable, std::vector<Lens>& lenses) {
       case NodeKind::Experiment:
         if (runnable) lenses.push_back({Lens::Action::Experiment, "Run experiment", span, {}, node->text});
         break;
+      case NodeKind::Verify:
+        if (runnable) lenses.push_back({Lens::Action::Verify, "Verify", span});
+        break;
       case NodeKind::Activity:
       case NodeKind::States:
       case NodeKind::Schedule: lenses.push_back({Lens::Action::Draw, "Draw", span}); break;

@@ -36,7 +36,7 @@ std::vector<syntax::Span> selectionsAt(const syntax::Tree& tree, std::uint32_t o
 std::vector<syntax::Use> linksOf(const syntax::Tree& tree);
 
 struct Lens {
-  enum class Action : std::uint8_t { Run, Draw, Experiment };
+  enum class Action : std::uint8_t { Run, Draw, Experiment, Verify };
   Action action = Action::Run;
   std::string_view title;
   syntax::Span span;

@@ -195,6 +195,7 @@ Json codeLenses(Session& session, const Json& params) {
     if (!lens.experiment.empty()) target["experiment"] = lens.experiment;
     const char* command = lens.action == Action::Run          ? "muster.run"
                           : lens.action == Action::Experiment ? "muster.experiment"
+                          : lens.action == Action::Verify     ? "muster.verify"
                                                               : "muster.showDiagram";
     lenses.push_back(
         {{"range", rangeJson(file.lines, lens.span)},

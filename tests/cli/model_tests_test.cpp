@@ -44,7 +44,8 @@ verify "fine" { expect count(Sheep) == 5 })");
   EXPECT_THAT(outcome.err, HasSubstr("`count(Sheep)` is 3, and `clock.step` is 2"));
   EXPECT_THAT(outcome.err, HasSubstr("`oldest` refers to an agent that has been removed"));
   EXPECT_THAT(outcome.out, HasSubstr("1 of 3 tests passed"));
-  EXPECT_THAT(folder.read("report.xml"), testing::AllOf(HasSubstr(R"(tests="3" failures="2")"), HasSubstr("&lt;few&gt;")));
+  EXPECT_THAT(folder.read("report.xml"),
+              testing::AllOf(HasSubstr(R"(tests="3" failures="2")"), HasSubstr("&lt;few&gt;")));
   EXPECT_EQ(folder.muster({"test", "flock.muster", "--only", "fine", "--junit", "flock.muster"}).status, 2);
   EXPECT_EQ(folder.muster({"test", "flock.muster", "--only", "none"}).status, 1);
 }

@@ -335,3 +335,11 @@ step("F5 stops in one ant's change of state, and steps back", async () => {
   await code.command("Debug: Stop");
   await code.page.locator(".debug-toolbar").waitFor({ state: "hidden" });
 });
+
+step("the Verify lens runs a test, and its failure shows its values", async () => {
+  writeFileSync(inFolder("tested.muster"), 'model Tested\nconst two = 2\nverify "sums" { expect two + two == 5 }\n');
+  await code.open("tested.muster");
+  await code.editor.locator(".codelens-decoration").getByText("Verify").click();
+  await code.page.locator(".codicon-testing-failed-icon").first().waitFor();
+  await code.page.getByText("`two + two` is 4").first().waitFor({ state: "attached" });
+});

@@ -204,7 +204,7 @@ inZoo("hints, folds, selections, links and lenses", async (editor) => {
   const lenses = await editor.at<lsp.CodeLens[]>("codeLens");
   assert.deepEqual(
     lenses.map((lens) => `${lens.range.start.line} ${lens.command?.title ?? ""}`),
-    ["2 Run", "2 Draw classes", "7 Draw", "12 Run scenario"],
+    ["2 Run", "2 Draw classes", "7 Draw", "12 Run scenario", "13 Verify"],
   );
 });
 

@@ -8,6 +8,7 @@ import { PrimitivesView } from "./primitivesView";
 import type { Target } from "./protocol";
 import { RunView } from "./runView";
 import { Server, showError } from "./server";
+import { Testing } from "./testing";
 
 let server: Server | undefined;
 
@@ -27,8 +28,11 @@ export function activate(context: vscode.ExtensionContext): void {
   const started = (server = new Server());
   const runs = new RunView(started, context.extensionUri);
   const diagram = new DiagramPanel(started, context);
-  context.subscriptions.push(
+  const testing = new Testing();
+context.subscriptions.push(
     started,
+testing,
+command("verify", (target) => testing.verify(target)),
     command("run", (target) => runs.run(target)),
     command("stop", () => runs.stop()),
     command("showDiagram", (target) => diagram.show(target)),
