@@ -39,16 +39,6 @@ std::string escapedForSnippet(std::string_view text) {
   return escaped;
 }
 
-/// The text as it is written between quotes.
-std::string escapedForText(std::string_view text) {
-  std::string escaped;
-  for (const char letter : text) {
-    if (among(letter, '"', '{', '\\', '\n')) escaped += '\\';
-    escaped += letter == '\n' ? 'n' : letter;
-  }
-  return escaped;
-}
-
 /// `Rain (mm)` becomes `rain_mm`.
 std::string nameForHeading(std::string_view heading) {
   std::string name;

@@ -14,14 +14,10 @@ using syntax::Node;
 using syntax::NodeKind;
 using syntax::TokenKind;
 
-std::string boundsOf(const Snapshot& snapshot, const model::Symbol& symbol) {
-  model::Bounds bounds;
-  if (const auto* attribute = asAttribute(&symbol)) bounds = attribute->bounds;
-  if (symbol.symbolKind == model::SymbolKind::Constant) bounds = static_cast<const model::Constant&>(symbol).bounds;
-  if (!bounds.low && !bounds.high) return {};
-  const auto end = [&](const model::Expr* value) { return value ? textOf(snapshot, value->range) : ""; };
-  return fmt::format("{} `{}..{}`", bounds.clamps ? "Kept within" : "Must be within", end(bounds.low),
-                     end(bounds.high));
+std::string limitsOf(const Snapshot& snapshot, const model::Symbol& symbol) {
+  const std::string range = rangeTextOf(snapshot, symbol);
+  const bool clamps = asAttribute(&symbol) && asAttribute(&symbol)->bounds.clamps;
+  return range.empty() ? "" : fmt::format("{} `{}`", clamps ? "Kept within" : "Must be within", range);
 }
 
 std::string initialValueOf(const Snapshot& snapshot, const model::Symbol& symbol) {
@@ -104,6 +100,14 @@ std::string markdownOf(std::string_view text) {
   return markdown;
 }
 
+std::string rangeTextOf(const Snapshot& snapshot, const model::Symbol& symbol) {
+  model::Bounds bounds;
+  if (const auto* attribute = asAttribute(&symbol)) bounds = attribute->bounds;
+  if (symbol.symbolKind == model::SymbolKind::Constant) bounds = static_cast<const model::Constant&>(symbol).bounds;
+  const auto end = [&](const model::Expr* value) { return value ? textOf(snapshot, value->range) : ""; };
+  return bounds.low || bounds.high ? fmt::format("{}..{}", end(bounds.low), end(bounds.high)) : "";
+}
+
 std::string originOf(const Snapshot& snapshot, const model::Symbol& symbol, const model::Kind* viewer) {
   if (const auto* primitive = primitiveOf(symbol)) {
     const std::string_view file = primitive->place.file;
@@ -128,7 +132,7 @@ std::optional<Hover> hoverAt(const Cursor& cursor) {
   std::string head = semantics::signatureOf(symbol) + initialValueOf(cursor.snapshot, symbol);
   std::ranges::replace_if(head, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
   std::string markdown = fmt::format("```muster\n{}\n```", head);
-  for (const std::string& part : {std::string(documentationOf(symbol)), boundsOf(cursor.snapshot, symbol),
+  for (const std::string& part : {std::string(documentationOf(symbol)), limitsOf(cursor.snapshot, symbol),
                                   originOf(cursor.snapshot, symbol, viewerAt(cursor))})
     if (!part.empty()) markdown += "\n\n" + markdownOf(part);
   return Hover{name->range, markdown};

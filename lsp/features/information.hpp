@@ -11,6 +11,9 @@ std::string markdownOf(std::string_view text);
 /// An override without a comment of its own has that of the operation it overrides.
 std::string_view documentationOf(const model::Symbol& symbol);
 
+/// What follows the `in` or `clamp` of a param or attribute, or nothing.
+std::string rangeTextOf(const Snapshot& snapshot, const model::Symbol& symbol);
+
 /// Where a symbol comes from, seen from a kind: "Inherited from `Animal`". Empty when there is nothing to say.
 std::string originOf(const Snapshot& snapshot, const model::Symbol& symbol, const model::Kind* viewer);
 

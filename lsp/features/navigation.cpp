@@ -168,6 +168,10 @@ std::vector<TextEdit> renameEdits(const Snapshot& snapshot, const Family& family
 std::string renameClash(const Snapshot& before, const Snapshot& after, const Family& family,
                         std::span<const TextEdit> edits, std::string_view name) {
   if (std::string clash = overrideClash(before, family, name); !clash.empty()) return clash;
+  const auto &tables = before.model().tables, &renamed = after.model().tables;
+  for (std::size_t place = 0; place < std::min(tables.size(), renamed.size()); ++place)
+    if (!tables[place]->time != !renamed[place]->time)
+      return "the column named `time` says which row is current, so that name cannot be given or taken away";
   const OffsetMap moved(edits);
   std::unordered_set<std::uint64_t> known;
   const auto key = [](FileId file, std::uint32_t offset) { return std::uint64_t(file) << 32U | offset; };

@@ -141,6 +141,15 @@ bool matches(std::string_view query, std::string_view name) {
   return found == query.size();
 }
 
+std::string escapedForText(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (among(letter, '"', '{', '\\', '\n')) escaped += '\\';
+    escaped += letter == '\n' ? 'n' : letter;
+  }
+  return escaped;
+}
+
 bool fitsAction(const model::Symbol& symbol) {
   const bool acts = among(categoryOf(symbol), Category::Action, Category::Diagram);
   return acts && (asOperation(&symbol) || asBuiltin(&symbol)) && parametersOf(symbol).empty();

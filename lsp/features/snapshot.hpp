@@ -97,6 +97,9 @@ std::size_t tokenAfter(const syntax::Tree& tree, std::uint32_t offset);
 /// True when the letters of `query` come in `name` in that order, whatever their case.
 bool matches(std::string_view query, std::string_view name);
 
+/// The text as it is written between quotes.
+std::string escapedForText(std::string_view text);
+
 /// True of what an activity's edge may name by itself.
 bool fitsAction(const model::Symbol& symbol);
 bool fitsDecision(const model::Symbol& symbol);

@@ -65,6 +65,13 @@ Json elementJson(const Subject& subject, const diagrams::Element& element, std::
                                   {"do", &element.during},
                                   {"exit", &element.exit}})
     json[key] = *text;
+  if (subject.diagram.symbol) {
+    // As a run's counts give it.
+    const LineMap& lines = subject.analysis->lines(element.range.file);
+    const LineColumn start = lines.position(element.range.begin), end = lines.position(element.range.end);
+    json["place"] = {features::fileOf(subject.snapshot(), element.range.file).path, start.line + 1, start.column + 1,
+                     end.line + 1, end.column + 1};
+  }
   const bool declared = element.symbol && features::isUsersOwn(subject.snapshot(), *element.symbol);
   const SourceRange code = declared ? element.symbol->nameRange : element.range;
   if (code.begin < code.end && subject.isFile(code.file)) json["code"] = subject.location(code);

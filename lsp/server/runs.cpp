@@ -1,79 +1,22 @@
-// Runs a model as `muster run --events` in a child process, and relays what it says. Its crash ends only the run.
-#include <fcntl.h>
+// Runs a model as `muster run --live` in a child process, and relays events and commands. Its crash ends only the run.
 #include <fmt/format.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-#include <poll.h>
-#include <csignal>
 #include <cstring>
 
 #include "lang/base/files.hpp"
+#include "lang/project/modules.hpp"
+#include "lsp/features/setup.hpp"
+#include "lsp/server/child.hpp"
 #include "lsp/server/layout.hpp"
 #include "lsp/server/protocol.hpp"
+#include "lsp/server/uri.hpp"
 
 namespace muster::lsp {
 namespace {
 
-using namespace std::chrono_literals;
-
-/// Gives the child's id, and the reading ends of its output and its errors.
-pid_t spawn(const std::vector<std::string>& command, const std::string& folder, std::array<pollfd, 2>& streams) {
-  std::vector<char*> arguments;
-  for (const std::string& argument : command) arguments.push_back(const_cast<char*>(argument.c_str()));
-  arguments.push_back(nullptr);
-  int output[2], errors[2];
-  if (pipe2(output, O_CLOEXEC) != 0 || pipe2(errors, O_CLOEXEC) != 0) return -1;
-  const pid_t child = fork();
-  if (child == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-    dup2(output[1], STDOUT_FILENO);
-    dup2(errors[1], STDERR_FILENO);
-    if (chdir(folder.c_str()) == 0) execv(arguments[0], arguments.data());
-    _exit(127);
-  }
-  close(output[1]);
-  close(errors[1]);
-  streams = {{{output[0], POLLIN, 0}, {errors[0], POLLIN, 0}}};
-  return child;
-}
-
-/// Hands over each line that the command prints, and gives its wait status. Once stopped, it has a second to end.
-int relay(const std::vector<std::string>& command, const std::string& folder, const std::stop_token& stop,
-          const std::function<void(std::string_view)>& onLine) {
-  constexpr std::size_t kLongestLine = std::size_t{64} << 20U;
-  std::array<pollfd, 2> streams{{{-1, 0, 0}, {-1, 0, 0}}};
-  const pid_t child = spawn(command, folder, streams);
-  std::array<std::string, 2> pending;
-  std::optional<std::chrono::steady_clock::time_point> deadline;
-  int status = W_EXITCODE(127, 0);
-  for (bool ended = child < 0, quiet = false; !ended || !quiet;) {
-    if (!ended && stop.stop_requested() && !deadline) {
-      deadline = std::chrono::steady_clock::now() + 1s;
-      kill(child, SIGTERM);
-    }
-    if (!ended && deadline && std::chrono::steady_clock::now() > *deadline) kill(child, SIGKILL);
-    ended = ended || waitpid(child, &status, WNOHANG) == child;
-    const bool closed = streams[0].fd < 0 && streams[1].fd < 0;
-    quiet = poll(streams.data(), streams.size(), ended ? 0 : closed ? 1 : 50) <= 0;
-    for (std::size_t which = 0; which < streams.size() && !quiet; ++which) {
-      if (streams[which].revents == 0) continue;
-      char chunk[65536];
-      const ssize_t count = read(streams[which].fd, chunk, sizeof chunk);
-      if (count <= 0) close(std::exchange(streams[which].fd, -1));
-      for (const char letter : std::string_view(chunk, std::size_t(std::max<ssize_t>(count, 0)))) {
-        if (letter != '\n') pending[which] += letter;
-        if (letter == '\n' || pending[which].size() > kLongestLine) onLine(std::exchange(pending[which], {}));
-      }
-    }
-  }
-  for (std::size_t which = 0; which < streams.size(); ++which) {
-    if (streams[which].fd >= 0) close(streams[which].fd);
-    if (!pending[which].empty()) onLine(pending[which]);
-  }
-  return status;
+void clearRunFaults(Session& session) {
+  if (!std::exchange(session.runFaults, {}).empty()) session.workspace.markDirty();
 }
 
 /// A frame counts lines and characters from 1.
@@ -116,56 +59,114 @@ void placeError(Session& session, const std::string& root, Json& event) {
   session.workspace.markDirty();
 }
 
-void watch(Session& session, int number, const std::string& root, const std::vector<std::string>& command,
-           const std::stop_token& stop) {
-  const auto tell = [&session, number](Json event) {
-    event["run"] = number;
-    session.notify("muster/runEvent", std::move(event));
-  };
-  Json end;
-  const int status = relay(command, project::pathBeside(root, "."), stop, [&](std::string_view line) {
-    Json event = line.starts_with("{\"") ? Json::parse(line, nullptr, false) : Json();
-    if (!event.contains("event")) return tell({{"event", "log"}, {"text", line}});
-    if (event["event"] == "end") return void(end = std::move(event));
-    if (event["event"] != "error") return tell(std::move(event));
-    session.post([&session, tell, root, number, event]() mutable {
-      if (number != session.runs) return;
-      placeError(session, root, event);
-      tell(std::move(event));
-    });
-  });
-  if (end.is_null()) {
-    end = {{"event", "end"}, {"status", stop.stop_requested() ? "interrupted" : status == 0 ? "ok" : "failed"}};
-    if (WIFSIGNALED(status) && !stop.stop_requested())
-      tell({{"event", "error"},
-            {"message", fmt::format("the run crashed: {}", strsignal(WTERMSIG(status)))},
-            {"stack", Json::array()}});
+/// A fast run can say more than an editor can show. Past a first allowance, rows are thinned and only the latest lines
+/// of the log are passed on.
+class Throttle {
+ public:
+  explicit Throttle(std::function<void(Json)> tell) : tell_(std::move(tell)) {}
+
+  void add(Json event) {
+    if (event["event"] == "log" && ++lines_ > kFreeLines) {
+      held_.push_back(std::move(event));
+      if (held_.size() > kHeldLines) {
+        held_.pop_front();
+        ++dropped_;
+      }
+      return;
+    }
+    flush();
+    if (event["event"] == "rows" && event["rows"].is_array()) thin(event["rows"].get_ref<Json::array_t&>());
+    tell_(std::move(event));
   }
-  session.post([tell, end] { tell(end); });  // Behind any error that the worker has yet to place.
+
+  void flush() {
+    if (dropped_ > 0) tell_({{"event", "log"}, {"text", fmt::format("… {} more lines", std::exchange(dropped_, 0))}});
+    for (Json& line : std::exchange(held_, {})) tell_(std::move(line));
+  }
+
+ private:
+  static constexpr std::size_t kFreeLines = 1000, kHeldLines = 20, kFreeRows = 50'000, kRowsInEvent = 200;
+
+  void thin(Json::array_t& rows) {
+    if ((rows_ += rows.size()) <= kFreeRows || rows.size() <= kRowsInEvent) return;
+    Json::array_t kept;
+    for (std::size_t place = 1; place <= kRowsInEvent; ++place)
+      kept.push_back(std::move(rows[place * rows.size() / kRowsInEvent - 1]));
+    rows = std::move(kept);
+  }
+
+  std::function<void(Json)> tell_;
+  std::deque<Json> held_;
+  std::size_t lines_ = 0, rows_ = 0, dropped_ = 0;
+};
+
+void watch(Session& session, int number, const std::string& root, Child& child, const std::stop_token& stop) {
+  // Events go by way of the worker, so that none overtakes an error that it has yet to place.
+  const auto tell = [&](Json event) {
+    session.post([&session, root, number, event = std::move(event)]() mutable {
+      if (number != session.runs) return;
+      if (event["event"] == "error") placeError(session, root, event);
+      if (event["event"] == "state" && event["status"] != "failed") clearRunFaults(session);
+      event["run"] = number;
+      session.notify("muster/runEvent", std::move(event));
+    });
+  };
+  Throttle throttle(tell);
+  const int status = child.run(stop, [&](std::string_view line) {
+    Json event = line.starts_with("{\"") ? Json::parse(line, nullptr, false) : Json();
+    if (!event.contains("event")) return throttle.add({{"event", "log"}, {"text", line}});
+    if (event["event"] != "end") throttle.add(std::move(event));
+  });
+  throttle.flush();
+  if (WIFSIGNALED(status) && !stop.stop_requested())
+    tell({{"event", "error"}, {"message", fmt::format("the run crashed: {}", strsignal(WTERMSIG(status)))}});
+  tell({{"event", "end"}, {"status", stop.stop_requested() ? "stopped" : "failed"}});
+}
+
+View modelOf(Session& session, const Json& params) {
+  const AnalysisPointer analysis = session.workspace.analysisOf(documentUri(params));
+  if (!analysis || !project::isModel(*analysis->snapshot.sources.back()))
+    throw Refusal("this file is not part of a model; a line such as `model Valley` makes it one");
+  return {session.workspace, analysis};
+}
+
+features::Setup setupIn(const Json& params) {
+  const Json setup = params.value("setup", Json::object());
+  return {setup.value("scenario", ""), setup.value("set", decltype(features::Setup::values){}),
+          setup.value("with", std::vector<std::string>{})};
 }
 
 Json startRun(Session& session, const Json& params) {
   Workspace& workspace = session.workspace;
   if (!workspace.trusted) throw Refusal("a model is not run in a folder that you do not trust");
-  const AnalysisPointer analysis = workspace.analysisOf(documentUri(params));
-  if (!analysis || !project::isModel(*analysis->snapshot.sources.back()))
-    throw Refusal("this file is not part of a model; a line such as `model Valley` makes it one");
-  const Document* document = workspace.documentWith(workspace.identityOf(analysis->root));
+  const std::string root = modelOf(session, params).analysis->root;
+  const Document* document = workspace.documentWith(workspace.identityOf(root));
   if (document && document->untitled) throw Refusal("a model must be saved before it can run");
 
-  std::vector<std::string> command{ownProgram(), "run", analysis->root, "--events"};
-  if (params.contains("scenario")) command.push_back("--scenario=" + params.at("scenario").get<std::string>());
-  session.runFaults.clear();
-  workspace.markDirty();
+  const features::Setup setup = setupIn(params);
+  std::vector<std::string> command{ownProgram(), "run", root, "--live"};
+  if (!setup.scenario.empty()) command.push_back("--scenario=" + setup.scenario);
+  for (const auto& [name, value] : setup.values) command.push_back(fmt::format("--set={}={}", name, value));
+  for (const std::string& module : setup.modules) command.push_back("--with=" + module);
+  for (const char* option : {"seed", "steps"})
+    if (const std::string value = params.value("setup", Json::object()).value(option, ""); !value.empty())
+      command.push_back(fmt::format("--{}={}", option, value));
+
+  clearRunFaults(session);
   session.run.request_stop();
-  const int number = ++session.runs;
+  session.child = std::make_shared<Child>(std::move(command), project::pathBeside(root, "."));
   // The new thread waits for the old run to end, so that the worker need not.
-  session.run = std::jthread([&session, number, root = analysis->root, command,
+  session.run = std::jthread([&session, number = ++session.runs, root, child = session.child,
                               earlier = std::move(session.run)](std::stop_token stop) mutable {
     earlier = {};
-    watch(session, number, root, command, stop);
+    watch(session, number, root, *child, stop);
   });
-  return {{"run", number}, {"uri", uriOf(workspace, analysis->root)}};
+  return {{"run", session.runs}, {"uri", uriOf(workspace, root)}};
+}
+
+Json commandRun(Session& session, const Json& params) {
+  if (session.child) session.child->tell(params.dump() + "\n");
+  return nullptr;
 }
 
 Json stopRun(Session& session, const Json&) {
@@ -173,10 +174,51 @@ Json stopRun(Session& session, const Json&) {
   return nullptr;
 }
 
+/// What the form of a run offers.
+Json describeSetup(Session& session, const Json& params) {
+  const View view = modelOf(session, params);
+  const features::Setup setup = setupIn(params);
+  const std::string& root = view.analysis->root;
+  project::Loader loader;
+  Json form{{"settings", Json::array()}, {"modules", Json::array()}};
+  for (const project::Module& module : project::modulesOnOffer(loader, project::pathBeside(root, ".")))
+    if (!view.analysis->fileWith(session.workspace.identityOf(module.path)))
+      form["modules"].push_back({{"name", module.name}, {"doc", project::purposeOf(*loader.parse(module.path))}});
+  const features::Snapshot composed = session.workspace.composed(*view.analysis, setup.scenario, setup.modules);
+  for (const features::Setting& setting :
+       features::settingsOf(composed, [&](auto& path) { return pathFrom(root, path); }))
+    form["settings"].push_back({{"name", setting.name},
+                                {"value", setting.value},
+                                {"doc", setting.doc},
+                                {"range", setting.range},
+                                {"options", setting.options}});
+  form["scenarios"] = features::scenariosOf(composed);
+  return form;
+}
+
+/// A scenario cannot use modules, so a set-up that has some becomes a model of its own, beside the first.
+Json saveSetup(Session& session, const Json& params) {
+  const View view = modelOf(session, params);
+  features::Setup setup = setupIn(params);
+  const std::string name = params.at("name"), &root = view.analysis->root;
+  const features::Snapshot composed = session.workspace.composed(*view.analysis, setup.scenario, setup.modules);
+  if (setup.modules.empty()) {
+    const TextEdit edit = features::addScenario(view.snapshot(), name, setup);
+    return {{"uri", view.uri(edit.range.file)}, {"edit", view.workspaceEdit({&edit, 1})}};
+  }
+  project::Loader loader;
+  for (std::string& module : setup.modules) module = pathFrom(root, project::findModule(loader, module, root));
+  const std::string text = features::composedModel(composed, name, pathFrom(root, root), setup);
+  return {{"uri", uriOfPath(project::pathBeside(root, name + ".muster"))}, {"text", text}};
+}
+
 }  // namespace
 
 std::span<const Method> runMethods() {
-  static constexpr Method kMethods[] = {{"muster/run", startRun}, {"muster/stop", stopRun}};
+  static constexpr Method kMethods[] = {
+      {"muster/run", startRun},        {"muster/command", commandRun},  {"muster/stop", stopRun},
+      {"muster/setup", describeSetup}, {"muster/saveSetup", saveSetup},
+  };
   return kMethods;
 }
 

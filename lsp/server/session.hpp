@@ -107,6 +107,7 @@ class Session {
     std::string dot, svg;
   } lastLayout;  ///< Most edits leave the picture as it was.
   int runs = 0;
+  std::shared_ptr<class Child> child;
   std::jthread run;
 
  private:

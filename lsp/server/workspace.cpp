@@ -234,10 +234,8 @@ AnalysisPointer Workspace::analysisOf(const std::string& uri) {
 
   // Primitives that no model uses yet are checked through a module that does nothing else.
   const std::string name = fs::path(path).filename().string();
-  const bool writable = name.find_first_of("\"{\\\r\n") == name.npos;
-  if (!opened || opened->untitled || !writable || opened->source.text.find("<muster/") == std::string::npos)
-    return nullptr;
-  const SourceFile module{path + ":.muster", "use \"" + name + "\"\n"};
+  if (!opened || opened->untitled || opened->source.text.find("<muster/") == std::string::npos) return nullptr;
+  const SourceFile module{path + ":.muster", "use \"" + features::escapedForText(name) + "\"\n"};
   return analyse(module.path, &module);
 }
 
@@ -271,6 +269,16 @@ features::Snapshot Workspace::edited(const Analysis& analysis, std::span<const T
   features::Snapshot snapshot = project::Loader(loader_).load(request);
   if (cancelled_()) throw Cancelled{};
   return snapshot;
+}
+
+features::Snapshot Workspace::composed(const Analysis& analysis, const std::string& scenario,
+                                       std::span<const std::string> modules) {
+  project::Request request = requestFor(analysis.root);
+  request.overrides.scenario = scenario;
+  for (const std::string& name : modules) request.modules.push_back(project::findModule(loader_, name, analysis.root));
+  request.catalogue = [&](const Catalogues::Files&) { return analysis.snapshot.model().catalogue; };
+  request.checkData = false;
+  return loader_.load(request);
 }
 
 void Workspace::tidy(std::span<const AnalysisPointer> needed) {

@@ -78,6 +78,10 @@ class Workspace {
   /// The same model as it would be after these edits.
   features::Snapshot edited(const Analysis& analysis, std::span<const TextEdit> edits);
 
+  /// The same model in a scenario, which may be empty, and with the further modules of these names.
+  features::Snapshot composed(const Analysis& analysis, const std::string& scenario,
+                              std::span<const std::string> modules);
+
   /// Every Muster file that is open, in a workspace folder, or beside an open file.
   std::vector<std::shared_ptr<const syntax::Tree>> allTrees();
 

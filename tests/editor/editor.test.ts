@@ -12,6 +12,7 @@ const inFolder = (name: string) => path.join(code.folder, name);
 
 before(async () => {
   cpSync(path.join(root, "examples/sequia"), inFolder("sequia"), { recursive: true });
+  cpSync(path.join(root, "examples/ants/ants.muster"), inFolder("ants.muster"));
   writeFileSync(inFolder("farm.muster"), farmModel);
   writeFileSync(inFolder("farm.hpp"), farmHeader);
   writeFileSync(
@@ -52,6 +53,7 @@ async function screenshot(name: string, subject: Locator | Page = code.page): Pr
 
 const runStatus = (text: string) => code.run.getByRole("status").filter({ hasText: text }).waitFor();
 const pressRun = () => code.page.locator(".editor-actions").getByRole("button", { name: "Run Model" }).first().click();
+const pressInRun = (name: string) => code.run.getByRole("button", { name, exact: true }).click();
 const expectPart = (label: string) => code.part(label).waitFor({ state: "attached" });
 const expectDiagram = (name: string) =>
   eventually(async () =>
@@ -145,7 +147,7 @@ const balance = () => code.run.locator(".probe", { hasText: "pasto_balance" });
 
 step("the diagram follows the cursor, and Sequía runs", async () => {
   await code.open("sequia/sequia.muster");
-  await code.command("File: Save All");
+  await code.saveAll();
   await code.command("View: Close Other Editors in Group");
   await code.page.locator(".pane-header", { hasText: "models" }).click(); // Leaves room for the primitives.
   await code.goTo(lineOf("activity manage"), 5);
@@ -155,7 +157,7 @@ step("the diagram follows the cursor, and Sequía runs", async () => {
   await expectDiagram("Pasto.springPlan");
   await code.command("Muster: Run Model");
   await runStatus("Finished at step 40");
-  await code.run.locator("canvas").first().waitFor();
+  await code.run.locator("figure canvas").first().waitFor();
   balanceBefore = await balance().locator("b").innerText();
 });
 
@@ -195,13 +197,31 @@ step("it is redrawn by mouse, and the results change", async () => {
   await expectPart("destock → feed");
   await code.expectText(/start -> sellSteers -> lowGrass[^]*goodPrice -\[no\]-> destock[^]*destock -> feed/);
 
-  await code.run.getByRole("button", { name: "Run again" }).click();
+  await pressInRun("Run again");
   await balance().getByText(`(was ${balanceBefore})`).waitFor();
   await runStatus("Finished at step 40");
   assert.notEqual(await balance().locator("b").innerText(), balanceBefore);
   assert.match(readFileSync(inFolder("sequia/sequia.muster"), "utf8"), /start -> sellSteers -> lowGrass/);
   await code.select("destock");
   await screenshot("editor");
+});
+
+step("a run is rewound to before the drought, redrawn there, played on and compared", async () => {
+  const redrawn = await balance().locator("b").innerText();
+  await code.run.getByLabel("Timeline").fill("22");
+  await runStatus("Paused at step 22");
+  const atRewind = await balance().locator("b").innerText();
+  assert.notEqual(atRewind, redrawn);
+  await code.select("lowGrass");
+  await code.press("Swap yes and no");
+  await expectPart("lowGrass → cheapRent [no]");
+  await pressInRun("Play");
+  await runStatus("Finished at step 40");
+  await balance().getByText(`(was ${redrawn})`).waitFor();
+  await code.run.getByLabel("edited at step 22").first().waitFor();
+  await code.part("start → sellSteers").locator(".note").getByText(/^\d+$/).waitFor();
+  await code.run.getByLabel("Timeline").fill("22");
+  await eventually(async () => assert.equal(await balance().innerText(), `pasto_balance ${atRewind}`));
 });
 
 step("a double click opens a node's code, and the diagram stays", async () => {
@@ -263,6 +283,80 @@ step("a model is built in the class diagram's forms, and a state machine by keyb
   await expectPart("fleeing → end");
 });
 
+step("ants are watched on the map, and one is followed through its states", async () => {
+  const evaluate = async (expression: string) => {
+    await code.run.getByLabel("Expression").fill(expression);
+    await code.page.keyboard.press("Enter");
+  };
+  const source = readFileSync(inFolder("ants.muster"), "utf8").split("\n");
+  await code.saveAll();
+  await code.open("ants.muster");
+  await code.command("View: Close Other Editors in Group");
+  await code.goTo(source.findIndex((line) => line.includes("states ")) + 1, 5);
+  await code.command("Muster: Start Model Paused");
+  await runStatus("Paused at step 0");
+  await code.part("resting").locator(".note").getByText("100").waitFor();
+  await code.run.getByLabel("Map", { exact: true }).click(); // They all start in the middle.
+  await code.run.locator(".side").getByText("resting").waitFor();
+  await pressInRun("Step");
+  await runStatus("Paused at step 1 ");
+  await code.run.getByLabel("Pace").selectOption("3");
+  await pressInRun("Play");
+  await runStatus("Step ");
+  await pressInRun("Pause");
+  await runStatus("Paused");
+  await code.run.getByLabel("Pace").selectOption("0");
+  await pressInRun("Play");
+  await runStatus("Finished");
+  await code
+    .part("resting → outside [after (random(1..20)) steps]")
+    .and(code.diagram.locator(".followed"))
+    .waitFor({ state: "attached" });
+  await screenshot("live");
+
+  const picture = () =>
+    code.run.getByLabel("Map", { exact: true }).evaluate((map) => (map as HTMLCanvasElement).toDataURL());
+  const withAnts = await picture();
+  await code.run.getByLabel("Ant", { exact: true }).uncheck();
+  await eventually(async () => assert.notEqual(await picture(), withAnts));
+  await code.run.getByLabel("Ant", { exact: true }).check();
+  await eventually(async () => assert.equal(await picture(), withAnts));
+  await pressInRun("Console");
+  await evaluate("count(Ant) + 23");
+  await code.run.getByRole("log").getByText("123", { exact: true }).waitFor();
+  await evaluate("nonsense");
+  await code.run.getByRole("log").locator(".error").waitFor();
+});
+
+step("a scenario is composed in the form, compared with a pinned run, saved and exported", async () => {
+  const gathered = code.run.locator(".probe", { hasText: "gathered" });
+  const pinned = await gathered.locator("b").innerText();
+  await pressInRun("Pin");
+  await pressInRun("Set-up");
+  for (const ants of ["1", "0 + 2"]) {
+    await code.run.getByLabel("ants", { exact: true }).fill(ants);
+    await pressInRun("Run with these");
+    await code.run.locator(".legend").getByText(ants.slice(-1), { exact: true }).first().waitFor();
+    await runStatus("Finished");
+    await gathered.getByText(`(was ${pinned})`).waitFor();
+  }
+  await pressInRun("Save…");
+  await code.answer("A name for the scenario", "few");
+  await eventually(() =>
+    assert.match(readFileSync(inFolder("ants.muster"), "utf8"), /scenario few \{ ants = 0 \+ 2 \}/),
+  );
+  await pressInRun("Export…");
+  const dialog = code.page.locator(".quick-input-widget");
+  await eventually(async () =>
+    assert.equal(await dialog.locator("input[type=text]").inputValue(), inFolder("results")),
+  );
+  await dialog.getByRole("button", { name: "OK" }).click();
+  for (const name of ["probes.csv", "map.png", "chart-1.png"])
+    await eventually(() => assert(existsSync(inFolder(`results/${name}`)), name));
+  await pressInRun("Stop");
+  await runStatus("Stopped");
+});
+
 step("markup in a model stays text, and the page may run no other script", async () => {
   await code.open("markup.muster");
   await code.goTo(2, 3);
@@ -314,7 +408,6 @@ step("the walkthrough's New Model copies an example and opens it", async () => {
 });
 
 step("F5 stops in one ant's change of state, and steps back", async () => {
-  cpSync(path.join(root, "examples/ants/ants.muster"), inFolder("ants.muster"));
   await code.open("ants.muster");
   const lines = readFileSync(inFolder("ants.muster"), "utf8").split("\n");
   await code.goTo(lines.findIndex((line) => line.includes("resting -[after")) + 1, 1);

@@ -10,7 +10,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { type Browser, chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
 import { muster, root, temporaryFolder } from "../lsp/client";
 
-const patience = Number(process.env.PATIENCE ?? 60_000);
+const patience = 60_000;
 const settings = {
   "security.workspace.trust.startupPrompt": "never",
   "security.workspace.trust.banner": "never",
@@ -111,8 +111,24 @@ export class Workbench {
     });
   }
 
+  /** Answers the quick input once it asks this. */
+  async answer(question: string, text: string): Promise<void> {
+    const widget = this.page.locator(".quick-input-widget");
+    await widget.getByText(question).waitFor();
+    await eventually(async () => {
+      await widget.locator("input[type=text]").fill(text, { timeout: 2000 });
+      await this.page.keyboard.press("Enter");
+      await widget.waitFor({ state: "hidden", timeout: 3000 });
+    });
+  }
+
   command(title: string): Promise<void> {
     return this.pick(`>${title}`, title);
+  }
+
+  async saveAll(): Promise<void> {
+    await this.command("File: Save All Files");
+    await eventually(async () => assert.equal(await this.page.locator(".tab.dirty").count(), 0));
   }
 
   get editor(): Locator {

@@ -13,7 +13,7 @@ import type { Diagnostic, Location, Position, Range, TextEdit, WorkspaceEdit } f
 /** Tests are bundled into vscode-extension/out. */
 export const root = path.resolve(__dirname, "../..");
 export const muster = path.join(root, "build/bin/muster");
-const patience = Number(process.env.PATIENCE ?? 90_000);
+const patience = 90_000;
 
 export function temporaryFolder(): string {
   const folder = realpathSync(mkdtempSync(path.join(tmpdir(), "muster ñ ")));

@@ -77,6 +77,7 @@ const refusals: [string, Files, string, RegExp][] = [
   ["hiding another", 'const b = 1; agent A { attribute ‸a: int = 0; step { log "{b}" } }', "b", /already means/],
   ["hiding a built-in", "function ‸f(x: real): real = x; const a = sqrt(2)", "sqrt", /already means|new fault/],
   ["an accidental override", "agent A { action b {} }; agent B extends A { action ‸a {} }", "b", /`A` already has/],
+  ["the column that dates the rows", 'data w from "w.csv" { ‸time: date }', "day", /which row is current/],
   ["a keyword", "const ‸a = 1", "while", /language uses/],
   ["what is no name", "const ‸a = 1", "two words", /cannot be a name/],
   ["a built-in", "const a = ‸sqrt(2)", "root", /built in/],

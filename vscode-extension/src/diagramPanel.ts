@@ -1,7 +1,7 @@
 // The diagram beside the text. It follows the cursor, and turns each gesture into an ordinary edit of the document.
 import * as vscode from "vscode";
-import type { TextEdit } from "vscode-languageclient";
-import { loadPage, modelEditor, rangeOf, showLocation, showText } from "./editors";
+import { applyChanges, type Changes, loadPage, modelEditor, rangeOf, showLocation, showText } from "./editors";
+import type { Traffic } from "./live";
 import type { FromDiagram, Gesture, Picture, Position, Target, ToDiagram } from "./protocol";
 import { type Server, sentence } from "./server";
 
@@ -16,6 +16,7 @@ export class DiagramPanel {
   /** A place that the diagram itself opened, which it does not follow. */
   private opened?: vscode.Range;
   private openedUri?: string;
+  private traffic?: Traffic;
   private stale = false;
   /** Gestures and requests for pictures take turns, so each works on the result of the one before. */
   private turn: Promise<void> = Promise.resolve();
@@ -59,6 +60,14 @@ export class DiagramPanel {
     loadPage(this.panel.webview, this.context.extensionUri, "diagram");
   }
 
+  /** The counts are by place in the saved text, so they are left out while it has unsaved edits. */
+  showTraffic(traffic = this.traffic): void {
+    this.traffic = traffic;
+    const uri = vscode.Uri.parse(this.shown?.uri ?? "").toString();
+    const edited = vscode.workspace.textDocuments.some((text) => text.isDirty && text.uri.toString() === uri);
+    this.post({ type: "traffic", traffic: edited ? undefined : traffic });
+  }
+
   private follow({ document, selection }: vscode.TextEditor): void {
     if (document.languageId !== "muster" || this.opened?.isEqual(selection)) return;
     if (!["file", "untitled"].includes(document.uri.scheme)) return;
@@ -91,6 +100,7 @@ export class DiagramPanel {
       if (this.panel) this.panel.title = picture.name;
       this.post({ type: "picture", picture, select: this.select });
       this.select = undefined;
+      this.showTraffic();
     });
   }
 
@@ -132,13 +142,10 @@ export class DiagramPanel {
     if (!this.shown) return;
     const { document } = await showText(this.shown.uri, { preserveFocus: true });
     const version = document.version;
-    const change = await this.ask<{ edit: { changes: Record<string, TextEdit[]> }; name: string }>("editDiagram", {
+    const change = await this.ask<{ edit: Changes; name: string }>("editDiagram", {
       gesture,
     });
-    const edit = new vscode.WorkspaceEdit();
-    for (const [uri, edits] of Object.entries(change.edit.changes))
-      for (const { range, newText } of edits) edit.replace(vscode.Uri.parse(uri), rangeOf(range), newText);
-    if (document.version !== version || !(await vscode.workspace.applyEdit(edit)))
+    if (document.version !== version || !(await applyChanges(change.edit)))
       throw new Error("the text changed meanwhile, so nothing was done");
     if (gesture.verb === "addActivity" || gesture.verb === "addMachine")
       this.wanted = { ...this.wanted, diagram: change.name };

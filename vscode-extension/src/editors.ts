@@ -28,6 +28,17 @@ export async function showLocation(location: Location): Promise<void> {
   await showText(location.uri, { selection: rangeOf(location.range) });
 }
 
+export interface Changes {
+  changes: Record<string, { range: Location["range"]; newText: string }[]>;
+}
+
+export function applyChanges({ changes }: Changes): Thenable<boolean> {
+  const edit = new vscode.WorkspaceEdit();
+  for (const [uri, edits] of Object.entries(changes))
+    for (const { range, newText } of edits) edit.replace(vscode.Uri.parse(uri), rangeOf(range), newText);
+  return vscode.workspace.applyEdit(edit);
+}
+
 /** The page may load its own script and styles, and nothing else. */
 export function loadPage(webview: vscode.Webview, extension: vscode.Uri, name: string): void {
   const folder = vscode.Uri.joinPath(extension, "dist");

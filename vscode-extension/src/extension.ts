@@ -26,14 +26,15 @@ function command(name: string, action: (target?: Target) => unknown): vscode.Dis
 
 export function activate(context: vscode.ExtensionContext): void {
   const started = (server = new Server());
-  const runs = new RunView(started, context.extensionUri);
   const diagram = new DiagramPanel(started, context);
   const testing = new Testing();
-context.subscriptions.push(
+  const runs = new RunView(started, context.extensionUri, (traffic) => diagram.showTraffic(traffic));
+  context.subscriptions.push(
     started,
-testing,
-command("verify", (target) => testing.verify(target)),
+    testing,
+    command("verify", (target) => testing.verify(target)),
     command("run", (target) => runs.run(target)),
+    command("watch", (target) => runs.run(target, { play: false })),
     command("stop", () => runs.stop()),
     command("showDiagram", (target) => diagram.show(target)),
     command("experiment", runExperiment),

@@ -1,4 +1,5 @@
-// The shapes of the server's own messages, and of those between the extension and its webviews.
+// The shapes of the server's own messages, and of those between the extension and its webviews. Runs are in live.ts.
+import type { Traffic } from "./live";
 
 export interface Position {
   line: number;
@@ -38,6 +39,8 @@ export interface Part {
   faults: Fault[];
   code?: Location;
   diagram?: string;
+  /** File, line, column, last line and end column, as a run counts them. */
+  place?: [string, number, number, number, number];
 }
 
 export interface Picture {
@@ -110,41 +113,14 @@ export type FromDiagram =
 
 export type ToDiagram =
   | { type: "picture"; picture: Picture; select?: string }
+  | { type: "traffic"; traffic?: Traffic }
   | { type: "problem"; message: string }
   | { type: "answer"; id: number; answer: unknown };
-
-export type Value = number | boolean | string | null;
-
-export interface RunStart {
-  event: "start";
-  model: string;
-  last_step: number | null;
-  probes: string[];
-  charts: { title: string; probes: string[] }[];
-}
-
-export interface Row {
-  step: number;
-  time: string | null;
-  values: Value[];
-}
 
 export interface Place {
   name: string;
   location: Location;
 }
-
-export type RunEvent =
-  | RunStart
-  | { event: "rows"; rows: Row[] }
-  | { event: "progress"; step: number }
-  | { event: "log"; text: string; step?: number }
-  | { event: "error"; message: string; step?: number | null; agent?: string | null; stack: Place[] }
-  | { event: "end"; status: "ok" | "failed" | "interrupted"; step?: number; seconds?: number };
-
-export type ToRun = RunEvent | { event: "begin"; uri: string; title: string };
-
-export type FromRun = { type: "ready" | "stop" | "again" } | { type: "open"; location: Location };
 
 export interface PrimitiveClass {
   name: string;

@@ -1,7 +1,7 @@
 // Starts `muster lsp`, and starts it again when trust or the program's path changes.
 import * as vscode from "vscode";
-import { LanguageClient, RevealOutputChannelOn } from "vscode-languageclient/node";
-import type { RunEvent } from "./protocol";
+import { LanguageClient, RevealOutputChannelOn, State } from "vscode-languageclient/node";
+import type { RunEvent } from "./live";
 
 declare const DEFAULT_PROGRAM: string;
 
@@ -23,12 +23,14 @@ export function showError(error: unknown): void {
 
 export class Server implements vscode.Disposable {
   private readonly checked = new vscode.EventEmitter<void>();
+  private readonly stopped = new vscode.EventEmitter<void>();
   private readonly runEvents = new vscode.EventEmitter<RunEvent & { run: number }>();
   private readonly output = vscode.window.createOutputChannel("Muster");
   private restarting = false;
   private client = this.start();
 
   readonly onChecked = this.checked.event;
+  readonly onStopped = this.stopped.event;
   readonly onRunEvent = this.runEvents.event;
 
   async ask<Answer>(method: string, params: object): Promise<Answer> {
@@ -73,6 +75,9 @@ export class Server implements vscode.Disposable {
         revealOutputChannelOn: RevealOutputChannelOn.Never,
       },
     );
+    client.onDidChangeState(({ newState }) => {
+      if (newState === State.Stopped) this.stopped.fire();
+    });
     client.onNotification("muster/checked", () => this.checked.fire());
     client.onNotification("muster/runEvent", (event: RunEvent & { run: number }) => this.runEvents.fire(event));
     try {

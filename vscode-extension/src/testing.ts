@@ -42,7 +42,9 @@ export class Testing implements vscode.Disposable {
   ];
 
   constructor() {
-    this.controller.createRunProfile("Verify", vscode.TestRunProfileKind.Run, (request, token) => this.run(request, token));
+    this.controller.createRunProfile("Verify", vscode.TestRunProfileKind.Run, (request, token) =>
+      this.run(request, token),
+    );
     this.controller.resolveHandler = async () => {
       for (const uri of await vscode.workspace.findFiles("**/*.muster", "**/node_modules/**")) await this.discover(uri);
     };
@@ -75,7 +77,9 @@ export class Testing implements vscode.Disposable {
       this.controller.items.delete(uri.fsPath);
       return undefined;
     }
-    const model = this.controller.items.get(uri.fsPath) ?? this.controller.createTestItem(uri.fsPath, path.basename(uri.fsPath), uri);
+    const model =
+      this.controller.items.get(uri.fsPath) ??
+      this.controller.createTestItem(uri.fsPath, path.basename(uri.fsPath), uri);
     model.children.replace(
       [...new Map(found.map((each) => [each.title, each])).values()].map((each) => {
         const { uri: file, range } = locationOf(each);
@@ -97,7 +101,14 @@ export class Testing implements vscode.Disposable {
         const outcomes = await musterTest(test.parent?.id ?? "", [`--only=${test.label}`], run.token);
         const failed = outcomes.find(({ status }) => status === "failed");
         const milliseconds = 1000 * outcomes.reduce((sum, { seconds = 0 }) => sum + seconds, 0);
-        if (failed) run.failed(test, Object.assign(new vscode.TestMessage(failed.message ?? ""), { location: locationOf(failed.failed_at ?? failed) }), milliseconds);
+        if (failed)
+          run.failed(
+            test,
+            Object.assign(new vscode.TestMessage(failed.message ?? ""), {
+              location: locationOf(failed.failed_at ?? failed),
+            }),
+            milliseconds,
+          );
         else if (outcomes.length === 0) run.skipped(test);
         else run.passed(test, milliseconds);
       } catch (error) {

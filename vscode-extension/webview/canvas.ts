@@ -15,6 +15,13 @@ export interface Listener {
   drop(id: string, on: string, nearStart: boolean): void;
 }
 
+export interface Note {
+  text: string;
+  /** From 0 to 1: how thick an arrow is drawn. */
+  weight: number;
+  followed: boolean;
+}
+
 function centreOf(part: Element): DOMPoint {
   const box = part.getBoundingClientRect();
   return new DOMPoint(box.x + box.width / 2, box.y + box.height / 2);
@@ -84,6 +91,24 @@ export class Canvas {
   mark(id: string | undefined, focus = false): void {
     for (const [other, part] of this.parts) part.classList.toggle("selected", other === id);
     if (focus) this.parts.get(id ?? "")?.focus({ preventScroll: true });
+  }
+
+  /** Writes a note beside each part that has one, by id. */
+  annotate(notes: Map<string, Note>): void {
+    for (const [id, part] of this.parts) {
+      const note = notes.get(id);
+      part.querySelector(".note")?.remove();
+      part.classList.toggle("followed", note?.followed ?? false);
+      part.style.setProperty("--weight", String(note?.weight ?? 0));
+      if (!note?.text) continue;
+      const [line, box] = [part.querySelector<SVGPathElement>(".grip"), part.getBBox()];
+      const { x, y } = line?.getPointAtLength(line.getTotalLength() * 0.55) ?? { x: box.x + box.width, y: box.y };
+      const label = document.createElementNS(svgSpace, "text");
+      label.classList.add("note");
+      label.setAttribute("transform", `translate(${x - 4} ${y - (line ? 0 : 3)})`);
+      label.textContent = note.text;
+      part.append(label);
+    }
   }
 
   fit(): void {

@@ -1,56 +1,25 @@
-// Probes over the steps of a run, with those of the run before as dashed lines.
+// Probes over the steps of a run, with those of another run as dashed lines.
 import uPlot from "uplot";
-import { element } from "./dom";
-import type { Row, Value } from "../src/protocol";
+import { element, pictureOf, themeColour } from "./dom";
+import type { Recording } from "./recording";
+import type { Value } from "../src/live";
 
 const hues = ["blue", "red", "green", "purple", "yellow", "foreground"];
-const mostPoints = 50_000;
 const numberFormat = new Intl.NumberFormat("en", { maximumSignificantDigits: 6 });
 const axisFormat = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
-
-const themeColour = (name: string) => getComputedStyle(document.body).getPropertyValue(`--vscode-${name}`);
 
 function shown(value: Value | undefined): string {
   if (typeof value !== "number") return String(value ?? "none");
   return Math.abs(value) >= 1e6 ? Math.round(value).toLocaleString("en") : numberFormat.format(value);
 }
 
-/** The rows of one run. A long run is thinned evenly, and its last row is always kept. */
-export class Recording {
-  private kept: Row[] = [];
-  private last?: Row;
-  private count = 0;
-  private stride = 1;
-
-  constructor(private readonly probes: string[]) {}
-
-  add(row: Row): void {
-    this.last = row;
-    if (this.count++ % this.stride === 0) this.kept.push(row);
-    if (this.kept.length <= mostPoints) return;
-    this.kept = this.kept.filter((_, place) => place % 2 === 0);
-    this.stride *= 2;
-  }
-
-  has(probe: string): boolean {
-    return this.probes.includes(probe) && this.last !== undefined;
-  }
-
-  /** At that step, or else the last that was recorded. */
-  value(probe: string, step?: number): Value | undefined {
-    const row = step === undefined ? this.last : this.kept.find((kept) => kept.step === step);
-    return row?.values[this.probes.indexOf(probe)];
-  }
-
-  table(probes: string[]): uPlot.AlignedData {
-    const rows = !this.last || this.kept.at(-1) === this.last ? this.kept : [...this.kept, this.last];
-    const column = (place: number) =>
-      rows.map(({ values }) => {
-        const value = values[place];
-        return typeof value === "number" || typeof value === "boolean" ? Number(value) : null;
-      });
-    return [rows.map(({ step }) => step), ...probes.map((probe) => column(this.probes.indexOf(probe)))];
-  }
+/** What all the charts show. */
+export interface Comparison {
+  now: Recording;
+  /** The pinned run, or else the one before, or the future that a rewind dropped. */
+  before: Recording;
+  /** Where the timeline stands, when that is before its end. */
+  step?: number;
 }
 
 export class Chart {
@@ -62,8 +31,7 @@ export class Chart {
   constructor(
     private readonly title: string,
     private readonly probes: string[],
-    private readonly now: Recording,
-    private readonly before: Recording,
+    private readonly runs: Comparison,
   ) {
     const frame = element("div", { className: "plot" });
     this.root = element("figure", {}, this.caption, frame);
@@ -89,7 +57,10 @@ export class Chart {
       scales: { x: { time: false } },
       axes: [{ ...axis, size: 26 }, axis],
       series: [{}, ...lines({ width: 2 }), ...lines({ width: 1, dash: [4, 4], points: { show: false } })],
-      hooks: { setCursor: [(plot) => this.label(plot.data[0][plot.cursor.idx ?? -1])] },
+      hooks: {
+        setCursor: [(plot) => this.label(plot.data[0][plot.cursor.idx ?? -1])],
+        draw: [(plot) => this.mark(plot)],
+      },
     };
     this.plot = new uPlot(options, this.data(), frame);
     this.sizing = new ResizeObserver(() => this.plot.setSize({ width: frame.clientWidth, height: frame.clientHeight }));
@@ -98,6 +69,7 @@ export class Chart {
 
   update(): void {
     this.plot.setData(this.data());
+    this.root.ariaLabel = [this.title, ...this.runs.now.edits.map((step) => `edited at step ${step}`)].join(", ");
     this.label();
   }
 
@@ -106,22 +78,44 @@ export class Chart {
     this.plot.destroy();
   }
 
-  private data(): uPlot.AlignedData {
-    return uPlot.join([this.now.table(this.probes), this.before.table(this.probes)]);
+  picture(): string {
+    return pictureOf(this.plot.ctx.canvas, this.caption.innerText.replaceAll("\n", "   "));
   }
 
-  private label(step?: number): void {
+  /** A line at each edit, and one at the timeline's step. */
+  private mark(plot: uPlot): void {
+    const { ctx, bbox } = plot;
+    const line = (step: number, colour: string, label: string) => {
+      const x = plot.valToPos(step, "x", true);
+      ctx.fillStyle = themeColour(colour);
+      ctx.fillRect(x, bbox.top, devicePixelRatio, bbox.height);
+      ctx.fillText(label, x + 4, bbox.top);
+    };
+    ctx.save();
+    Object.assign(ctx, { textAlign: "left", textBaseline: "top" });
+    for (const step of this.runs.now.edits) line(step, "charts-purple", "edit");
+    if (this.runs.step !== undefined) line(this.runs.step, "foreground", "");
+    ctx.restore();
+  }
+
+  private data(): uPlot.AlignedData {
+    return uPlot.join([this.runs.now.table(this.probes), this.runs.before.table(this.probes)]);
+  }
+
+  private label(step = this.runs.step): void {
     const entries = this.probes.map((probe, place) => {
       const swatch = element("span", { className: "swatch" });
       swatch.style.background = `var(--vscode-charts-${hues[place % hues.length] ?? ""})`;
-      const [value, earlier] = [shown(this.now.value(probe, step)), shown(this.before.value(probe, step))];
+      const { now, before } = this.runs;
+      const [value, earlier] = [shown(now.value(probe, step)), before.value(probe, step ?? now.lastStep)];
+      const differs = earlier !== undefined && shown(earlier) !== value;
       return element(
         "span",
         { className: "probe" },
         swatch,
         `${probe} `,
         element("b", {}, value),
-        this.before.has(probe) && earlier !== value && element("span", { className: "faint" }, ` (was ${earlier})`),
+        differs && element("span", { className: "faint" }, ` (was ${shown(earlier)})`),
       );
     });
     const heading = [this.title, step === undefined ? "" : `step ${step}`].filter(Boolean).join(", ");

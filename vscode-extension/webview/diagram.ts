@@ -4,6 +4,7 @@ import { type Action, deletePart, describe, diagramActions, isNode, openPart, pa
 import { Canvas } from "./canvas";
 import { button, element, withCode } from "./dom";
 import { listen, perform, send } from "./host";
+import { trafficNotes } from "./traffic";
 import type { Fault, Picture } from "../src/protocol";
 
 const zoomStep = 1.25;
@@ -136,5 +137,6 @@ document.addEventListener("keydown", (event) => {
 
 listen((message) => {
   if (message.type === "picture") show(message.picture, message.select);
+  else if (message.type === "traffic") canvas.annotate(trafficNotes(picture, message.traffic));
   else showFaults([{ message: message.message, severity: "error" }]);
 });

@@ -1,37 +1,90 @@
-// The Run panel: progress, charts of the probes, the log, and the error that ended a run.
+// The Run panel: the controls and timeline of a live run, with its map, charts and panes.
 import "./run.css";
-import { Chart, Recording } from "./chart";
+import { Chart, type Comparison } from "./chart";
 import { button, element, withCode } from "./dom";
-import type { FromRun, RunStart, ToRun } from "../src/protocol";
+import { LiveMap } from "./map";
+import { AgentPane, ConsolePane, ProfilePane, SetupPane, Tabs } from "./panes";
+import { Recording } from "./recording";
+import { command, listen, send } from "./runHost";
+import type { Probes, RunEvent, State, ToRun } from "../src/live";
 
-const mostLogLines = 1000;
-const host = acquireVsCodeApi();
-const send = (message: FromRun) => host.postMessage(message);
-
-const title = element("b");
-const status = element("span", { role: "status" }, "Press Run above a model to see its results here.");
-const progress = element("progress", { hidden: true, ariaLabel: "Progress" });
-const stop = Object.assign(
-  button("Stop", () => send({ type: "stop" })),
-  { hidden: true },
-);
-const again = Object.assign(
-  button("Run again", () => send({ type: "again" })),
-  { hidden: true },
-);
-const failures = element("div", { role: "alert" });
-const figures = element("div", { className: "charts" });
-const log = element("div", { className: "log", role: "log" });
-document.body.append(
-  element("div", { className: "bar" }, title, progress, status, stop, again),
-  element("div", { className: "results" }, failures, figures, log),
-);
+const paces = [0, 1, 3, 10, 30, 100];
 
 let model = "";
-let lastStep: number | null = null;
-let recording = new Recording([]);
+let sameModel = false;
+let playAtOnce = false;
+/** Unset while there is no run to talk to. */
+let state: State | undefined;
 let charts: Chart[] = [];
 let redrawDue = false;
+let logged = false;
+const runs: Comparison = { now: new Recording(), before: new Recording() };
+
+const restart = (play: boolean) => send({ type: "restart", setup: setup.setup, play });
+const setup: SetupPane = new SetupPane(() => restart(true));
+const agent = new AgentPane();
+const output = new ConsolePane(() => agent.followed);
+const profile = new ProfilePane();
+const tabs = new Tabs(
+  { "Set-up": setup.root, Agent: agent.root, Console: output.root, Profile: profile.root },
+  (name) => {
+    if (name === "Set-up") setup.load();
+  },
+);
+const map = new LiveMap(
+  (frame) => agent.show(frame.followed),
+  (picked) => {
+    agent.follow(picked);
+    if (picked) tabs.show("Agent");
+  },
+);
+
+const title = element("b");
+const status = element("span", { role: "status", className: "status" });
+const play = Object.assign(button("Play", playOrPause), { className: "primary play" });
+const step = button("Step", () => command("step", {}));
+const stop = button("Stop", () => send({ type: "stop" }));
+const save = button("Export…", () => send({ type: "export" }));
+const pin = button("Pin", togglePin);
+pin.title = "Keep this run on the charts, to compare the next ones with";
+const timeline = element("input", { type: "range", min: "0", ariaLabel: "Timeline" });
+timeline.oninput = () => (status.textContent = `Go to step ${timeline.value}`);
+timeline.onchange = () => void command("seek", { step: Math.min(timeline.valueAsNumber, state?.reached ?? 0) });
+const pace = element(
+  "select",
+  { ariaLabel: "Pace", onchange: sendPace },
+  ...paces.map((rate) => element("option", { value: String(rate) }, rate ? `${rate} a second` : "Full speed")),
+);
+const controls = element(
+  "div",
+  { className: "bar", role: "toolbar", ariaLabel: "Run", hidden: true },
+  ...[title, play, step, button("Restart", () => restart(false)), stop, pace, timeline, status, pin, save],
+  ...tabs.buttons.values(),
+);
+const notices = element("div", { role: "alert", className: "notices" }, "Press Run above a model to see it here.");
+const figures = element("div", { className: "charts" });
+document.body.append(controls, notices, element("div", { className: "results" }, map.root, figures, tabs.root));
+
+function playOrPause(): unknown {
+  if (state?.status === "playing") return command("pause", {});
+  return state?.status === "paused" ? command("play", {}) : restart(true);
+}
+
+function sendPace(): void {
+  if (state) void command("pace", { steps_per_second: Number(pace.value) });
+}
+
+function togglePin(): void {
+  pin.ariaPressed = String(pin.ariaPressed !== "true");
+  if (pin.ariaPressed === "true") runs.before = runs.now.upTo();
+  redraw();
+}
+
+/** What is about to be lost becomes the comparison, unless one is pinned. */
+function replaceRecording(next: Recording): void {
+  if (pin.ariaPressed !== "true" && runs.now.lastStep) runs.before = runs.now;
+  runs.now = next;
+}
 
 function redraw(): void {
   if (redrawDue) return;
@@ -39,85 +92,142 @@ function redraw(): void {
   requestAnimationFrame(() => {
     redrawDue = false;
     for (const chart of charts) chart.update();
-    if (!log.matches(":hover")) log.scrollTop = log.scrollHeight;
   });
 }
 
-function setRunning(running: boolean): void {
-  stop.hidden = progress.hidden = !running;
-  again.hidden = running;
+function showControls(): void {
+  const labels = { playing: "Pause", paused: "Play", finished: "Run again", failed: "Run again" };
+  play.textContent = labels[state?.status ?? "failed"];
+  step.disabled = state?.status !== "paused";
+  timeline.disabled = save.disabled = !state;
 }
 
-function showStep(step: number): void {
-  status.textContent = `Step ${step}` + (lastStep === null ? "" : ` of ${lastStep}`);
-  if (lastStep) progress.value = step / lastStep;
+function showState(next: State): void {
+  const first = !state;
+  if (state?.status === "failed" && next.status !== "failed") notices.replaceChildren();
+  state = next;
+  if (first) {
+    sendPace();
+    map.start(sameModel);
+    if (playAtOnce && next.status === "paused") void command("play", {});
+  }
+  const end = next.last_step === null ? "" : ` of ${next.last_step}`;
+  const words = {
+    playing: "Step",
+    paused: "Paused at step",
+    finished: "Finished at step",
+    failed: "Failed after step",
+  };
+  if (!timeline.matches(":active")) {
+    status.textContent = `${words[next.status]} ${next.step}${next.status === "finished" ? "" : end}${next.time ? `, ${next.time}` : ""}`;
+    timeline.max = String(Math.max(next.last_step ?? 0, next.reached));
+    timeline.value = String(next.step);
+  }
+  runs.step = next.step < next.reached ? next.step : undefined;
+  showControls();
+  redraw();
 }
 
-function start({ probes, charts: declared, last_step }: RunStart): void {
-  const before = recording;
-  recording = new Recording(probes);
-  lastStep = last_step;
+function showCharts({ probes, charts: declared }: Probes): void {
+  runs.now.probes = probes;
+  for (const chart of charts) chart.destroy();
   const alone = probes.filter((probe) => !declared.some((chart) => chart.probes.includes(probe)));
   charts = [...declared, ...alone.map((probe) => ({ title: "", probes: [probe] }))].map(
-    (chart) => new Chart(chart.title, chart.probes, recording, before),
+    (chart) => new Chart(chart.title, chart.probes, runs),
   );
-  figures.replaceChildren(...charts.map((chart) => chart.root));
-  figures.hidden = charts.length === 0;
-  if (charts.length === 0) log.append(element("div", {}, "This model has no probe, so there is nothing to draw."));
+  const none = element("p", { className: "faint" }, "This model has no probe, so there is no chart.");
+  figures.replaceChildren(...(charts.length > 0 ? charts.map((chart) => chart.root) : [none]));
+  redraw();
 }
 
-function showError({ message, step, agent, stack }: ToRun & { event: "error" }): void {
+function notice(className: string, text: string, ...actions: HTMLElement[]): void {
+  notices.append(element("p", {}, element("span", { className }, ...withCode(text)), ...actions));
+}
+
+function showError({ message, step, agent, stack }: RunEvent & { event: "error" }): void {
   const when = typeof step === "number" ? `In step ${step}${agent ? `, ${agent}` : ""}: ` : "";
   const places = stack.map(({ name, location }) => {
     const place = `${decodeURIComponent(location.uri.split("/").at(-1) ?? "")}:${location.range.start.line + 1}`;
     return button(name ? `${name}, ${place}` : place, () => send({ type: "open", location }));
   });
-  failures.append(
-    element(
-      "p",
-      { className: "failure" },
-      element("span", { className: "error" }, when, ...withCode(message)),
-      ...places,
-    ),
-  );
+  notice("error", when + message, ...places);
 }
 
-function receive(event: ToRun): void {
+function showEdit({ status, step, message, probes, charts }: RunEvent & { event: "edit" }): void {
+  if (state?.status !== "failed" || status === "applied") notices.replaceChildren();
+  if (status === "incoherent")
+    return notice("warning", `The run goes on as it was, because of a fault: ${message ?? ""}`);
+  if (status === "misfit")
+    return notice(
+      "warning",
+      `This edit needs a new run: ${message ?? ""}`,
+      button("Restart now", () => restart(true)),
+    );
+  if (!runs.now.edits.includes(step)) runs.now.edits.push(step);
+  if (probes && charts) showCharts({ probes, charts });
+}
+
+function begin(event: ToRun & { event: "begin" }): void {
+  sameModel = event.uri === model;
+  [model, playAtOnce, state, logged] = [event.uri, event.play, undefined, false];
+  replaceRecording(new Recording());
+  if (!sameModel && pin.ariaPressed !== "true") runs.before = new Recording();
+  // A form that is as it was is left alone, as it may be in use.
+  const fromForm = sameModel && JSON.stringify(event.setup) === JSON.stringify(setup.setup);
+  if (!fromForm) setup.setup = event.setup;
+  if (tabs.shown === "Set-up" && !fromForm) setup.load();
+  const { scenario, set = [], with: modules = [] } = event.setup;
+  title.textContent = [event.title, scenario, set.length + modules.length > 0 && "changed"].filter(Boolean).join(", ");
+  status.textContent = "Starting…";
+  agent.followed = undefined;
+  map.stop();
+  map.root.hidden ||= !sameModel;
+  for (const chart of charts.splice(0)) chart.destroy();
+  for (const part of [notices, figures]) part.replaceChildren();
+  for (const pane of [output, profile]) pane.clear();
+  controls.hidden = stop.disabled = false;
+  showControls();
+}
+
+async function exportTo(folder: string): Promise<void> {
+  await command("export", { folder });
+  send({ type: "pictures", pictures: charts.map((chart) => chart.picture()), map: map.picture() });
+}
+
+listen((event) => {
   switch (event.event) {
     case "begin":
-      if (event.uri !== model) recording = new Recording([]);
-      model = event.uri;
-      title.textContent = event.title;
-      status.textContent = "Starting…";
-      progress.removeAttribute("value");
-      for (const chart of charts.splice(0)) chart.destroy();
-      for (const part of [failures, log]) part.replaceChildren();
-      figures.hidden = true;
-      return setRunning(true);
+      return begin(event);
     case "start":
-      return start(event);
+      return showCharts(event);
+    case "state":
+      return showState(event);
     case "rows":
-      for (const row of event.rows) recording.add(row);
-      showStep(event.rows.at(-1)?.step ?? 0);
+      for (const row of event.rows) runs.now.add(row);
       return redraw();
-    case "progress":
-      return showStep(event.step);
-    case "log":
-      log.append(element("div", {}, event.step === undefined ? event.text : `step ${event.step}: ${event.text}`));
-      if (log.childElementCount > mostLogLines) log.firstElementChild?.remove();
-      redraw();
-      return;
+    case "cut":
+      return replaceRecording(runs.now.upTo(event.step));
+    case "edit":
+      return showEdit(event);
     case "error":
       return showError(event);
-    case "end": {
-      const outcome = { ok: "Finished", failed: "Failed", interrupted: "Stopped" }[event.status];
-      const time = event.seconds && event.seconds >= 0.1 ? `, after ${event.seconds.toFixed(1)} s` : "";
-      status.textContent = outcome + (event.step ? ` at step ${event.step}` : "") + time;
-      return setRunning(false);
-    }
+    case "log":
+      if (!logged && !tabs.shown) tabs.show("Console");
+      logged = true;
+      return output.write(event.step === undefined ? event.text : `step ${event.step}: ${event.text}`);
+    case "form":
+      return setup.show(event.form);
+    case "exportTo":
+      return void exportTo(event.folder);
+    case "end":
+      status.textContent =
+        (event.status === "failed" ? "Failed" : "Stopped") + (state ? ` after step ${state.step}` : "");
+      state = undefined;
+      stop.disabled = true;
+      map.stop();
+      return showControls();
   }
-}
-
-window.addEventListener("message", ({ data }: MessageEvent<ToRun>) => receive(data));
+});
+// A command that the run refuses, wherever it was given.
+window.onunhandledrejection = ({ reason }) => notice("error", (reason as Error).message);
 new MutationObserver(redraw).observe(document.body, { attributes: true }); // The theme has changed.
-send({ type: "ready" });

@@ -1,0 +1,31 @@
+// What a live run adds to a diagram: how often each arrow was taken, and how many agents are in each state.
+import type { Note } from "./canvas";
+import type { Traffic } from "../src/live";
+import type { Picture } from "../src/protocol";
+
+const countFormat = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+
+export function trafficNotes(picture: Picture | undefined, traffic: Traffic | undefined): Map<string, Note> {
+  const notes = new Map<string, Note>();
+  if (!picture || !traffic) return notes;
+  const counts = new Map<string, { all: number; followed: number }>();
+  for (const { file, line, column, end_line, end_column, all, followed } of traffic.counts) {
+    // Code that several kinds inherit is counted once for each.
+    const key = [file, line, column, end_line, end_column].join();
+    const sum = counts.get(key) ?? { all: 0, followed: 0 };
+    counts.set(key, { all: sum.all + all, followed: sum.followed + followed });
+  }
+  const countOf = (place?: unknown[]) => counts.get(place?.join() ?? "");
+  const most = Math.max(1, ...picture.elements.map(({ place }) => countOf(place)?.all ?? 0));
+  for (const { id, role, name, place } of picture.elements) {
+    const count = countOf(place);
+    const held = traffic.states.filter(
+      ({ kind, machine, state }) => state === name && [machine, `${kind}.${machine}`].includes(picture.name),
+    );
+    const number =
+      role === "edge" ? count?.all : held.length > 0 ? held.reduce((sum, { agents }) => sum + agents, 0) : undefined;
+    const text = number === undefined ? "" : countFormat.format(number);
+    notes.set(id, { text, weight: (count?.all ?? 0) / most, followed: (count?.followed ?? 0) > 0 });
+  }
+  return notes;
+}
