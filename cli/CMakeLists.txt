@@ -13,3 +13,9 @@ set(share ${PROJECT_BINARY_DIR}/share/muster)
 file(MAKE_DIRECTORY ${share}/modules)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/examples ${share}/examples SYMBOLIC)
 file(CREATE_LINK ../examples/grid ${share}/modules/grid SYMBOLIC)
+
+# `muster explain` prints a section of the manual's page of codes.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/codes.md)
+file(READ ${PROJECT_SOURCE_DIR}/docs/codes.md page)
+file(CONFIGURE OUTPUT codes_page.inc CONTENT "R\"page(@page@)page\"" @ONLY)
+set_source_files_properties(explain.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})

@@ -67,7 +67,7 @@ int check(const CheckOptions& options) {
   Findings findings(options.format);
   for (const Root& root : roots) {
     if (!root.model && findings.covers(root.path)) continue;
-    const auto load = [&] { return loadProject(loader, {.file = root.path}); };
+    const auto load = [&] { return loadProject(loader, {.file = root.path, .lints = true}); };
     project::Project project = load();
     // One fix can uncover another.
     for (int round = 0; options.fix && round < 10 && applySureFixes(project, named); ++round) project = load();

@@ -17,6 +17,8 @@ struct CheckOptions {
   bool denyWarnings = false, fix = false;
 };
 int check(const CheckOptions& options);
+/// With no code, lists them all.
+int explain(const std::string& code);
 
 struct TestOptions {
   std::vector<std::string> paths;
@@ -34,6 +36,7 @@ struct ModelOptions {
   std::vector<std::string> settings;
   std::vector<std::string> modules;
   std::optional<std::string> schedule;
+  bool lints = false;
 };
 
 struct RunOptions {

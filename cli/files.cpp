@@ -52,6 +52,7 @@ project::Project loadProject(project::Loader& loader, const ModelOptions& option
     request.path = user.path;
     request.overlays = {&user};
   }
+  request.wantsLints = options.lints;
   return loader.load(request);
 }
 

@@ -149,6 +149,10 @@ class Commands {
         ->check(oneOf({"text", "json", "sarif", "github"}));
     command.add_flag("--fix", check_.fix, "First mend the faults that have one clear fix");
     command.add_flag("--deny-warnings", check_.denyWarnings, "Fail on warnings too");
+
+    CLI::App& codes = add("explain", "Say what the code of a message means, with an example", "explain dead-end",
+                          [this] { return cli::explain(code_); });
+    option(codes, "CODE", code_, "", "The code; without it, all are listed");
   }
 
   void addTest() {
@@ -269,6 +273,7 @@ class Commands {
   std::function<int()> chosen_;
   CheckOptions check_;
   TestOptions test_;
+  std::string code_;
   RunOptions run_;
   int runs_ = 10;
   ExperimentOptions experiment_;

@@ -47,6 +47,11 @@
   X(SharedWrite, "shared-write", Error, "An agent changes something other than itself in a `together` phase.") \
   X(ScheduleConflict, "schedule-conflict", Error, "The order of two phases joined by `|` could change the result.") \
   X(NeverScheduled, "never-scheduled", Warning, "A kind has a turn that no schedule runs.") \
+  X(NeverUsed, "never-used", Warning, "Something is declared, and nothing in the model uses it.") \
+  X(NeverWritten, "never-written", Warning, "An attribute or a channel is read, but nothing ever changes it.") \
+  X(ConstantDecision, "constant-decision", Warning, "A decision, a guard or an `if` cannot go both ways.") \
+  X(HiddenAttribute, "hidden-attribute", Warning, "A local has the name of an attribute, and so hides it.") \
+  X(ExactComparison, "exact-comparison", Warning, "Calculated `real` numbers are compared with `==` or `!=`.") \
   X(UnknownColumn, "unknown-column", Error, "A data file has no column of the declared name.") \
   X(InvalidData, "invalid-data", Error, "A data file holds something that cannot be read as it is declared.") \
   X(DoubtfulLayer, "doubtful-layer", Warning, "A layer declares no coordinate system, or has features with no place.") \

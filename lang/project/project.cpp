@@ -202,7 +202,8 @@ Project Loader::load(const Request& request) {
                          .overrides = request.overrides,
                          .watches = request.watches,
                          .incomplete = !gathering.faults.empty(),
-                         .wantsIndex = request.wantsIndex};
+                         .wantsIndex = request.wantsIndex,
+                         .wantsLints = request.wantsLints};
   if (!input.cppFiles.empty()) {
     input.catalogue = catalogueFor(request, input.cppFiles);
     input.cppSources = cppSourcesOf(gathering, input.catalogue.get());
@@ -217,6 +218,7 @@ Project Loader::load(const Request& request) {
   report(gathering.faults);
   if (!project.checked.syntaxErrors && !input.incomplete && !cancelled()) report(analysis::analyse(project.model()));
   if (request.checkData && !cancelled()) report(data::checkDeclarations(project.model()));
+  if (!hasErrors(diagnostics)) report(std::exchange(project.checked.lints, {}));
   dropAllowedWarnings(diagnostics, project.sources);
   sortDiagnostics(diagnostics);
 

@@ -27,6 +27,7 @@ struct Request {
   std::function<bool()> cancelled;  ///< Asked between stages. Once it holds, the result is to be thrown away.
   bool checkData = true;            ///< Whether to hold `data` and `raster` declarations against their files.
   bool wantsIndex = false;
+  bool wantsLints = false;  ///< Whether to warn of likely slips in a model that has no error.
 };
 
 struct Project {

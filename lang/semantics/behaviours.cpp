@@ -121,6 +121,7 @@ void Checker::defineNode(Entry<model::Node>& node, const Syntax* definition) {
   } else if (value->type == types_.boolean || is(value->type, TypeKind::Enum)) {
     node.role = NodeRole::Decision;
     node.decision = value;
+    decisions_.push_back(value);
   } else {
     error(Code::InvalidNode, value->range,
           "a node is an action, or a decision that gives true or false or an enum, but {} is {}", quoted(value->range),
@@ -264,6 +265,7 @@ void Checker::transitions(Machine& machine, State* parent, const Syntax& node) {
         checkSpan(added.after, "`after`", true);
       } else {
         added.guard = expect(guard, types_.boolean);
+        decisions_.push_back(added.guard);
       }
     }
     added.to = from = stateNamed(machine, parent, *node.child(place + 1));

@@ -212,6 +212,7 @@ const Expr* Checker::create(const Syntax& node) {
     error(Code::OutOfRange, count->range, "the number of agents to create must not be negative");
   const Kind* kind = kindNamed(node.child(1), false);
   if (!kind) return faulty(at(node));
+  noteUse(kind, true);
   const SourceRange name = at(*node.child(1));
   if (kind->abstract || kind == model_.cell) {
     error(
@@ -246,6 +247,7 @@ NamedValue Checker::creationValue(const Kind* kind, const Syntax& node) {
   if (const Attribute* attribute = asAttribute(symbol)) {
     refer(nameAt(node), attribute);
     named.symbol = attribute;
+    noteUse(attribute, true);
     named.value = expect(node.child(0), attribute->type, node.text);
     given_.push_back({attribute, named.value});
     if (attribute->primitive && attribute->primitive->readOnly)

@@ -74,6 +74,10 @@ Checked Checker::run() {
   Checked checked{.diagnostics = finishDiagnostics(), .syntaxErrors = syntaxErrors_};
   for (const Diagnostic& diagnostic : checked.diagnostics)
     checked.wrongOverride |= std::count(overrideFiles_.begin(), overrideFiles_.end(), diagnostic.range.file) > 0;
+  if (input_.wantsLints && !incomplete_ && !hasErrors(checked.diagnostics)) {
+    lint();
+    checked.lints = std::move(lints_);
+  }
   for (const WatchRequest& request : input_.watches) model_.watches.push_back(checkWatch(request));
   if (input_.wantsIndex) {
     std::stable_sort(index_.references.begin(), index_.references.end(),
@@ -271,6 +275,7 @@ void Checker::duplicate(std::string_view name, SourceRange range, SourceRange fi
 }
 
 void Checker::refer(SourceRange range, const Symbol* symbol, bool declares) {
+  if (!declares) noteUse(symbol, false);
   if (input_.wantsIndex && range.end > range.begin) index_.references.push_back({range, symbol, declares});
 }
 

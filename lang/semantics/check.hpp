@@ -49,12 +49,15 @@ struct Input {
   /// A used file is missing, or its C++ is not read yet, so a name that is not found may be there: none is reported.
   bool incomplete = false;
   bool wantsIndex = false;
+  bool wantsLints = false;
 };
 
 struct Checked {
   std::shared_ptr<const model::Model> model;  ///< Never null. It keeps the sources alive.
   /// Syntax errors and the catalogue's faults too, in order of file and place.
   std::vector<Diagnostic> diagnostics;
+  /// With Input::wantsLints, and only when there is no error: warnings of likely slips, in no order.
+  std::vector<Diagnostic> lints;
   /// An override names nothing or has an unfit value. Its diagnostic lies in a file named after the option.
   bool wrongOverride = false;
   /// Parts of the model may be missing, so findings about the whole of it would mislead.

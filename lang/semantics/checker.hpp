@@ -397,6 +397,19 @@ class Checker {
   const State* stateNamed(Machine& machine, State* parent, const Syntax& name);
   Behaviour behaviour(const Syntax* node);
 
+  // lints.cpp
+  Diagnostic& warn(Code code, SourceRange range, std::string message);
+  void noteUse(const Symbol* symbol, bool writes);
+  void lintLocal(const Local* local, const Expr* initial);
+  void lintEquality(const Expr* left, const Expr* right, SourceRange range);
+  std::pair<long double, long double> extentOf(const Expr* value);
+  std::optional<bool> verdictOf(const Expr* test, int calls);
+  bool isInModelFile(const Symbol* symbol) const;
+  void lintUnused(const Symbol* symbol, std::string_view what);
+  void lintAttribute(const Attribute* attribute);
+  bool isAlive(const Kind* kind) const;
+  void lint();
+
   // schedules.cpp
   template <class T>
   std::vector<const T*> ordered(const std::vector<const T*>& blocks, const void* scope);
@@ -454,6 +467,17 @@ class Checker {
   bool syntaxErrors_ = false;
   bool structureInDoubt_ = false;  ///< A syntax error may have hidden a kind, its parent or a whole file.
   NameTable<bool> damagedWords_;
+
+  /// A kind is written when it is created or applied.
+  struct Uses {
+    int mentions = 0, writes = 0;
+  };
+  NameTable<Uses> uses_;
+  NameTable<bool> writtenChannels_;
+  std::vector<const Expr*> decisions_;
+  std::vector<const Local*> declaredLocals_;
+  std::vector<Diagnostic> lints_;
+  int verdictBudget_ = 0;
 };
 
 }  // namespace muster::semantics

@@ -63,6 +63,10 @@ struct More<Machine> {
   std::vector<const State*> top;
 };
 template <>
+struct More<Operation> {
+  bool overridden = false;
+};
+template <>
 struct More<Builtin> {
   Group group = Group::Function;
 };

@@ -200,6 +200,7 @@ void Checker::addOperation(Entry<Kind>& kind, const Operation* operation) {
           "`{}` overrides `{}` of `{}`, so it must have the same form", operation->name, signatureOf(*inherited),
           inherited->owner->name)
         .notes.push_back({inherited->nameRange, "it is declared here"});
+  if (inherited) entry(inherited).overridden = true;
   if (addMember(kind, operation)) kind.operations.push_back(operation);
 }
 

@@ -129,6 +129,7 @@ const Expr* Checker::comparison(Op op, const Syntax& node) {
   }
   type = types_.settled(type);
   if (!sameScale(left, right, at(node))) return faulty(at(node));
+  if (!orders) lintEquality(left, right, at(node));
   return make(op, at(node), types_.boolean, {convert(left, type), convert(right, type)});
 }
 

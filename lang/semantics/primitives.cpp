@@ -189,6 +189,7 @@ const Expr* Checker::primitiveArgument(const Syntax& node, const Local& paramete
     }
     if (argument->type != parameter.type) return mismatch(argument, parameter.type, parameter.name);
     if (!column) return isAssignable(argument) ? argument : faulty(at(node));
+    noteUse(column, true);
     if (const std::string_view why = whyFixed(*column); !why.empty())
       error(Code::ReadOnly, at(node), "C++ writes into `{}`, but {}", parameter.name, why);
     return argument;

@@ -132,6 +132,7 @@ Phase Checker::phase(const Syntax* node) {
     case NodeKind::PhaseIf:
       result.form = If;
       result.value = expect(node->child(0), types_.boolean, "if");
+      decisions_.push_back(result.value);
       break;
     default: return result;
   }

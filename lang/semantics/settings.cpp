@@ -112,7 +112,8 @@ void Checker::readTags(const Kind* tags, SyntaxList nodes, const Syntax& owner, 
 /// The param, table or raster that a name sets, or null.
 const Symbol* Checker::overridden(const Syntax& name) {
   const Symbol* symbol = names_.find(world_, name.text);
-  if (symbol) refer(nameAt(name), symbol);
+  // To set a param is not to use it.
+  if (symbol && input_.wantsIndex) index_.references.push_back({nameAt(name), symbol, false, true});
   if (symbol && isSettable(*symbol)) return symbol;
   if (symbol) {
     error(Code::ReadOnly, nameAt(name), "`{}` cannot be set from outside; only a `param` or the path of data can",

@@ -122,6 +122,8 @@ const Statement* Checker::declaration(const Syntax& node) {
   const Expr* initial = declared ? expect(node.child(1), declared, node.text) : inferredValue(node.child(1), node.text);
   Local* local = makeLocal(&node, node.has(Flag::Damaged) ? types_.error : declared ? declared : initial->type);
   local->variable = node.has(Flag::Variable);
+  lintLocal(local, initial);
+  declaredLocals_.push_back(local);
   declareLocal(local, node.end);
   Statement* result = make(StatementKind::Declare, at(node), initial);
   result->local = local;
@@ -205,6 +207,7 @@ bool Checker::isAssignable(const Expr* target) {
     if (isLet) diagnostic.fixes.push_back({"Change `let` to `var`", {{keyword, "var"}}, true});
   } else if (target->op == Op::Attribute) {
     const std::string_view why = whyFixed(*asAttribute(target->symbol));
+    noteUse(target->symbol, true);
     if (why.empty()) return true;
     refuse(why);
   } else if (target->op == Op::Constant) {
@@ -231,12 +234,14 @@ const Statement* Checker::branch(const Syntax& node) {
   const bool unwraps = node.kind == NodeKind::If && !node.text.empty();
   Statement* result = make(unwraps ? StatementKind::IfLet : StatementKind::If, at(node));
   result->value = unwraps ? settledValue(node.child(0)) : expect(node.child(0), types_.boolean, "if");
+  if (!unwraps) decisions_.push_back(result->value);
   {
     const Scope scope(*this, node.child(1) ? node.child(1)->end : node.end);
     if (unwraps) {
       const Type* type = result->value->type;
       if (!is(type, TypeKind::Optional)) wrongType(result->value, "a value that may be `none`");
       result->local = makeLocal(&node, unwrapped(type));
+      lintLocal(result->local, result->value);
       declareLocal(result->local, result->value->range.end);
     }
     result->body = block(node.child(1));
@@ -255,6 +260,7 @@ const Statement* Checker::loop(const Syntax& node) {
     result->value = asList(source(node.child(0), element).list);
     if (!failed(result->value)) element->type = result->value->type->element;
     result->local = element;
+    lintLocal(element, nullptr);
     declareLocal(element, result->value->range.end);
   }
   ++context_.loops;

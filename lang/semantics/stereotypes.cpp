@@ -97,6 +97,8 @@ void Checker::checkApplication(Entry<Application>& application, const Kind* carr
       tagValues(application.stereotype, node.list(1), {node.child(1), at(*node.child(0)), node.end}, &applying);
   application.values.assign(values.begin(), values.end());
   carried_.push_back(applying);
+  noteUse(application.stereotype, true);
+  if (isBuiltIn(application, "Emerge")) noteUse(carrier, true);
   if (isBuiltIn(application, "Emerge") || isBuiltIn(application, "Replicate")) checkBirths(application, carrier);
 }
 
@@ -296,6 +298,7 @@ const Expr* Checker::sourceTag(const Syntax& node, const Application& applicatio
     return refuse(
         Code::MissingSupply,
         fmt::format("`{0}` does not offer its `{1}`; add `<<Supply>> {{ of = {1} }}` to `{0}`", kind->name, node.text));
+  if (isBuiltIn(application, "Harvest")) noteUse(symbol, true);
   Expr* column = make(Op::Column, at(node), types_.list(symbol == attribute ? attribute->type : types_.real));
   column->kind = kind;
   column->symbol = symbol;

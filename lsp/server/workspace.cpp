@@ -102,7 +102,7 @@ Catalogues::Answer Workspace::catalogueOf(const Catalogues::Files& files) {
 }
 
 project::Request Workspace::requestFor(const std::string& root) {
-  project::Request request{.path = root, .cancelled = cancelled_, .wantsIndex = true};
+  project::Request request{.path = root, .cancelled = cancelled_, .wantsIndex = true, .wantsLints = true};
   for (const auto& [uri, document] : documents_) request.overlays.push_back(&document.source);
   return request;
 }

@@ -15,7 +15,9 @@ TEST(Cases, GiveExactlyTheMarkedFaults) {
   ASSERT_GT(cases.size(), 50U);
   for (const Case& one : cases) {
     SCOPED_TRACE(one.title);
-    const semantics::Checked checked = checkText(one.text);
+    semantics::Checked checked = checkText(one.text);
+    if (one.lints) checked.diagnostics.insert(checked.diagnostics.end(), checked.lints.begin(), checked.lints.end());
+    sortDiagnostics(checked.diagnostics);
     const std::string messages = messagesOf(checked);
     EXPECT_EQ(summaryOf(checked), one.expected) << messages;
     for (const std::string& words : one.says)

@@ -16,6 +16,7 @@ void addLine(Case& one, std::string line) {
   const std::string_view open = "⟦", close = "⟧";
   if (line.starts_with("// says ")) return one.says.push_back(line.substr(8));
   if (line == "// fixable") one.fixable = true;
+  if (line == "// lints") one.lints = true;
   if (line == "// module") one.text.clear();
   for (std::size_t begin = line.find(open); begin != std::string::npos; begin = line.find(open)) {
     const std::size_t bar = line.find('|', begin), end = line.find(close, bar);
@@ -28,7 +29,7 @@ void addLine(Case& one, std::string line) {
 }  // namespace
 
 semantics::Input inputOf(const std::vector<std::string>& texts) {
-  semantics::Input input{.wantsIndex = true};
+  semantics::Input input{.wantsIndex = true, .wantsLints = true};
   for (const std::string& text : texts)
     input.sources.push_back(syntax::parse({fmt::format("folder{}/file.muster", input.sources.size()), text}));
   return input;
@@ -63,7 +64,7 @@ std::vector<Case> readCases() {
 std::vector<std::string> soundModels() {
   std::vector<std::string> texts;
   for (const Case& one : readCases())
-    if (one.expected.empty()) texts.push_back(one.text);
+    if (one.expected.empty() && !one.lints) texts.push_back(one.text);
   if (exists(sharedPath("models")))
     for (const std::string& path : filesUnder(sharedPath("models"), ".muster")) texts.push_back(readFile(path));
   return texts;

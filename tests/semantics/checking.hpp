@@ -24,7 +24,7 @@ std::vector<std::string> soundModels();
 struct Case {
   std::string title, text, expected;
   std::vector<std::string> says;
-  bool fixable = false;
+  bool fixable = false, lints = false;
 };
 std::vector<Case> readCases();
 

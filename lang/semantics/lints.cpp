@@ -1,0 +1,187 @@
+// Warnings about sound code that is probably not what its writer meant. Each keeps quiet where there is doubt.
+#include <cmath>
+
+#include "lang/semantics/checker.hpp"
+
+namespace muster::semantics {
+namespace {
+
+constexpr int kMaxCallsFollowed = 4;
+
+const Expr* unconverted(const Expr* value) {
+  return value->op == Op::Convert ? unconverted(value->operands[0]) : value;
+}
+
+/// True of a number that is handed in and never calculated, so that it is exactly as someone wrote it.
+bool isHandedIn(const Expr* value) {
+  value = unconverted(value);
+  const Attribute* attribute = value->op == Op::Attribute ? asAttribute(value->symbol) : nullptr;
+  return value->op == Op::Literal || value->op == Op::Constant || value->op == Op::Field ||
+         !is(unwrapped(value->type), TypeKind::Real) ||
+         (attribute && isTag(attribute) && attribute->role != Attribute::Role::AttributeTag);
+}
+
+}  // namespace
+
+Diagnostic& Checker::warn(Code code, SourceRange range, std::string message) {
+  return lints_.emplace_back(Diagnostic{code, range, std::move(message)});
+}
+
+void Checker::noteUse(const Symbol* symbol, bool writes) {
+  if (!input_.wantsLints) return;
+  if (writes && asAttribute(symbol) && asAttribute(symbol)->role == Attribute::Role::Channel)
+    writtenChannels_.at(this, symbol->name) = true;
+  Uses& uses = uses_.at(symbol, "");
+  ++(writes ? uses.writes : uses.mentions);
+}
+
+void Checker::lintLocal(const Local* local, const Expr* initial) {
+  if (!input_.wantsLints) return;
+  const Symbol* hidden = findOwn(local->name);
+  if (!hidden) hidden = names_.find(world_, local->name);
+  // `if let mother = mother` and `var stock = stock` mean to stand for the attribute.
+  if (!asAttribute(hidden) ||
+      findPart(initial, [&](const Expr& part) { return &part == initial && part.symbol == hidden; }))
+    return;
+  const std::string_view owner = asAttribute(hidden)->owner == world_ ? "world" : "self";
+  warn(
+      Code::HiddenAttribute, local->nameRange,
+      fmt::format(
+          "this `{0}` hides the attribute `{0}`, which stays as it is; rename it, or write `{1}.{0}` for the attribute",
+          local->name, owner))
+      .notes.push_back({hidden->nameRange, "the attribute is declared here"});
+}
+
+void Checker::lintEquality(const Expr* left, const Expr* right, SourceRange range) {
+  if (!input_.wantsLints || context_.verification || context_.file == libraryFile_) return;
+  if (!isNumber(unwrapped(left->type)) || !isNumber(unwrapped(right->type)) || (isHandedIn(left) && isHandedIn(right)))
+    return;
+  // Zero is tested exactly before a division, and `floor(x) == x` asks whether a number is whole.
+  for (const auto& [one, other] : {std::pair{left, right}, std::pair{right, left}}) {
+    const bool zero = one->op == Op::Literal && one->real == 0 && one->integer == 0;
+    if ((zero && other->op != Op::Attribute) || (one->op == Op::Builtin && one->type == types_.integer)) return;
+  }
+  warn(Code::ExactComparison, range,
+       "rounding makes two `real` numbers differ where they should be equal; compare with `<=` or `>=`, or write "
+       "`abs(a - b) < 0.000001`");
+}
+
+/// The least and the most that a number can be, whatever the params.
+std::pair<long double, long double> Checker::extentOf(const Expr* value) {
+  const auto fixed = [&](const Expr* end, long double otherwise) {
+    const Known result = known(end);
+    return result.state == Known::State::Number && !result.fromParameter ? result.number : otherwise;
+  };
+  value = unconverted(value);
+  const Attribute* attribute = value->op == Op::Attribute ? asAttribute(value->symbol) : nullptr;
+  if (attribute) return {fixed(attribute->bounds.low, -HUGE_VALL), fixed(attribute->bounds.high, HUGE_VALL)};
+  if (value->op == Op::Query && value->text == "count") return {0, HUGE_VALL};
+  return {fixed(value, -HUGE_VALL), fixed(value, HUGE_VALL)};
+}
+
+/// The one answer that a test can give, if there is only one.
+std::optional<bool> Checker::verdictOf(const Expr* test, int calls) {
+  const auto operands = test->operands;
+  if (test->op == Op::Literal && test->type == types_.boolean) return test->integer != 0;
+  if (test->op == Op::Not) {
+    const auto inner = verdictOf(operands[0], calls);
+    return inner ? std::optional(!*inner) : inner;
+  }
+  if (test->op == Op::And || test->op == Op::Or) {
+    const auto a = verdictOf(operands[0], calls), b = verdictOf(operands[1], calls);
+    const bool decisive = test->op == Op::Or;
+    return a == decisive || b == decisive ? std::optional(decisive) : a == b ? a : std::nullopt;
+  }
+  if (test->op == Op::Call) {
+    const Operation* called = asOperation(test->symbol);
+    const bool plain =
+        called->body.size() == 1 && called->body[0]->kind == StatementKind::Return && called->body[0]->value;
+    // What a module answers may be a default that is there to be overridden.
+    if (!plain || entry(called).overridden || calls == kMaxCallsFollowed || !isInModelFile(called) ||
+        --verdictBudget_ < 0)
+      return {};
+    return verdictOf(called->body[0]->value, calls + 1);
+  }
+  if (test->op == Op::Builtin && test->text == "chance") {
+    const auto [least, most] = extentOf(operands[0]);
+    return least >= 1 || most <= 0 ? std::optional(least >= 1) : std::nullopt;
+  }
+  if (test->op < Op::Equal || test->op > Op::GreaterEqual || !isNumber(operands[0]->type)) return {};
+  const bool turned = test->op == Op::Greater || test->op == Op::GreaterEqual;
+  const auto [leastA, mostA] = extentOf(operands[turned]);
+  const auto [leastB, mostB] = extentOf(operands[!turned]);
+  const auto either = [](bool always, bool never) { return always || never ? std::optional(always) : std::nullopt; };
+  if (test->op == Op::Less || test->op == Op::Greater) return either(mostA < leastB, leastA >= mostB);
+  if (test->op == Op::LessEqual || test->op == Op::GreaterEqual) return either(mostA <= leastB, leastA > mostB);
+  const bool apart = mostA < leastB || mostB < leastA, same = leastA == mostB && mostA == leastB;
+  return test->op == Op::Equal ? either(same, apart) : either(apart, same);
+}
+
+bool Checker::isInModelFile(const Symbol* symbol) const {
+  return !isModule() && std::size_t(symbol->nameRange.file) + 1 == input_.sources.size();
+}
+
+void Checker::lintUnused(const Symbol* symbol, std::string_view what) {
+  if (isInModelFile(symbol) && uses_.find(symbol, "").mentions == 0)
+    warn(Code::NeverUsed, symbol->nameRange,
+         fmt::format("the {} `{}` is never used; use it or remove it", what, symbol->name));
+}
+
+void Checker::lintAttribute(const Attribute* attribute) {
+  const Uses uses = uses_.find(attribute, "");
+  if (attribute->primitive || attribute->key || entry(attribute).linkEnd || attribute->next) return;
+  // A channel's name is shared by all who declare it, and a kind's state may be there only to be recorded.
+  const bool channel = attribute->role == Attribute::Role::Channel;
+  if (uses.mentions == 0 && !channel) return lintUnused(attribute, isTag(attribute) ? "tag" : "attribute");
+  if (!isInModelFile(attribute) || isTag(attribute)) return;
+  if (channel ? uses.mentions == 0 || writtenChannels_.find(this, attribute->name) : uses.writes > 0) return;
+  if (attribute->initial && unconverted(attribute->initial)->op != Op::Literal) return;
+  warn(Code::NeverWritten, attribute->nameRange,
+       channel
+           ? fmt::format("nothing adds to the channel `{}`, so it is always 0", attribute->name)
+           : fmt::format("nothing ever changes `{}`; if it is meant to stay the same, make it a `const` or a `param`",
+                         attribute->name));
+}
+
+/// True when some agent is of this kind or carries this stereotype.
+bool Checker::isAlive(const Kind* kind) const {
+  return kind->builtIn || uses_.find(kind, "").writes > 0 ||
+         std::any_of(kind->children.begin(), kind->children.end(), [&](const Kind* child) { return isAlive(child); });
+}
+
+void Checker::lint() {
+  for (const Expr* decision : decisions_) {
+    verdictBudget_ = 100;
+    if (const auto verdict = verdictOf(decision, 0))
+      warn(Code::ConstantDecision, decision->range,
+           fmt::format("{} {}, so this can go only one way", quoted(decision->range),
+                       *verdict ? "always holds" : "never holds"));
+  }
+  for (const Local* local : declaredLocals_)
+    if (uses_.find(local, "").mentions == 0)
+      warn(Code::NeverUsed, local->nameRange, fmt::format("`{}` is given a value that is never used", local->name));
+  for (const Constant* constant : model_.constants) lintUnused(constant, constant->parameter ? "param" : "constant");
+  for (const Table* table : model_.tables) lintUnused(table, "data");
+  for (const Raster* raster : model_.rasters) lintUnused(raster, "raster");
+  // In a sketch that does nothing yet, everything is waiting to be used.
+  const bool runs = !model_.starts.empty() || !world_->steps.empty() || !world_->probes.empty();
+  for (const Kind* kind : model_.kinds) {
+    if (kind->builtIn && kind != world_ && kind != model_.cell) continue;
+    if (!isAlive(kind)) {
+      if (!model_.starts.empty() && isInModelFile(kind) && (!kind->parent || isAlive(kind->parent)))
+        warn(Code::NeverUsed, kind->nameRange,
+             fmt::format("`{}` is never {}, so it takes no part in a run", kind->name,
+                         isStereotype(kind) ? "applied" : "created"));
+      continue;
+    }
+    for (const Attribute* attribute : kind->attributes) lintAttribute(attribute);
+    for (const Operation* operation : kind->operations)
+      if (runs && !operation->primitive && !entry(operation).overridden && !findMember(kind->parent, operation->name))
+        lintUnused(operation, operation->activity                        ? "activity"
+                              : acts(operation)                          ? "action"
+                              : operation->role == Operation::Role::Test ? "test"
+                                                                         : "function");
+  }
+}
+
+}  // namespace muster::semantics
