@@ -401,7 +401,7 @@ class Checker {
   Diagnostic& warn(Code code, SourceRange range, std::string message);
   void noteUse(const Symbol* symbol, bool writes);
   void lintLocal(const Local* local, const Expr* initial);
-  void lintEquality(const Expr* left, const Expr* right, SourceRange range);
+  void lintEquality(const Expr* comparison);
   std::pair<long double, long double> extentOf(const Expr* value);
   std::optional<bool> verdictOf(const Expr* test, int calls);
   bool isInModelFile(const Symbol* symbol) const;
@@ -474,7 +474,7 @@ class Checker {
   };
   NameTable<Uses> uses_;
   NameTable<bool> writtenChannels_;
-  std::vector<const Expr*> decisions_;
+  std::vector<const Expr*> decisions_, equalities_;
   std::vector<const Local*> declaredLocals_;
   std::vector<Diagnostic> lints_;
   int verdictBudget_ = 0;

@@ -21,6 +21,12 @@ bool isHandedIn(const Expr* value) {
          (attribute && isTag(attribute) && attribute->role != Attribute::Role::AttributeTag);
 }
 
+/// An attribute that is counted down may pass zero without meeting it, unless a clamp or a new step puts it there.
+bool mayMissZero(const Expr* value) {
+  const Attribute* attribute = value->op == Op::Attribute ? asAttribute(value->symbol) : nullptr;
+  return attribute && !attribute->bounds.clamps && attribute->role != Attribute::Role::Channel;
+}
+
 }  // namespace
 
 Diagnostic& Checker::warn(Code code, SourceRange range, std::string message) {
@@ -52,16 +58,16 @@ void Checker::lintLocal(const Local* local, const Expr* initial) {
       .notes.push_back({hidden->nameRange, "the attribute is declared here"});
 }
 
-void Checker::lintEquality(const Expr* left, const Expr* right, SourceRange range) {
-  if (!input_.wantsLints || context_.verification || context_.file == libraryFile_) return;
+void Checker::lintEquality(const Expr* comparison) {
+  const Expr *left = unconverted(comparison->operands[0]), *right = unconverted(comparison->operands[1]);
   if (!isNumber(unwrapped(left->type)) || !isNumber(unwrapped(right->type)) || (isHandedIn(left) && isHandedIn(right)))
     return;
   // Zero is tested exactly before a division, and `floor(x) == x` asks whether a number is whole.
   for (const auto& [one, other] : {std::pair{left, right}, std::pair{right, left}}) {
     const bool zero = one->op == Op::Literal && one->real == 0 && one->integer == 0;
-    if ((zero && other->op != Op::Attribute) || (one->op == Op::Builtin && one->type == types_.integer)) return;
+    if ((zero && !mayMissZero(other)) || (one->op == Op::Builtin && one->type == types_.integer)) return;
   }
-  warn(Code::ExactComparison, range,
+  warn(Code::ExactComparison, comparison->range,
        "rounding makes two `real` numbers differ where they should be equal; compare with `<=` or `>=`, or write "
        "`abs(a - b) < 0.000001`");
 }
@@ -150,6 +156,7 @@ bool Checker::isAlive(const Kind* kind) const {
 }
 
 void Checker::lint() {
+  for (const Expr* comparison : equalities_) lintEquality(comparison);
   for (const Expr* decision : decisions_) {
     verdictBudget_ = 100;
     if (const auto verdict = verdictOf(decision, 0))

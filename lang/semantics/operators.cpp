@@ -129,8 +129,9 @@ const Expr* Checker::comparison(Op op, const Syntax& node) {
   }
   type = types_.settled(type);
   if (!sameScale(left, right, at(node))) return faulty(at(node));
-  if (!orders) lintEquality(left, right, at(node));
-  return make(op, at(node), types_.boolean, {convert(left, type), convert(right, type)});
+  const Expr* result = make(op, at(node), types_.boolean, {convert(left, type), convert(right, type)});
+  if (!orders && unwrapped(type) == types_.real && !context_.verification) equalities_.push_back(result);
+  return result;
 }
 
 const Expr* Checker::membership(const Syntax& node) {

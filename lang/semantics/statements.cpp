@@ -77,7 +77,9 @@ const Statement* Checker::statement(const Syntax& node) {
     case NodeKind::Apply:
     case NodeKind::Retract: return applying(node);
     case NodeKind::Expect: {
+      const std::size_t doubted = equalities_.size();
       Statement* result = make(StatementKind::Expect, at(node), expect(node.child(0), types_.boolean, "expect"));
+      equalities_.resize(doubted);  // An `expect` that is too exact says so itself.
       if (node.child(1)) result->target = expect(node.child(1), types_.text);
       return result;
     }

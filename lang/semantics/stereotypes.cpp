@@ -298,7 +298,7 @@ const Expr* Checker::sourceTag(const Syntax& node, const Application& applicatio
     return refuse(
         Code::MissingSupply,
         fmt::format("`{0}` does not offer its `{1}`; add `<<Supply>> {{ of = {1} }}` to `{0}`", kind->name, node.text));
-  if (isBuiltIn(application, "Harvest")) noteUse(symbol, true);
+  noteUse(symbol, true);  // A source has to be an attribute, even if it never changes.
   Expr* column = make(Op::Column, at(node), types_.list(symbol == attribute ? attribute->type : types_.real));
   column->kind = kind;
   column->symbol = symbol;

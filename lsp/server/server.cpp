@@ -3,87 +3,53 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include <asio/io_context.hpp>
 #include <asio/ip/tcp.hpp>
 #include <asio/posix/stream_descriptor.hpp>
 #include <asio/write.hpp>
-#include <charconv>
 #include <csignal>
 #include <mutex>
-#include <optional>
 #include <thread>
 
-#include "lang/base/text.hpp"
+#include "lsp/framing/framing.hpp"
 #include "lsp/server/connection.hpp"
 
 namespace muster::lsp {
 namespace {
 
-constexpr std::size_t kLongestHeader = 8192;
 constexpr std::size_t kLongestMessage = std::size_t{512} << 20U;
 // What a client may cost before it has shown the secret.
 constexpr std::size_t kLongestGreeting = std::size_t{1} << 20U;
 constexpr int kGreetingMilliseconds = 10'000;
 
-std::optional<std::size_t> contentLengthIn(std::string_view header) {
-  constexpr std::string_view kField = "content-length:";
-  for (std::size_t place = 0; place + kField.size() < header.size(); ++place) {
-    if (strncasecmp(&header[place], kField.data(), kField.size()) != 0) continue;
-    const std::string_view rest = header.substr(place + kField.size());
-    const std::string_view digits = trimmed(rest.substr(0, rest.find('\n')));
-    std::size_t length = 0;
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), length);
-    if (error == std::errc{} && end == digits.end()) return length;
-  }
-  return std::nullopt;
-}
-
-/// Cuts a stream into messages. Reading blocks only the calling thread, since the session has threads of its own.
+/// Reading blocks only the calling thread, since the session has threads of its own.
 template <class Stream>
 int converse(Stream& input, Stream& output, auto connect) {
   std::mutex writing;
   auto connection = connect([&](const std::string& body) {
-    const std::string header = fmt::format("Content-Length: {}\r\n\r\n", body.size());
+    const std::string header = headerFor(body.size());
     const std::scoped_lock lock(writing);
     asio::error_code gone;  // The reader finds that out too.
     asio::write(output, std::array{asio::buffer(header), asio::buffer(body)}, gone);
   });
-  std::string received;
-  std::size_t done = 0;
+  Framer framer;
   const auto readMore = [&] {
     pollfd greeting{input.native_handle(), POLLIN, 0};
     if (!connection.admitted() && poll(&greeting, 1, kGreetingMilliseconds) == 0) return false;
     std::array<char, 65536> chunk;
     asio::error_code error;
-    received.erase(0, std::exchange(done, 0));
-    received.append(chunk.data(), input.read_some(asio::buffer(chunk), error));
+    framer.append({chunk.data(), input.read_some(asio::buffer(chunk), error)});
     return !error || error == asio::error::interrupted;
   };
   for (bool open = true; open;) {
-    const std::string_view unread = std::string_view(received).substr(done);
-    const std::size_t headerEnd = unread.substr(0, kLongestHeader).find("\r\n\r\n");
-    if (headerEnd == unread.npos) {
-      if (unread.size() >= kLongestHeader) connection.refuse("a message's header does not end");
-      open = unread.size() < kLongestHeader && readMore();
-      continue;
-    }
-    const auto length = contentLengthIn(unread.substr(0, headerEnd));
-    if (!length) {
-      connection.refuse("a message has no valid Content-Length");
-      done += headerEnd + 4;
-      open = connection.admitted();
-    } else if (*length > (connection.admitted() ? kLongestMessage : kLongestGreeting)) {
-      connection.refuse("a message is too long");
-      open = false;
-    } else if (unread.size() < headerEnd + 4 + *length) {
-      open = readMore();
-    } else {
-      done += headerEnd + 4 + *length;
-      open = connection.receive(unread.substr(headerEnd + 4, *length));
-    }
+    using enum Framer::Frame::Kind;
+    const auto [kind, text] = framer.next(connection.admitted() ? kLongestMessage : kLongestGreeting);
+    if (kind == Skipped || kind == Broken) connection.refuse(std::string(text));
+    open = kind == Message      ? connection.receive(text)
+           : kind == Incomplete ? readMore()
+                                : kind == Skipped && connection.admitted();
   }
   return connection.finish();
 }

@@ -1,0 +1,17 @@
+muster_test(fuzz_test muster_analysis muster_format muster_framing muster_papyrus muster_simulation)
+
+# The fuzzer, for `./dev fuzz`. It has its own instrumented copy of the parsers, so that no second build folder is needed.
+set(parsers ${PROJECT_SOURCE_DIR}/interp/simulation/checkpoint.cpp)
+foreach(folder lang/analysis lang/base lang/format lang/library lang/papyrus lang/semantics lang/syntax lsp/framing)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
+  list(APPEND parsers ${sources})
+endforeach()
+find_package(pugixml REQUIRED)
+pkg_check_modules(fuzzed REQUIRED IMPORTED_TARGET libutf8proc libzstd)
+add_executable(fuzzer EXCLUDE_FROM_ALL targets.cpp ${parsers})
+set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+target_compile_options(fuzzer PRIVATE -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS ${sanitizers})
+target_link_options(fuzzer PRIVATE ${sanitizers})
+target_include_directories(fuzzer PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/lang/library)
+target_link_libraries(fuzzer PRIVATE fmt::fmt pugixml::pugixml PkgConfig::fuzzed)
+set_target_properties(fuzzer PROPERTIES EXPORT_COMPILE_COMMANDS OFF RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
