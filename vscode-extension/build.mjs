@@ -11,7 +11,7 @@ if (tests) {
     outdir: "out",
     bundle: true,
     platform: "node",
-    external: ["playwright-core"],
+    external: ["ajv", "playwright-core"],
     tsconfigRaw: "{}",
     sourcemap: "inline",
   });

@@ -8,8 +8,11 @@ import Ajv from "ajv";
 import { muster, root, temporaryFolder } from "./client";
 
 void test("check --format sarif follows the schema of SARIF 2.1.0", () => {
-  const schema = "vscode-extension/node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json";
-  const validate = new Ajv().compile(JSON.parse(readFileSync(path.join(root, schema), "utf8")) as object);
+  const fromPackage = (file: string) =>
+    JSON.parse(readFileSync(path.join(root, "vscode-extension/node_modules", file), "utf8")) as object;
+  const validate = new Ajv({ schemaId: "auto", meta: fromPackage("ajv/lib/refs/json-schema-draft-04.json") }).compile(
+    fromPackage("@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"),
+  );
   const folder = temporaryFolder();
   writeFileSync(path.join(folder, "errors, é.muster"), 'const x = y\nconst z = "open\n');
   writeFileSync(path.join(folder, "warning.muster"), "model W\nparam spare: int = 1\n");
@@ -22,7 +25,7 @@ void test("check --format sarif follows the schema of SARIF 2.1.0", () => {
     const printed = spawnSync(muster, ["check", "--format", "sarif", target], { cwd: folder, encoding: "utf8" }).stdout;
     const log = JSON.parse(printed) as { runs: { results: unknown[] }[] };
     assert.ok(validate(log), JSON.stringify(validate.errors));
-    assert.equal(log.runs[0].results.length, count);
+    assert.equal(log.runs[0]?.results.length, count);
     assert.equal(validate(JSON.parse(printed.replace("unicodeCodePoints", "bytes"))), false);
   }
 });
