@@ -167,11 +167,11 @@ void Checker::lint() {
   for (const Local* local : declaredLocals_)
     if (uses_.find(local, "").mentions == 0)
       warn(Code::NeverUsed, local->nameRange, fmt::format("`{}` is given a value that is never used", local->name));
+  // In a sketch that does nothing yet, everything is waiting to be used.
+  if (model_.starts.empty() && world_->steps.empty() && world_->probes.empty()) return;
   for (const Constant* constant : model_.constants) lintUnused(constant, constant->parameter ? "param" : "constant");
   for (const Table* table : model_.tables) lintUnused(table, "data");
   for (const Raster* raster : model_.rasters) lintUnused(raster, "raster");
-  // In a sketch that does nothing yet, everything is waiting to be used.
-  const bool runs = !model_.starts.empty() || !world_->steps.empty() || !world_->probes.empty();
   for (const Kind* kind : model_.kinds) {
     if (kind->builtIn && kind != world_ && kind != model_.cell) continue;
     if (!isAlive(kind)) {
@@ -183,7 +183,7 @@ void Checker::lint() {
     }
     for (const Attribute* attribute : kind->attributes) lintAttribute(attribute);
     for (const Operation* operation : kind->operations)
-      if (runs && !operation->primitive && !entry(operation).overridden && !findMember(kind->parent, operation->name))
+      if (!operation->primitive && !entry(operation).overridden && !findMember(kind->parent, operation->name))
         lintUnused(operation, operation->activity                        ? "activity"
                               : acts(operation)                          ? "action"
                               : operation->role == Operation::Role::Test ? "test"

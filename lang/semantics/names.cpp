@@ -133,7 +133,7 @@ const Expr* Checker::name(const Site& site, const Type* hint) {
   const SourceRange before{context_.file, node.begin, node.end};
   if (owner) return use(symbol, owner == world_ ? make(Op::World, before, world_->type) : self(before), site);
   if (!function) return useGlobal(symbol, site);
-  if (!site.called() && damagedWords_.find(this, key)) return abandon(site);
+  if (!site.called() && !function->parameters.empty() && damagedWords_.find(this, key)) return abandon(site);
   if (entry(function).group <= Group::Space) return use(symbol, nullptr, site);
   if (context_.kind != world_) return use(symbol, self(before), site);
   error(Code::UnknownName, nameAt(node),

@@ -24,7 +24,7 @@ TEST_F(Command, ExplainsEveryCodeAsTheCatalogueDoes) {
 }
 
 TEST_F(Command, WarnsOfSlipsOnlyWhenCheckingAModelWithoutErrors) {
-  write("a.muster", "model A\nparam spare: int = 1\n// muster-allow: never-used\nparam allowed: int = 1\n");
+  write("a.muster", "model A\nparam spare: int = 1\nstart { }\n// muster-allow: never-used\nparam allowed: int = 1\n");
   const Outcome outcome = shell("muster check a.muster");
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.err, HasSubstr("1 warning in"));
@@ -56,7 +56,7 @@ TEST_F(Command, PreCommitHookStopsACommitThatBreaksAModel) {
 TEST_F(Command, GitHubActionAnnotatesFaults) {
   const std::string action = readFile("action.yml"), start = "      run: |\n";
   write("step.sh", action.substr(action.find(start) + start.size()));
-  write("my models/a.muster", "model A\nparam spare: int = 1\n");
+  write("my models/a.muster", "model A\nparam spare: int = 1\nstart { }\n");
   write("other/b.muster", "const x = y\n");
   const std::string step = "GITHUB_ACTION_PATH='" + projectRoot() + "' bash -eo pipefail step.sh";
   expectOutput("PATHS=$'my models\\n' DENY_WARNINGS=false " + step, "::warning file=my models/a.muster,line=2");

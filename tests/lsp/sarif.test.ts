@@ -15,7 +15,7 @@ void test("check --format sarif follows the schema of SARIF 2.1.0", () => {
   );
   const folder = temporaryFolder();
   writeFileSync(path.join(folder, "errors, é.muster"), 'const x = y\nconst z = "open\n');
-  writeFileSync(path.join(folder, "warning.muster"), "model W\nparam spare: int = 1\n");
+  writeFileSync(path.join(folder, "warning.muster"), "model W\nparam spare: int = 1\nstart { }");
   writeFileSync(path.join(folder, "clean.muster"), "model C\n");
   for (const [target, count] of [
     [".", 2],

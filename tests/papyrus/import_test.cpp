@@ -59,8 +59,11 @@ class Import : public testing::Test {
 
   void expectClean() {
     for (const std::vector<std::string>& command :
-         {std::vector<std::string>{"check", "--deny-warnings", "out/m.muster"}, {"fmt", "--check", "out/m.muster"}}) {
+         {std::vector<std::string>{"check", "out/m.muster"}, {"fmt", "--check", "out/m.muster"}}) {
       const Outcome outcome = folder.muster(command);
+      // What the original never used is still carried over.
+      for (const std::string& line : split(outcome.err))
+        EXPECT_TRUE(line.find("warning:") == std::string::npos || line.ends_with("[never-used]")) << line;
       EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err << folder.read("out/m.muster");
     }
   }
