@@ -24,6 +24,11 @@ before(async () => {
     inFolder("markup.muster"),
     'activity a {\n  node n = log "<b id=bold>x</b>"\n  start -> n -> tidy -> end\n}\n/// <img id=image src=x>\naction tidy {}\n',
   );
+  writeFileSync(
+    inFolder("sweep.muster"),
+    "model Sweep\nparam n: int = 1\nprobe twice = 2 * n\n" +
+      "experiment endless { replicates = 50_000_000 }\nexperiment brief { vary n in 1..3 }\n",
+  );
   // The folder names a program of its own, which leaves a trace.
   const program = inFolder(".vscode/muster");
   writeSettings(inFolder(".vscode"), { "muster.path": program });
@@ -435,4 +440,19 @@ step("the Verify lens runs a test, and its failure shows its values", async () =
   await code.editor.locator(".codelens-decoration").getByText("Verify").click();
   await code.page.locator(".codicon-testing-failed-icon").first().waitFor();
   await code.page.getByText("`two + two` is 4").first().waitFor({ state: "attached" });
+});
+
+step("a lens runs an experiment, which can be cancelled, and shows its report", async () => {
+  await code.open("sweep.muster");
+  const lenses = code.editor.getByRole("button", { name: "Run experiment" });
+  await lenses.first().click();
+  const toast = code.page.locator(".notification-toast").filter({ hasText: "of 50000000 runs" });
+  await toast.getByRole("button", { name: "Cancel" }).click();
+  await code.page.locator(".notification-toast").getByText("The finished runs are kept").waitFor();
+  await lenses.last().click();
+  await eventually(async () => {
+    const counts = code.page.frames().map((frame) => frame.getByRole("heading", { name: "twice by n" }).count());
+    assert((await Promise.all(counts)).includes(1));
+  });
+  assert.match(readFileSync(inFolder("results/sweep-brief/runs.csv"), "utf8"), /^3,1,3,3,ok,0,6$/m);
 });
