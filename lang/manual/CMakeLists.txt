@@ -1,0 +1,1 @@
+muster_library(muster_manual muster_analysis muster_diagrams muster_project)
