@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(muster ${sources})
 target_link_libraries(muster PRIVATE
-  muster_debug muster_diagrams muster_experiments muster_format muster_papyrus muster_project muster_run muster_server)
+  muster_debug muster_diagrams muster_experiments muster_format muster_manual muster_papyrus muster_project muster_run muster_server)
 add_dependencies(muster cluster gis)
 set_target_properties(muster PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # Optimising CLI11 triples the time to compile it, to save under a millisecond.

@@ -73,6 +73,13 @@ struct DiagramOptions {
 };
 int diagram(const DiagramOptions& options);
 
+struct DocOptions {
+  ModelOptions model;
+  std::string out = "doc";
+  bool force = false;
+};
+int document(const DocOptions& options);
+
 struct PrimitivesOptions {
   ModelOptions model;
   std::string agent;

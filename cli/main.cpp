@@ -121,11 +121,11 @@ class Commands {
     option(command, "--with", model.modules, "MODULE", "Add a module, by name or path");
   }
 
-  void addOverrides(CLI::App& command) {
-    addModel(command, run_.model);
-    option(command, "--scenario", run_.model.scenario, "NAME", "Use one of the model's scenarios");
-    option(command, "--set", run_.model.settings, "NAME=VALUE", "Change a param or the path of some data");
-    option(command, "--schedule", run_.model.schedule, "TEXT", "Replace the model's schedules");
+  static void addOverrides(CLI::App& command, ModelOptions& model) {
+    addModel(command, model);
+    option(command, "--scenario", model.scenario, "NAME", "Use one of the model's scenarios");
+    option(command, "--set", model.settings, "NAME=VALUE", "Change a param or the path of some data");
+    option(command, "--schedule", model.schedule, "TEXT", "Replace the model's schedules");
   }
 
   void addExecution(CLI::App& command) {
@@ -172,7 +172,7 @@ class Commands {
     CLI::App& command =
         add("run", "Run a model; print its probes as CSV, or a summary on a terminal",
             "run wolf_sheep.muster --set first_wolves=20 --seed 7 --out results", [this] { return runModel(run_); });
-    addOverrides(command);
+    addOverrides(command, run_.model);
     addExecution(command);
     command.get_option("FILE")->required(false);
     option(command, "--out", run_.out, "DIR", "Write tables, maps and report.html in this folder");
@@ -198,7 +198,7 @@ class Commands {
     CLI::App& command =
         add("bench", "Time several runs, with one seed after another",
             "bench flocking.muster --scenario large --runs 100 --threads 1", [this] { return bench(run_, runs_); });
-    addOverrides(command);
+    addOverrides(command, run_.model);
     option(command, "--runs", runs_, "N", "How many runs (default 10)")->transform(wholeNumber(1, 1'000'000));
     addExecution(command);
   }
@@ -222,6 +222,12 @@ class Commands {
     option(command, "NAME", diagram_.name, "", "classes (default), schedule, or an activity or state machine");
     option(command, "-o,--out", diagram_.out, "OUT", "A .svg, .png, .pdf or .dot file")->required();
     command.add_flag("--force", diagram_.force, "Replace OUT even if Muster did not draw it");
+
+    CLI::App& doc = add("doc", "Write a model's documentation, and draft its ODD description",
+                        "doc wolf_sheep.muster -o site", [this] { return document(doc_); });
+    addOverrides(doc, doc_.model);
+    option(doc, "-o,--out", doc_.out, "DIR", "The folder to write into; by default doc");
+    doc.add_flag("--force", doc_.force, "Replace pages that were edited, or that Muster did not write");
   }
 
   void addListings() {
@@ -278,6 +284,7 @@ class Commands {
   int runs_ = 10;
   ExperimentOptions experiment_;
   DiagramOptions diagram_;
+  DocOptions doc_;
   PrimitivesOptions primitives_;
   ModulesOptions modules_;
   NewOptions new_;

@@ -187,7 +187,11 @@ bool Canvas::isTangled() const {
   return crossings > kMostLayerCrossings;
 }
 
-Drawing Canvas::finish() {
+Drawing Canvas::finish(const LinkOf& linkOf) {
+  for (Part& part : parts_) {
+    const std::string address = linkOf && part.form == Form::Node ? linkOf(drawing_.elements[part.element]) : "";
+    if (!address.empty()) part.attributes += fmt::format(", href={}, tooltip={}", quoted(address), part.head);
+  }
   shareFaults();
   std::string& dot = drawing_.dot;
   dot = fmt::format(

@@ -38,7 +38,7 @@ class Canvas {
   /// Ended by `line("}")`.
   void cluster(std::string_view name, Element element, std::string attributes);
 
-  Drawing finish();
+  Drawing finish(const LinkOf& linkOf);
 
  private:
   enum class Form : std::uint8_t { Line, Node, Edge, Cluster };

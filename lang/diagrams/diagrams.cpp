@@ -102,8 +102,8 @@ Diagram diagramAt(const model::Model& model, FileId file, std::uint32_t offset) 
   return found;
 }
 
-Drawing draw(const model::Model& model, const Diagram& diagram, std::span<const Diagnostic> diagnostics,
-             bool captions) {
+Drawing draw(const model::Model& model, const Diagram& diagram, std::span<const Diagnostic> diagnostics, bool captions,
+             const LinkOf& linkOf) {
   Canvas canvas(titleOf(model, diagram), diagram.symbol ? diagram.symbol->range : SourceRange{}, diagnostics, captions);
   switch (diagram.kind) {
     case Diagram::Kind::Classes: drawClasses(canvas, model); break;
@@ -111,7 +111,7 @@ Drawing draw(const model::Model& model, const Diagram& diagram, std::span<const 
     case Diagram::Kind::Activity: drawActivity(canvas, *static_cast<const model::Operation*>(diagram.symbol)); break;
     case Diagram::Kind::Machine: drawMachine(canvas, *static_cast<const model::Machine*>(diagram.symbol)); break;
   }
-  return canvas.finish();
+  return canvas.finish(linkOf);
 }
 
 std::string render(const std::string& dot, std::string_view format) {

@@ -2,6 +2,7 @@
 // A model with errors is drawn too, with its faults marked.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -60,9 +61,12 @@ struct Drawing {
   std::vector<std::size_t> faults;  ///< All that concern the diagram, whether or not an element bears them.
 };
 
+/// The address that a node leads to when it is clicked, or nothing.
+using LinkOf = std::function<std::string(const Element&)>;
+
 /// With `captions` the picture has a title and spells out its faults. Throws DiagramError past the limits.
 Drawing draw(const model::Model& model, const Diagram& diagram, std::span<const Diagnostic> diagnostics,
-             bool captions = true);
+             bool captions = true, const LinkOf& linkOf = {});
 
 /// `format` is `svg`, `png`, `pdf` or `dot`. Calls take turns, since GraphViz is not thread-safe. Throws DiagramError.
 std::string render(const std::string& dot, std::string_view format);

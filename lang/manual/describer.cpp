@@ -14,7 +14,9 @@ namespace {
 using namespace model;
 namespace fs = std::filesystem;
 
-bool isTag(const Attribute& attribute) { return attribute.role != Attribute::Role::Plain && attribute.role != Attribute::Role::Channel; }
+bool isTag(const Attribute& attribute) {
+  return attribute.role != Attribute::Role::Plain && attribute.role != Attribute::Role::Channel;
+}
 
 const Kind* ownerOf(const Symbol& symbol) {
   switch (symbol.symbolKind) {
@@ -66,7 +68,8 @@ std::string Describer::fileNameFor(std::string_view name, std::string_view exten
   std::size_t length = 0;
   while (length < name.size() && length < kLongest) nextCharacter(name, length);
   for (int number = 1;; ++number) {
-    const std::string file = fmt::format("{}{}{}", name.substr(0, length), number > 1 ? fmt::format("-{}", number) : "", extension);
+    const std::string file =
+        fmt::format("{}{}{}", name.substr(0, length), number > 1 ? fmt::format("_{}", number) : "", extension);
     std::string folded = file;
     for (char& letter : folded) letter = letter >= 'A' && letter <= 'Z' ? char(letter - 'A' + 'a') : letter;
     if (fileNames_.insert(folded).second) return file;
@@ -74,7 +77,8 @@ std::string Describer::fileNameFor(std::string_view name, std::string_view exten
 }
 
 std::string Describer::title() const {
-  return model().name.empty() ? fs::path(project_.sources.back()->source.path).stem().string() : std::string(model().name);
+  return model().name.empty() ? fs::path(project_.sources.back()->source.path).stem().string()
+                              : std::string(model().name);
 }
 
 std::string_view Describer::nameOf(const Kind& kind) const { return &kind == model().world ? "world" : kind.name; }
@@ -84,12 +88,15 @@ std::string Describer::addressOf(const Symbol* symbol) const {
   const bool isKind = symbol->symbolKind == SymbolKind::Kind;
   const auto page = pages_.find(isKind ? static_cast<const Kind*>(symbol) : ownerOf(*symbol));
   if (page == pages_.end()) return "";
-  const bool hasHeading = symbol->symbolKind == SymbolKind::Machine ||
-                          (symbol->symbolKind == SymbolKind::Operation && !static_cast<const Operation*>(symbol)->primitive);
-  return hasHeading ? fmt::format("{}#do-{}", page->second, symbol->name) : page->second;
+  const bool hasHeading =
+      symbol->symbolKind == SymbolKind::Machine ||
+      (symbol->symbolKind == SymbolKind::Operation && !static_cast<const Operation*>(symbol)->primitive);
+  return hasHeading ? fmt::format("{}#do_{}", page->second, symbol->name) : page->second;
 }
 
-Markup Describer::linkTo(const Page& page, const Kind& kind) const { return page.link(page.code(nameOf(kind)), addressOf(&kind)); }
+Markup Describer::linkTo(const Page& page, const Kind& kind) const {
+  return page.link(page.code(nameOf(kind)), addressOf(&kind));
+}
 
 std::string Describer::shownPath(const std::string& path) const {
   const auto absolute = [](const fs::path& one) { return fs::absolute(one).lexically_normal(); };
@@ -119,12 +126,15 @@ std::string Describer::sourceAt(SourceRange range) const {
   return source;
 }
 
-Markup Describer::valueOf(const Page& page, const Expr* value) const { return value ? page.code(textAt(value->range)) : Markup{}; }
+Markup Describer::valueOf(const Page& page, const Expr* value) const {
+  return value ? page.code(textAt(value->range)) : Markup{};
+}
 
 Markup Describer::rangeOf(const Page& page, const Bounds& bounds) const {
   if (!bounds.low && !bounds.high) return {};
   const auto end = [&](const Expr* bound) { return bound ? textAt(bound->range) : ""; };
-  return page.code(fmt::format("{}..{}", end(bounds.low), end(bounds.high))) + page.text(bounds.clamps ? " (clamped)" : "");
+  return page.code(fmt::format("{}..{}", end(bounds.low), end(bounds.high))) +
+         page.text(bounds.clamps ? " (clamped)" : "");
 }
 
 Markup Describer::typeOf(const Page& page, const Type* type) const {
@@ -162,7 +172,8 @@ void Describer::data(Page& page, int level) const {
   for (const Table* table : model().tables) {
     page.heading(level, page.code(table->name));
     page.paragraph(page.text("Rows from ") + page.code(shownPath(table->path)) +
-                   page.text(fmt::format("{}. {}", table->cyclic ? ", read again from the top when they run out" : "", table->doc)));
+                   page.text(fmt::format("{}. {}", table->cyclic ? ", read again from the top when they run out" : "",
+                                         table->doc)));
     std::vector<Row> rows;
     for (const Field* field : table->fields)
       rows.push_back({page.code(field->name), field->heading == field->name ? Markup{} : page.code(field->heading),
@@ -171,7 +182,8 @@ void Describer::data(Page& page, int level) const {
   }
   for (const Raster* raster : model().rasters) {
     page.heading(level, page.code(raster->name));
-    page.paragraph(page.text("A raster from ") + page.code(shownPath(raster->path)) + page.text(fmt::format(". {}", raster->doc)));
+    page.paragraph(page.text("A raster from ") + page.code(shownPath(raster->path)) +
+                   page.text(fmt::format(". {}", raster->doc)));
   }
 }
 
@@ -179,8 +191,8 @@ void Describer::probes(Page& page) const {
   std::vector<Row> rows;
   for (const Kind* kind : kinds_)
     for (const Probe* probe : kind->probes)
-      rows.push_back({page.code(probe->name), kind == model().world ? Markup{} : linkTo(page, *kind), valueOf(page, probe->value),
-                      valueOf(page, probe->every), page.text(probe->doc)});
+      rows.push_back({page.code(probe->name), kind == model().world ? Markup{} : linkTo(page, *kind),
+                      valueOf(page, probe->value), valueOf(page, probe->every), page.text(probe->doc)});
   page.table({"Probe", "Of each", "Value", "Recorded every", "Meaning"}, rows);
 }
 
@@ -201,17 +213,23 @@ void Describer::attributes(Page& page, const Kind& kind, bool tags) const {
     if (isTag(*attribute) != tags) continue;
     const bool channel = attribute->role == Attribute::Role::Channel;
     const bool optional = attribute->type && attribute->type->kind == TypeKind::Optional;
-    const std::string_view unset = channel ? "0 as each step begins" : attribute->primitive ? "set in C++" : optional ? "none" : "must be given";
+    const std::string_view unset = channel                ? "0 as each step begins"
+                                   : attribute->primitive ? "set in C++"
+                                   : optional             ? "none"
+                                                          : "must be given";
     const std::string_view remark = channel ? " (channel)" : attribute->key ? " (key)" : "";
-    const Markup type = attribute->role == Attribute::Role::AttributeTag ? page.code("attribute")
-                        : attribute->role == Attribute::Role::SourceTag  ? page.code("source")
-                                                                         : typeOf(page, attribute->type);
+    // A tag may have a type that no value has, such as `attribute`, so it is shown as it is declared.
+    const std::string_view declared = textAt(attribute->range).substr(textAt(attribute->range).find(':') + 1);
+    const bool special = attribute->role == Attribute::Role::AttributeTag || (tags && attribute->owner->builtIn);
+    const Markup type = special ? page.code(trimmed(declared).substr(0, trimmed(declared).find(' '))) : typeOf(page, attribute->type);
     rows.push_back({page.code(attribute->name) + page.text(remark), type,
-                    attribute->initial ? valueOf(page, attribute->initial) : page.text(unset), rangeOf(page, attribute->bounds),
-                    valueOf(page, attribute->next), attribute->owner == &kind ? Markup{} : linkTo(page, *attribute->owner),
-                    page.text(attribute->doc)});
+                    attribute->initial ? valueOf(page, attribute->initial) : page.text(unset),
+                    rangeOf(page, attribute->bounds), valueOf(page, attribute->next),
+                    attribute->owner == &kind ? Markup{} : linkTo(page, *attribute->owner), page.text(attribute->doc)});
   }
-  page.table({tags ? "Tag" : "Attribute", "Type", tags ? "Default" : "At first", "Range", "Next value", "From", "Meaning"}, rows);
+  page.table(
+      {tags ? "Tag" : "Attribute", "Type", tags ? "Default" : "At first", "Range", "Next value", "From", "Meaning"},
+      rows);
   if (!tags) return;
   std::vector<Markup> constraints;
   for (const Constraint& constraint : kind.constraints)
@@ -226,8 +244,8 @@ void Describer::applications(Page& page, const Kind& kind) const {
     std::vector<Markup> values;
     for (const NamedValue& given : application.values)
       values.push_back(page.code(fmt::format("{} = {}", given.name, textAt(given.value->range))));
-    rows.push_back({linkTo(page, *application.stereotype), page.code(application.name), page.joined(values), page.text(when),
-                    page.text(application.doc)});
+    rows.push_back({linkTo(page, *application.stereotype), page.code(application.name), page.joined(values),
+                    page.text(when), page.text(application.doc)});
   };
   for (const Application* application : kind.applications) add(*application, "");
   for (const LateApplication& late : model().lateApplications)
@@ -237,7 +255,7 @@ void Describer::applications(Page& page, const Kind& kind) const {
 
 void Describer::behaviour(Page& page, const Kind& kind, int level) const {
   const auto member = [&](const Symbol& symbol, bool drawn) {
-    page.heading(level, page.code(semantics::signatureOf(symbol)), fmt::format("do-{}", symbol.name));
+    page.heading(level, page.code(semantics::signatureOf(symbol)), fmt::format("do_{}", symbol.name));
     page.paragraph(page.text(symbol.doc));
     if (drawn) diagram(page, symbol.name, &symbol);
     page.source(sourceAt(symbol.range));
@@ -245,10 +263,12 @@ void Describer::behaviour(Page& page, const Kind& kind, int level) const {
   for (const Machine* machine : kind.machines) member(*machine, true);
   for (const Operation* operation : kind.operations)
     if (!operation->primitive) member(*operation, operation->activity);
-  for (const auto& [title, blocks] : {std::pair{"At creation", &kind.starts}, {"On each turn", &kind.steps}, {"At the end", &kind.stops}}) {
+  for (const auto& [title, blocks] :
+       {std::pair{"At creation", &kind.starts}, {"On each turn", &kind.steps}, {"At the end", &kind.stops}}) {
     page.section(level, title);
     for (const Block block : *blocks)
-      if (!block.empty()) page.source(sourceAt({block[0]->range.file, block.front()->range.begin, block.back()->range.end}));
+      if (!block.empty())
+        page.source(sourceAt({block[0]->range.file, block.front()->range.begin, block.back()->range.end}));
   }
   page.section(level, "Primitives, written in C++");
   primitives(page, kind);
@@ -258,7 +278,8 @@ void Describer::primitives(Page& page, const Kind& kind) const {
   std::vector<Row> rows;
   const auto add = [&](const Symbol& symbol, const primitives::Member* member) {
     if (!member) return;
-    rows.push_back({page.code(semantics::signatureOf(symbol)), page.text(member->doc), page.code(member->owner), page.code(shownPath(member->place.file))});
+    rows.push_back({page.code(semantics::signatureOf(symbol)), page.text(member->doc), page.code(member->owner),
+                    page.code(shownPath(member->place.file))});
   };
   for (const Attribute* attribute : kind.attributes) add(*attribute, attribute->primitive);
   for (const Operation* operation : kind.operations) add(*operation, operation->primitive);

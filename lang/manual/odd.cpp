@@ -28,7 +28,8 @@ class Odd {
 
   std::string run() {
     page_.heading(1, page_.text(fmt::format("{}: model description", describer_.title())));
-    say("This description follows the ODD (Overview, Design concepts, Details) protocol of Grimm and others (2006, 2020). "
+    say("This description follows the ODD (Overview, Design concepts, Details) protocol of Grimm and others (2006, "
+        "2020). "
         "It was drafted from the text of the model. Each passage marked TO WRITE needs the author.");
     page_.section(2, "1. Purpose and patterns");
     say(project::purposeOf(*describer_.project().sources.back()));
@@ -44,11 +45,14 @@ class Odd {
 
  private:
   void say(std::string_view prose) { page_.paragraph(page_.text(prose)); }
-  void ask(std::string_view question) { page_.paragraph(Markup{"> "} + page_.bold({"TO WRITE:"}) + Markup{" "} + page_.text(question)); }
+  void ask(std::string_view question) {
+    page_.paragraph(Markup{"> "} + page_.bold({"TO WRITE:"}) + Markup{" "} + page_.text(question));
+  }
 
   bool declares(NodeKind kind) const {
     return std::any_of(describer_.project().sources.begin(), describer_.project().sources.end(), [&](const auto& tree) {
-      return std::any_of(tree->root->children.begin(), tree->root->children.end(), [&](const syntax::Node* node) { return node->kind == kind; });
+      return std::any_of(tree->root->children.begin(), tree->root->children.end(),
+                         [&](const syntax::Node* node) { return node->kind == kind; });
     });
   }
 
@@ -62,8 +66,9 @@ class Odd {
     page_.section(2, "2. Entities, state variables and scales");
     describer_.diagram(page_, "classes");
     for (const Kind* kind : describer_.kinds()) {
+      if (kind->builtIn && kind->name == "Show") continue;  // Pictures are no part of the model.
       page_.section(3, kind == model_.world ? "The world" : fmt::format("`{}`", semantics::signatureOf(*kind)));
-      if (kind != model_.world) say(kind->doc);
+      if (kind != model_.world && kind != model_.cell) say(kind->doc);
       describer_.attributes(page_, *kind, true);
       describer_.attributes(page_, *kind, false);
       describer_.applications(page_, *kind);
@@ -75,18 +80,24 @@ class Odd {
       say("The model has no space.");
     } else {
       say(fmt::format("Space is {}, whose edges {}.{}", model_.space->grid ? "a grid of cells" : "a continuous plane",
-                      model_.space->wrap ? "wrap around" : "are closed", model_.space->exclusive ? " A cell holds at most one agent." : ""));
+                      model_.space->wrap ? "wrap around" : "are closed",
+                      model_.space->exclusive ? " A cell holds at most one agent." : ""));
     }
-    say(model_.clock.start ? "Time advances in discrete steps that follow the calendar." : "Time advances in discrete steps.");
+    say(model_.clock.start ? "Time advances in discrete steps that follow the calendar."
+                           : "Time advances in discrete steps.");
     describer_.declarations(page_, {NodeKind::Grid, NodeKind::Plane, NodeKind::Clock});
-    ask("Give the unit of each state variable, say what a step and a unit of distance stand for, and why these scales were chosen.");
+    ask("Give the unit of each state variable, say what a step and a unit of distance stand for, and why these scales "
+        "were chosen.");
   }
 
   void scheduling() {
     page_.section(2, "3. Process overview and scheduling");
-    say("In each step the world takes its turn, the phases below run in order, and the probes are recorded. An agent's turn "
-        "is its next values, then its stereotypes, its state machines and its `step` block. Each change is seen at once, except "
-        "in a phase marked together, where all see the others as they were before it. A shuffled phase draws a new order each time.");
+    say("In each step the world takes its turn, the phases below run in order, and the probes are recorded. An agent's "
+        "turn "
+        "is its next values, then its stereotypes, its state machines and its `step` block. Each change is seen at "
+        "once, except "
+        "in a phase marked together, where all see the others as they were before it. A shuffled phase draws a new "
+        "order each time.");
     if (std::any_of(describer_.kinds().begin(), describer_.kinds().end(), [](const Kind* kind) {
           return kind->builtIn && (kind->name == "Emerge" || kind->name == "Perish" || kind->name == "Replicate");
         }))
@@ -101,7 +112,8 @@ class Odd {
     if (kind.abstract || (kind.builtIn && kind.role == Kind::Role::Stereotype)) return {};
     std::vector<const Effects*> all;
     const auto add = [&](const Operation* operation) {
-      all.push_back(&effects_.of(phases_.emplace_back(Phase{.form = Phase::Form::Plain, .actors = {{&kind, operation}}})));
+      all.push_back(
+          &effects_.of(phases_.emplace_back(Phase{.form = Phase::Form::Plain, .actors = {{&kind, operation}}})));
     };
     add(nullptr);
     for (const Operation* operation : allMembers(&kind, &Kind::operations)) add(operation);
@@ -127,7 +139,8 @@ class Odd {
         return listed(names);
       };
       Row row{describer_.linkTo(page_, *kind), gather(members)...};
-      if (std::any_of(row.begin() + 1, row.end(), [](const Markup& cell) { return !cell.text.empty(); })) rows.push_back(std::move(row));
+      if (std::any_of(row.begin() + 1, row.end(), [](const Markup& cell) { return !cell.text.empty(); }))
+        rows.push_back(std::move(row));
     }
     if (rows.empty()) say("The model has none.");
     page_.table(headings, rows);
@@ -138,7 +151,8 @@ class Odd {
     for (const Kind* kind : describer_.kinds()) {
       const auto add = [&](const Symbol& diagram, const Names& choices) {
         if (!choices.empty())
-          lines.push_back(page_.code(fmt::format("{}.{}", describer_.nameOf(*kind), diagram.name)) + page_.text(" decides by ") + listed(choices));
+          lines.push_back(page_.code(fmt::format("{}.{}", describer_.nameOf(*kind), diagram.name)) +
+                          page_.text(" decides by ") + listed(choices));
       };
       for (const Operation* operation : kind->operations) {
         Names decisions;
@@ -164,15 +178,19 @@ class Odd {
         if (attribute->initial && effects_.of(*attribute->initial, *kind).draws) initial.insert(nameOf(*attribute));
     }
     for (const auto& [kind, all] : kindEffects_)
-      if (std::any_of(all.begin(), all.end(), [](const Effects* effects) { return effects->draws; })) behaviour.emplace(describer_.nameOf(*kind));
+      if (std::any_of(all.begin(), all.end(), [](const Effects* effects) { return effects->draws; }))
+        behaviour.emplace(describer_.nameOf(*kind));
     std::vector<Markup> lines;
-    if (std::any_of(model_.starts.begin(), model_.starts.end(), [&](const Start* start) { return effects_.of(start->body, *model_.world).draws; }))
+    if (std::any_of(model_.starts.begin(), model_.starts.end(),
+                    [&](const Start* start) { return effects_.of(start->body, *model_.world).draws; }))
       lines.push_back(page_.text("setting up, which includes placing agents that are given no position"));
     if (!initial.empty()) lines.push_back(page_.text("the initial values of ") + listed(initial));
-    if (std::any_of(model_.schedules.begin(), model_.schedules.end(), [](const Schedule* schedule) { return shuffles(schedule->phase); }))
+    if (std::any_of(model_.schedules.begin(), model_.schedules.end(),
+                    [](const Schedule* schedule) { return shuffles(schedule->phase); }))
       lines.push_back(page_.text("the order of the agents in a shuffled phase"));
     if (!behaviour.empty()) lines.push_back(page_.text("the behaviour of ") + listed(behaviour));
-    say(lines.empty() ? "Chance enters the run, which its seed fixes." : "A run is fixed by its seed. Chance may enter:");
+    say(lines.empty() ? "Chance enters the run, which its seed fixes."
+                      : "A run is fixed by its seed. Chance may enter:");
     page_.list(lines);
     ask("What variation does each of these stand for?");
   }
@@ -196,8 +214,8 @@ class Odd {
     effectsTable({"Entity", "May read of others", "May use the position of"}, &Effects::readsOthers, &Effects::locates);
     ask("Is it reasonable that they know these things exactly?");
     page_.section(3, "Interaction");
-    effectsTable({"Entity", "May change in others", "Adds to", "May create", "May remove"}, &Effects::writesOthers, &Effects::adds,
-                 &Effects::creates, &Effects::removes);
+    effectsTable({"Entity", "May change in others", "Adds to", "May create", "May remove"}, &Effects::writesOthers,
+                 &Effects::adds, &Effects::creates, &Effects::removes);
     ask("What real interactions do these stand for?");
     page_.section(3, "Stochasticity");
     stochasticity();

@@ -29,7 +29,8 @@ std::string fenceFor(std::string_view text, std::size_t shortest) {
 
 std::string headingOf(bool html, int level, const Markup& title, std::string_view anchor) {
   if (!html) return fmt::format("{} {}", std::string(level, '#'), title.text);
-  return fmt::format("<h{0}{1}>{2}</h{0}>", level, anchor.empty() ? "" : fmt::format(" id=\"{}\"", escapeMarkup(anchor)), title.text);
+  return fmt::format("<h{0}{1}>{2}</h{0}>", level,
+                     anchor.empty() ? "" : fmt::format(" id=\"{}\"", escapeMarkup(anchor)), title.text);
 }
 
 /// A bar ends a cell even inside code.
@@ -71,10 +72,13 @@ Markup Page::code(std::string_view source) const {
   return {fmt::format("{0}{1}{2}{1}{0}", fence, fence.size() > 1 ? " " : "", line)};
 }
 
-Markup Page::bold(const Markup& inner) const { return {html_ ? "<b>" + inner.text + "</b>" : "**" + inner.text + "**"}; }
+Markup Page::bold(const Markup& inner) const {
+  return {html_ ? "<b>" + inner.text + "</b>" : "**" + inner.text + "**"};
+}
 
 Markup Page::link(const Markup& label, std::string_view target) const {
-  return html_ && !target.empty() ? Markup{fmt::format("<a href=\"{}\">{}</a>", escapeMarkup(target), label.text)} : label;
+  return html_ && !target.empty() ? Markup{fmt::format("<a href=\"{}\">{}</a>", escapeMarkup(target), label.text)}
+                                  : label;
 }
 
 Markup Page::joined(const std::vector<Markup>& parts) const {
@@ -113,7 +117,8 @@ void Page::table(const std::vector<std::string_view>& headings, const std::vecto
   if (rows.empty()) return;
   std::vector<std::size_t> columns;
   for (std::size_t column = 0; column < headings.size(); ++column)
-    if (std::any_of(rows.begin(), rows.end(), [&](const Row& row) { return !row[column].text.empty(); })) columns.push_back(column);
+    if (std::any_of(rows.begin(), rows.end(), [&](const Row& row) { return !row[column].text.empty(); }))
+      columns.push_back(column);
   const auto lineOf = [&](const Row& row, std::string_view tag) {
     std::string line = html_ ? "<tr>" : "|";
     for (const std::size_t column : columns)
@@ -129,11 +134,13 @@ void Page::table(const std::vector<std::string_view>& headings, const std::vecto
 
 void Page::source(std::string_view lines) {
   if (lines.empty()) return;
-  write(html_ ? fmt::format("<pre>{}</pre>", escapeMarkup(lines)) : fmt::format("{0}muster\n{1}\n{0}", fenceFor(lines, 3), lines));
+  write(html_ ? fmt::format("<pre>{}</pre>", escapeMarkup(lines))
+              : fmt::format("{0}muster\n{1}\n{0}", fenceFor(lines, 3), lines));
 }
 
 void Page::figure(std::string_view description, std::string_view file, std::string_view svg) {
-  write(html_ ? fmt::format("<figure aria-label=\"{}\">{}</figure>", escapeMarkup(description), svg.substr(svg.find("<svg")))
+  write(html_ ? fmt::format("<figure aria-label=\"{}\">{}</figure>", escapeMarkup(description),
+                            svg.substr(svg.find("<svg")))
               : fmt::format("![{}]({})", text(description).text, file));
 }
 

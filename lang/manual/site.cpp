@@ -59,21 +59,24 @@ class Site {
     Page page(Page::Format::Html);
     page.heading(1, page.text(title));
     fill(page);
-    files_.push_back({std::move(file), fmt::format("{}<title>{}</title></head><body>\n<nav>{}</nav>\n<main>\n{}</main></body></html>\n",
-                                                   kHead, escapeMarkup(title), navigation_, page.content())});
+    files_.push_back({std::move(file),
+                      fmt::format("{}<title>{}</title></head><body>\n<nav>{}</nav>\n<main>\n{}</main></body></html>\n",
+                                  kHead, escapeMarkup(title), navigation_, page.content())});
   }
 
   /// A long list of kinds is left to the overview, or the site would grow with the square of their number.
   std::string navigation() const {
     constexpr std::size_t kMostKinds = 100;
     const Page page(Page::Format::Html);
-    Markup links = page.link(page.text(describer_.title()), "index.html") + page.link(page.text("Modules"), "modules.html");
+    Markup links =
+        page.link(page.text(describer_.title()), "index.html") + page.link(page.text("Modules"), "modules.html");
     if (!model_.cppFiles.empty()) links = links + page.link(page.text("Primitives"), "primitives.html");
     if (describer_.kinds().size() > kMostKinds) return links.text;
     for (const bool stereotypes : {false, true}) {
       Markup group;
       for (const Kind* kind : describer_.kinds())
-        if (isStereotype(kind) == stereotypes) group = group + page.link(page.text(describer_.nameOf(*kind)), describer_.addressOf(kind));
+        if (isStereotype(kind) == stereotypes)
+          group = group + page.link(page.text(describer_.nameOf(*kind)), describer_.addressOf(kind));
       if (!group.text.empty()) links = links + page.bold(page.text(stereotypes ? "Stereotypes" : "Kinds")) + group;
     }
     return links.text;
@@ -86,7 +89,8 @@ class Site {
       page.section(2, stereotypes ? "Stereotypes" : "Kinds");
       std::vector<Row> rows;
       for (const Kind* kind : describer_.kinds())
-        if (isStereotype(kind) == stereotypes && kind != model_.world) rows.push_back({describer_.linkTo(page, *kind), page.text(kind->doc)});
+        if (isStereotype(kind) == stereotypes && kind != model_.world)
+          rows.push_back({describer_.linkTo(page, *kind), page.text(kind->doc)});
       page.table({"Name", "Purpose"}, rows);
     }
     page.section(2, "Parameters");
@@ -139,24 +143,30 @@ class Site {
 
   void primitives(Page& page) const {
     for (const Kind* kind : describer_.kinds()) {
-      page.section(2, kind->binds ? fmt::format("`{}`, which binds `{}`", kind->name, kind->binds->name) : "Of the world");
-      if (kind->binds && (!kind->parent || kind->parent->binds != kind->binds)) page.paragraph(page.text(kind->binds->doc));
+      page.section(2,
+                   kind->binds ? fmt::format("`{}`, which binds `{}`", kind->name, kind->binds->name) : "Of the world");
+      if (kind->binds && (!kind->parent || kind->parent->binds != kind->binds))
+        page.paragraph(page.text(kind->binds->doc));
       describer_.primitives(page, *kind);
     }
   }
 
   void relatives(Page& page, const Kind& kind) const {
     std::vector<Markup> lines, children, carriers, inherited;
-    if (kind.parent && kind.parent != model_.agent) lines.push_back(page.text("Extends ") + describer_.linkTo(page, *kind.parent));
+    if (kind.parent && kind.parent != model_.agent)
+      lines.push_back(page.text("Extends ") + describer_.linkTo(page, *kind.parent));
     for (const Kind* child : kind.children) children.push_back(describer_.linkTo(page, *child));
     if (!children.empty()) lines.push_back(page.text("Extended by ") + page.joined(children));
-    if (kind.carrier) lines.push_back(page.text("Fits ") + (kind.carrier == model_.agent ? page.text("any agent") : describer_.linkTo(page, *kind.carrier)));
+    if (kind.carrier)
+      lines.push_back(page.text("Fits ") +
+                      (kind.carrier == model_.agent ? page.text("any agent") : describer_.linkTo(page, *kind.carrier)));
     if (const auto found = carriers_.find(&kind); found != carriers_.end())
       for (const Kind* carrier : found->second) carriers.push_back(describer_.linkTo(page, *carrier));
     if (!carriers.empty()) lines.push_back(page.text("Carried by ") + page.joined(carriers));
     const auto inherit = [&](const auto& members) {
       for (const auto* member : members)
-        if (member->owner != &kind) inherited.push_back(page.link(page.code(member->name), describer_.addressOf(member)));
+        if (member->owner != &kind)
+          inherited.push_back(page.link(page.code(member->name), describer_.addressOf(member)));
     };
     if (kind.parent && kind.parent != model_.agent) {
       inherit(allMembers(&kind, &Kind::machines));

@@ -83,6 +83,23 @@ probe exits = sum(Tracer, it.exits)
 probe effects = sum(Tracer, it.effects)
 )";
 
+TEST(Machines, ExitThenEffectThenEntryEachRunOnceInOneStep) {
+  const TemporaryFolder folder;
+  const Outcome outcome = runOnEveryEngine({folder.write("order.muster", R"(model Order
+    clock { duration = 5 steps }
+    agent Ant {
+      action tell(what: text) { log "{clock.step} {what} {life is resting} {life is foraging}" }
+      states life {
+        state resting { exit tell("exit") }
+        state foraging { entry tell("entry") }
+        start -> resting
+        resting -[clock.step >= 2]-> foraging : log "{clock.step} effect"
+      }
+    }
+    start { create Ant })")});
+  EXPECT_EQ(outcome.err, "2 exit true false\n2 effect\n2 entry false true\n");
+}
+
 TEST(Machines, EntriesAndExitsPairUpAndNest) {
   for (const unsigned seed : {1, 2}) {
     MachineMaker maker(seed);
