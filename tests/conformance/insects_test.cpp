@@ -47,11 +47,12 @@ TEST(Honeybees, LastWithoutMitesAndFollowTheSeasons) {
   }
 }
 
+// Two mites, in proportion, can die out by chance. Ten do not, and may end the colony in its first winter.
 TEST(Honeybees, CollapseWithinThreeYearsWithMites) {
   for (int seed = 1; seed <= 5; ++seed) {
     const std::vector<double> bees =
         numbersOf(runExample("honeybees", seed, {"--set=laying=120", "--set=mites=10"}), "bees");
-    EXPECT_GT(bees.size(), 365);
+    EXPECT_GT(bees.size(), 240);
     EXPECT_LT(bees.size(), 3 * 365);
     EXPECT_LT(bees.back(), 60);
   }
