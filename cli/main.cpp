@@ -121,6 +121,8 @@ class Commands {
     option(command, "--with", model.modules, "MODULE", "Add a module, by name or path");
   }
 
+  void addOverrides(CLI::App& command) { addOverrides(command, run_.model); }
+
   static void addOverrides(CLI::App& command, ModelOptions& model) {
     addModel(command, model);
     option(command, "--scenario", model.scenario, "NAME", "Use one of the model's scenarios");
@@ -172,7 +174,7 @@ class Commands {
     CLI::App& command =
         add("run", "Run a model; print its probes as CSV, or a summary on a terminal",
             "run wolf_sheep.muster --set first_wolves=20 --seed 7 --out results", [this] { return runModel(run_); });
-    addOverrides(command, run_.model);
+    addOverrides(command);
     addExecution(command);
     command.get_option("FILE")->required(false);
     option(command, "--out", run_.out, "DIR", "Write tables, maps and report.html in this folder");
@@ -198,7 +200,7 @@ class Commands {
     CLI::App& command =
         add("bench", "Time several runs, with one seed after another",
             "bench flocking.muster --scenario large --runs 100 --threads 1", [this] { return bench(run_, runs_); });
-    addOverrides(command, run_.model);
+    addOverrides(command);
     option(command, "--runs", runs_, "N", "How many runs (default 10)")->transform(wholeNumber(1, 1'000'000));
     addExecution(command);
   }
