@@ -29,6 +29,7 @@ before(async () => {
     "model Sweep\nparam n: int = 1\nprobe twice = 2 * n\n" +
       "experiment endless { replicates = 50_000_000 }\nexperiment brief { vary n in 1..3 }\n",
   );
+  writeFileSync(inFolder("tested.muster"), 'model Tested\nconst two = 2\nverify "sums" { expect two + two == 5 }\n');
   // The folder names a program of its own, which leaves a trace.
   const program = inFolder(".vscode/muster");
   writeSettings(inFolder(".vscode"), { "muster.path": program });
@@ -435,7 +436,6 @@ step("F5 stops in one ant's change of state, and steps back", async () => {
 });
 
 step("the Verify lens runs a test, and its failure shows its values", async () => {
-  writeFileSync(inFolder("tested.muster"), 'model Tested\nconst two = 2\nverify "sums" { expect two + two == 5 }\n');
   await code.open("tested.muster");
   await code.editor.locator(".codelens-decoration").getByText("Verify").click();
   await code.page.locator(".codicon-testing-failed-icon").first().waitFor();

@@ -23,7 +23,7 @@ export class SetupPane {
         "div",
         { className: "buttons" },
         button("Run with these", restart),
-        button("Apply now", apply, "Give the running model these values from its next step"),
+        Object.assign(button("Apply now", apply), { title: "Give the running model these values from its next step" }),
         button("Save…", () => send({ type: "save", setup: this.setup })),
       ),
       this.fields,
