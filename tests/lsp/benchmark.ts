@@ -87,7 +87,7 @@ async function measure(peer: boolean, lines: number, split: boolean): Promise<(n
         return (
           method === "textDocument/publishDiagnostics" &&
           editor.nameOf(published.uri) === edited &&
-          published.diagnostics.length === count
+          published.diagnostics.filter(({ severity }) => severity === 1).length === count
         );
       },
       patience,

@@ -232,12 +232,14 @@ export class Editor extends Peer {
     }
   }
 
-  /** Waits until the file's present version has diagnostics with just these codes. */
+  /** Waits until the file's present version has errors with just these codes. */
   async faults(name: string, ...codes: string[]): Promise<Diagnostic[]> {
     const diagnosticsIn = ({ method, params }: Message) => {
       if (method !== "textDocument/publishDiagnostics") return undefined;
       const { uri, version, diagnostics } = params as { uri: string; version?: number; diagnostics: Diagnostic[] };
-      return this.nameOf(uri) === name && version === this.opened.get(name)?.version ? diagnostics : undefined;
+      return this.nameOf(uri) === name && version === this.opened.get(name)?.version
+        ? diagnostics.filter(({ severity }) => severity === 1)
+        : undefined;
     };
     const fits = (message: Message) =>
       diagnosticsIn(message)
