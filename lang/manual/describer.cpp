@@ -221,7 +221,8 @@ void Describer::attributes(Page& page, const Kind& kind, bool tags) const {
     // A tag may have a type that no value has, such as `attribute`, so it is shown as it is declared.
     const std::string_view declared = textAt(attribute->range).substr(textAt(attribute->range).find(':') + 1);
     const bool special = attribute->role == Attribute::Role::AttributeTag || (tags && attribute->owner->builtIn);
-    const Markup type = special ? page.code(trimmed(declared).substr(0, trimmed(declared).find(' '))) : typeOf(page, attribute->type);
+    const Markup type =
+        special ? page.code(trimmed(declared).substr(0, trimmed(declared).find(' '))) : typeOf(page, attribute->type);
     rows.push_back({page.code(attribute->name) + page.text(remark), type,
                     attribute->initial ? valueOf(page, attribute->initial) : page.text(unset),
                     rangeOf(page, attribute->bounds), valueOf(page, attribute->next),
