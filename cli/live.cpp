@@ -14,7 +14,6 @@
 namespace muster::cli {
 namespace {
 
-constexpr std::size_t kTimelineBytes = std::size_t{512} << 20;
 constexpr double kSecondsBetweenNews = 0.05, kLongestWait = 0.01;
 /// While the run plays, it gets this many times as long as the last frame took before another is made.
 constexpr double kRunToFrameRatio = 25;
@@ -88,7 +87,7 @@ class Live {
 
   void start(const std::shared_ptr<const run::PreparedModel>& prepared) {
     run::Session::Options settings = source_.sessionOptions(*prepared->model);
-    settings.timelineBytes = kTimelineBytes;
+    settings.timelineBytes = run::kTimelineBytes;
     settings.run.log = [this](std::string_view text) { events_.log(session_->step() + (started_ ? 1 : 0), text); };
     session_.emplace(prepared, std::move(settings));
     noteNewState();

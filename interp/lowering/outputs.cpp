@@ -24,14 +24,7 @@ struct Rows {
   bool withSubkinds = false;
 };
 
-Rows rowsOf(Context& context, const Kind* kind) {
-  Rows rows{kind, context.populationsOf(kind), true};
-  for (const Population& population : context.populations) {
-    const auto matches = [&](const Part& part) { return model::isA(part.application->stereotype, kind); };
-    if (std::any_of(population.parts.begin(), population.parts.end(), matches)) rows.populations.push_back(&population);
-  }
-  return rows;
-}
+Rows rowsOf(Context& context, const Kind* kind) { return {kind, populationsUnder(context, kind), true}; }
 
 void forEachRow(Context& context, const Rows& rows, Scalar key, const std::function<void(Frame&)>& visit) {
   for (const Population* population : rows.populations) {

@@ -44,14 +44,8 @@ std::vector<Cast> castOf(Context& context, const Phase& phase) {
     };
     if (std::none_of(cast.begin(), cast.end(), same)) cast.push_back({&population, actor});
   };
-  for (const model::Actor& actor : phase.actors) {
-    for (const Population* population : context.populationsOf(actor.kind)) add(*population, actor);
-    if (actor.kind->role != model::Kind::Role::Stereotype) continue;
-    for (const Population& population : context.populations)
-      if (std::any_of(population.parts.begin(), population.parts.end(),
-                      [&](const Part& part) { return carries(part, actor); }))
-        add(population, actor);
-  }
+  for (const model::Actor& actor : phase.actors)
+    for (const Population* population : populationsUnder(context, actor.kind)) add(*population, actor);
   return cast;
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "interp/lowering/attributes.hpp"
 #include "interp/lowering/containers.hpp"
 #include "interp/lowering/lifecycle.hpp"
@@ -167,6 +169,15 @@ bool comesAndGoes(Context& context, const Part& part) {
 
 const Column& sinceColumn(Context& context, const Population& population, const Part& part) {
   return columnOf(context, population, {"since", part.application}, ir::Width::Int64);
+}
+
+std::vector<const Population*> populationsUnder(Context& context, const model::Kind* kind) {
+  if (kind->role != model::Kind::Role::Stereotype) return context.populationsOf(kind);
+  const auto matches = [&](const Part& part) { return model::isA(part.application->stereotype, kind); };
+  std::vector<const Population*> carriers;
+  for (const Population& population : context.populations)
+    if (std::any_of(population.parts.begin(), population.parts.end(), matches)) carriers.push_back(&population);
+  return carriers;
 }
 
 }  // namespace muster::lowering

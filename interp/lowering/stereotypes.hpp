@@ -6,6 +6,8 @@
 
 namespace muster::lowering {
 
+/// Those of a kind and its subkinds, or those that may carry a stereotype.
+std::vector<const Population*> populationsUnder(Context& context, const model::Kind* kind);
 bool comesAndGoes(Context& context, const Part& part);
 /// The serial number of the phase in which it was applied, -1 for one that was declared, or 0 when the agent lacks it.
 const Column& sinceColumn(Context& context, const Population& population, const Part& part);

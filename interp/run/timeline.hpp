@@ -7,6 +7,9 @@
 
 namespace muster::run {
 
+/// The budget of a run that can be rewound, whether it is watched or debugged.
+inline constexpr std::size_t kTimelineBytes = std::size_t{512} << 20;
+
 class Timeline {
  public:
   struct Moment {

@@ -10,14 +10,13 @@
 namespace muster::debug {
 namespace {
 
-constexpr std::size_t kTimelineBytes = std::size_t{512} << 20;
 /// Snapshots take about one part in this many of the time.
 constexpr double kSnapshotSpacing = 10;
 
 }  // namespace
 
 Debuggee::Debuggee(project::Request request, simulation::Simulation::Options options)
-    : request_(std::move(request)), options_(std::move(options)), timeline_(kTimelineBytes) {
+    : request_(std::move(request)), options_(std::move(options)), timeline_(run::kTimelineBytes) {
   run::enlargeStack();
   options_.debugger = this;
   options_.log = [this, log = options_.log](std::string_view text) {
