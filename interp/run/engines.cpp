@@ -13,8 +13,9 @@ namespace {
 
 /// A run that ends sooner is spared even the loading of LLVM.
 constexpr std::chrono::milliseconds kPatience{20};
+constexpr std::chrono::milliseconds kGlance{2};
 
-/// The engine can change only between calls, so one that would outlast the compiling is better not begun on the VM.
+/// To change engine within a call takes a second compilation, so one that would outlast the first waits for it.
 std::vector<bool> findLongCalls(const ir::Program& program) {
   // In instructions of the VM.
   constexpr double kLoadingLlvm = 30e6, kCompilingOne = 50e3;
@@ -25,31 +26,50 @@ std::vector<bool> findLongCalls(const ir::Program& program) {
   return isLong;
 }
 
+/// The VM gives the same results, so if compiling fails the run stays on it. `--engine native` shows the cause.
+bool succeeds(const std::function<void()>& compile) {
+  try {
+    compile();
+    return true;
+  } catch (const std::exception&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 /// Runs each call on the VM until native code is ready.
 struct Engines::Relay final : ir::Engine {
   std::shared_ptr<const PreparedModel> prepared;
   std::vector<bool> isLong;
-  std::unique_ptr<ir::Engine> interpreter;
+  std::unique_ptr<vm::YieldingEngine> interpreter;
   mutable std::unique_ptr<ir::Engine> native;
   mutable std::atomic<bool> ready = false;
+  mutable std::atomic<int> callsOnVm = 0;
   mutable std::once_flag compiled;
 
   bool call(ir::FunctionId function, ir::Word* globals, ir::ThreadHeader& thread, ir::Word* io) const override {
     if (isLong[function]) compile();
-    return (ready ? native : interpreter)->call(function, globals, thread, io);
+    if (ready) return native->call(function, globals, thread, io);
+    ++callsOnVm;
+    const bool succeeded = interpreter->call(function, globals, thread, io);
+    --callsOnVm;
+    return succeeded;
   }
 
   void compile() const {
-    std::call_once(compiled, [this] {
-      try {
-        native = native::compile(prepared->compiled->program());
-        ready = true;
-      } catch (const std::exception&) {
-        // The VM gives the same results, so the run stays on it. `--engine native` shows the cause.
-      }
-    });
+    std::call_once(compiled,
+                   [this] { ready = succeeds([this] { native = native::compile(prepared->compiled->program()); }); });
+  }
+
+  /// Waits a moment, and gives native code to whatever the VM is still working at. False when that is all done.
+  bool relieveVm() const {
+    interpreter->takeBusyFunctions();
+    std::this_thread::sleep_for(kGlance);
+    if (!ready || callsOnVm == 0) return false;
+    const std::vector<ir::FunctionId> busy = interpreter->takeBusyFunctions();
+    const auto compileOnce = [](const ir::Program& rest) { return native::compile(rest, {.useCache = false}); };
+    return busy.empty() || succeeds([&] { interpreter->handOver(prepared->compiled->program(), busy, compileOnce); });
   }
 };
 
@@ -64,10 +84,12 @@ Engines::Engines(const std::shared_ptr<const PreparedModel>& prepared, EngineCho
   relay_ = std::make_shared<Relay>();
   relay_->prepared = prepared;
   relay_->isLong = findLongCalls(program);
-  relay_->interpreter = vm::makeEngine(program);
+  relay_->interpreter = vm::makeYieldingEngine(program);
   std::thread([wanted = std::weak_ptr(relay_)] {
     std::this_thread::sleep_for(kPatience);
     if (const std::shared_ptr<Relay> relay = wanted.lock()) relay->compile();
+    while (const std::shared_ptr<Relay> relay = wanted.lock())
+      if (!relay->relieveVm()) break;
   }).detach();
 }
 

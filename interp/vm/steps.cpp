@@ -186,6 +186,25 @@ bool fail(const Step* step, std::byte* frame, Word* io) {
   return unwind(step, frame, io);
 }
 
+[[gnu::noinline]] bool continueElsewhere(const Step* step, std::byte* frame, Word* io) {
+  const Handover& handover = *std::bit_cast<const Handover*>(step->constant);
+  auto* words = static_cast<Word*>(__builtin_alloca((2 + handover.resultCount) * sizeof(Word)));
+  words[0] = std::bit_cast<Word>(frame);
+  words[1] = step->a;
+  if (!handover.engine.load()->call(handover.continuation, at<Word*>(frame, 0), *threadOf(frame), words)) return false;
+  std::copy_n(words, handover.resultCount, io);
+  return true;
+}
+
+bool yield(const Step* step, std::byte* frame, Word* io) {
+  Handover& handover = *std::bit_cast<Handover*>(step->constant);
+  if (handover.engine.load(std::memory_order_relaxed)) [[clang::musttail]]
+    return continueElsewhere(step, frame, io);
+  // Threads that only read it do not take its cache line from each other.
+  if (!handover.busy.load(std::memory_order_relaxed)) handover.busy.store(true, std::memory_order_relaxed);
+  GO_TO(step + 1);
+}
+
 /// Calls `choose` with the compile-time form of a value from `kFirst` to `kLast`.
 template <auto kFirst, auto kLast, class Choose>
 Handler specialise(decltype(kFirst) value, Choose choose) {
@@ -253,7 +272,8 @@ Handler storeHandler(Width width, bool indexed, Stored stored) {
 }
 
 Handler controlHandler(Control control) {
-  constexpr Handler kHandlers[] = {jump, choose, call, callHost, takeArgument, giveResult, leave, fail, prefetch};
+  constexpr Handler kHandlers[] = {jump,       choose, call, callHost, takeArgument,
+                                   giveResult, leave,  fail, prefetch, yield};
   return kHandlers[int(control)];
 }
 

@@ -1,9 +1,10 @@
 // The VM's instructions. Each names the function that runs it, which ends by jumping to that of the next.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 
-#include "interp/ir/program.hpp"
+#include "interp/ir/engine.hpp"
 
 namespace muster::vm {
 
@@ -27,6 +28,14 @@ struct Routine {
   std::size_t frameBytes = 0;
 };
 
+/// Where the calls of one routine go on, once there is an `engine`.
+struct Handover {
+  std::atomic<bool> busy = false;
+  std::atomic<const ir::Engine*> engine = nullptr;
+  ir::FunctionId continuation = 0;
+  std::size_t resultCount = 0;
+};
+
 bool run(const Routine& routine, Word* globals, ir::ThreadHeader* thread, Word* io);
 
 /// Which operand, if any, is in `Step::constant`.
@@ -45,8 +54,9 @@ Handler loadHandler(ir::Width width, bool indexed, bool lanes);
 Handler storeHandler(ir::Width width, bool indexed, Stored stored);
 
 /// Calls pass their values in the frame from `b` on. A routine is called by its address, in `constant`. A switch is
-/// followed by a jump for each label. Arguments and results are `io[b]`.
-enum class Control : std::uint8_t { Jump, Switch, Call, CallHost, Argument, Result, Return, Fail, Prefetch };
+/// followed by a jump for each label. Arguments and results are `io[b]`. A yield has a Handover's address in
+/// `constant`, and its own number in `a`.
+enum class Control : std::uint8_t { Jump, Switch, Call, CallHost, Argument, Result, Return, Fail, Prefetch, Yield };
 Handler controlHandler(Control control);
 
 }  // namespace muster::vm

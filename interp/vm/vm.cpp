@@ -4,7 +4,8 @@
 #include <array>
 #include <span>
 
-#include "interp/ir/inspect.hpp"
+#include "interp/ir/calls.hpp"
+#include "interp/vm/continuation.hpp"
 #include "interp/vm/frame.hpp"
 #include "interp/vm/steps.hpp"
 
@@ -20,11 +21,19 @@ class Assembler {
   Assembler(const ir::Function& function, const std::vector<Routine>& routines)
       : function_(function), routines_(routines) {}
 
+  void allowYielding(Handover& handover, bool atStart) {
+    handover_ = &handover;
+    const std::vector<ir::Label> heads = findLoopHeads(function_);
+    for (std::uint32_t number = 0; number < heads.size(); ++number) yieldAtLabel_[heads[number]] = number;
+    if (atStart) yieldAtStart_ = heads.size();
+  }
+
   Routine assemble() {
     const std::vector<Instruction>& code = function_.code;
     steps_.reserve(code.size());
     for (std::uint32_t index = 0; index < function_.parameterCount; ++index)
       emit(Control::Argument, {.result = layout_.offsets[ir::kFirstParameter + index], .b = std::int32_t(index)});
+    emitYield(yieldAtStart_);
     for (std::size_t position = 0; position < code.size(); ++position) {
       scratchEnd_ = layout_.bytes;
       if (ir::isComparison(code[position].op) && ir::isBranch(code[position + 1].op) &&
@@ -56,6 +65,11 @@ class Assembler {
     steps_.push_back(step);
   }
   void emit(Control control, const Step& step) { emit(controlHandler(control), step); }
+
+  void emitYield(std::uint32_t number) {
+    if (number != ir::kNone)
+      emit(Control::Yield, {.a = std::int32_t(number), .constant = std::bit_cast<Word>(handover_)});
+  }
 
   /// Room that lasts for one instruction.
   std::int32_t scratch(std::size_t words) {
@@ -101,7 +115,9 @@ class Assembler {
     if (ir::isAccess(instruction.op)) return emitAccess(instruction);
     const std::vector<Operand>& operands = instruction.operands;
     switch (instruction.op) {
-      case Op::Label: labelSteps_[instruction.target] = steps_.size(); return;
+      case Op::Label:
+        labelSteps_[instruction.target] = steps_.size();
+        return emitYield(yieldAtLabel_[instruction.target]);
       case Op::Jump: jumps_.push_back(steps_.size()); return emitJump(instruction.target);
       case Op::JumpIf:
       case Op::JumpUnless: return emitTest(Op::NotEqual, std::array{operands[0], Operand{}}, instruction);
@@ -209,25 +225,57 @@ class Assembler {
   std::vector<std::size_t> labelSteps_ = std::vector<std::size_t>(function_.labelCount);
   std::vector<Reference> references_;
   std::vector<std::size_t> jumps_, tests_;
+  Handover* handover_ = nullptr;
+  std::vector<std::uint32_t> yieldAtLabel_ = std::vector<std::uint32_t>(function_.labelCount, ir::kNone);
+  std::uint32_t yieldAtStart_ = ir::kNone;
 };
 
-class Machine final : public ir::Engine {
+class Machine final : public YieldingEngine {
  public:
-  explicit Machine(const ir::Program& program) : routines_(program.functions.size()) {
-    for (ir::FunctionId id = 0; id < routines_.size(); ++id)
-      if (!program.functions[id].code.empty()) routines_[id] = Assembler(program.functions[id], routines_).assemble();
+  Machine(const ir::Program& program, bool yields) : routines_(program.functions.size()), handovers_(routines_.size()) {
+    const std::vector<bool> recursive = yields ? ir::CallGraph(program).recursive : std::vector<bool>();
+    for (ir::FunctionId id = 0; id < routines_.size(); ++id) {
+      if (program.functions[id].code.empty()) continue;
+      Assembler assembler(program.functions[id], routines_);
+      if (yields) assembler.allowYielding(handovers_[id], recursive[id]);
+      routines_[id] = assembler.assemble();
+    }
   }
 
   bool call(ir::FunctionId function, Word* globals, ir::ThreadHeader& thread, Word* io) const override {
     return run(routines_[function], globals, &thread, io);
   }
 
+  std::vector<ir::FunctionId> takeBusyFunctions() override {
+    std::vector<ir::FunctionId> functions;
+    for (ir::FunctionId id = 0; id < handovers_.size(); ++id)
+      if (handovers_[id].busy.exchange(false) && !handovers_[id].engine) functions.push_back(id);
+    return functions;
+  }
+
+  void handOver(const ir::Program& program, const std::vector<ir::FunctionId>& functions,
+                const Compiler& compile) override {
+    successors_.push_back(compile(continuationsOf(program, functions)));
+    ir::FunctionId continuation = program.functions.size();
+    for (const ir::FunctionId id : functions) {
+      handovers_[id].continuation = continuation++;
+      handovers_[id].resultCount = program.functions[id].results.size();
+      handovers_[id].engine = successors_.back().get();
+    }
+  }
+
  private:
   std::vector<Routine> routines_;
+  std::vector<Handover> handovers_;
+  std::vector<std::unique_ptr<ir::Engine>> successors_;
 };
 
 }  // namespace
 
-std::unique_ptr<ir::Engine> makeEngine(const ir::Program& program) { return std::make_unique<Machine>(program); }
+std::unique_ptr<ir::Engine> makeEngine(const ir::Program& program) { return std::make_unique<Machine>(program, false); }
+
+std::unique_ptr<YieldingEngine> makeYieldingEngine(const ir::Program& program) {
+  return std::make_unique<Machine>(program, true);
+}
 
 }  // namespace muster::vm

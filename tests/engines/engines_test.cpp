@@ -71,6 +71,41 @@ TEST(RandomPrograms, NativeCodeGivesTheBitsOfTheVmAtEveryLevel) {
   }
 }
 
+TEST(RandomPrograms, KeepTheirBehaviourWhenHandedOverPartWay) {
+  struct Counting final : ir::Engine {
+    Counting(std::unique_ptr<ir::Engine> inner, int& calls) : inner(std::move(inner)), calls(&calls) {}
+    bool call(ir::FunctionId function, Word* globals, ir::ThreadHeader& thread, Word* io) const override {
+      ++*calls;
+      return inner->call(function, globals, thread, io);
+    }
+    std::unique_ptr<ir::Engine> inner;
+    int* calls;
+  };
+  int continued = 0;
+  const int count = programsToDraw(300);
+  for (int seed = 0; seed < count; ++seed) {
+    ir::Program program = randomProgram(seed);
+    if (seed % 4) ir::optimise(program, {});
+    const auto engine = vm::makeYieldingEngine(program);
+    int hostCalls = 0, calls = 0;
+    const auto compile = [&](const ir::Program& rest) {
+      ir::verify(rest);
+      return std::make_unique<Counting>(seed % 7 ? vm::makeEngine(rest) : native::compile(rest, {.useCache = false}),
+                                        calls);
+    };
+    const auto handOver = [&] {
+      if (++hostCalls <= seed % 3) return;
+      if (const auto busy = engine->takeBusyFunctions(); !busy.empty()) engine->handOver(program, busy, compile);
+    };
+    // The first run shows which functions are busy, the second changes engine at a host call, the third at once.
+    const Behaviour expected = runOn(program, *engine, {7, -3});
+    ASSERT_TRUE(runOn(program, *engine, {7, -3}, handOver) == expected) << "seed " << seed;
+    continued += calls > 0;
+    ASSERT_TRUE(behavioursOf(program, *engine) == interpreted(program)) << "seed " << seed;
+  }
+  EXPECT_GT(continued, count / 10) << "too few programs were handed over";
+}
+
 TEST(Engines, FloorKeepsSignsAndLargeValues) {
   const ir::Program program = parseProgram("function f x2 real exported\n x3 = floor x2\n return x3");
   for (const auto& engine : enginesFor(program))

@@ -121,12 +121,14 @@ struct Thread : ThreadHeader {
   Word hostCalls = 0;
   Word* variables = nullptr;
   std::vector<SiteId> sites;
+  const std::function<void()>* onHostCall = nullptr;
 };
 
 /// Takes two ints and gives one. It fails now and then.
 template <bool kWrites>
 bool hostFunction(abi::Host* host, Word* io) {
   Thread& thread = *static_cast<Thread*>(host);
+  (*thread.onHostCall)();
   io[0] = Word(mix(io[0] ^ mix(io[1] ^ thread.variables[1]) ^ ++thread.hostCalls) % 1000);
   if (kWrites) thread.variables[io[0] % kVariableCount] = io[0];
   return io[0] != 0;
@@ -136,7 +138,8 @@ bool hostFunction(abi::Host* host, Word* io) {
 
 Program parseProgram(std::string_view text) { return Parser().parse(text); }
 
-Behaviour runOn(const Program& program, const Engine& engine, const std::vector<Word>& arguments) {
+Behaviour runOn(const Program& program, const Engine& engine, const std::vector<Word>& arguments,
+                const std::function<void()>& onHostCall) {
   std::vector<Word> arrays(kArrayCount * kArrayBytes / sizeof(Word)),
       globals(kVariables / sizeof(Word) + kVariableCount);
   // With these bits clear, no element is NaN at either width.
@@ -146,6 +149,7 @@ Behaviour runOn(const Program& program, const Engine& engine, const std::vector<
   for (std::size_t array = 0; array < kArrayCount; ++array)
     globals[kArrayAddresses / sizeof(Word) + array] = std::bit_cast<Word>(&arrays[array * kArrayBytes / sizeof(Word)]);
   Thread thread;
+  thread.onHostCall = &onHostCall;
   thread.variables = &globals[kVariables / sizeof(Word)];
   thread.addToTrace = [](ThreadHeader* header, Word site) { static_cast<Thread*>(header)->sites.push_back(site); };
 

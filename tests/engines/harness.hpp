@@ -1,6 +1,7 @@
 // What the tests of the IR share: programs written as text or drawn at random, and a way to run them.
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 #include "interp/ir/engine.hpp"
@@ -29,7 +30,9 @@ struct Behaviour {
   friend bool operator==(const Behaviour&, const Behaviour&) = default;
 };
 
-/// Calls function 0.
-Behaviour runOn(const ir::Program& program, const ir::Engine& engine, const std::vector<ir::Word>& arguments);
+/// Calls function 0. Each host call begins with `onHostCall`.
+Behaviour runOn(
+    const ir::Program& program, const ir::Engine& engine, const std::vector<ir::Word>& arguments,
+    const std::function<void()>& onHostCall = [] {});
 
 }  // namespace muster::test
