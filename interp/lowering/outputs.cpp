@@ -8,6 +8,7 @@
 #include "interp/lowering/lower.hpp"
 #include "interp/lowering/schedule.hpp"
 #include "interp/lowering/stereotypes.hpp"
+#include "interp/lowering/terms.hpp"
 #include "lang/semantics/hierarchy.hpp"
 
 namespace muster::lowering {
@@ -70,15 +71,18 @@ Value tabular(Context& context, const Value& value) {
   return type == value.type ? value : textOf(context, value);
 }
 
-Output declareColumn(Context& context, const Rows& rows, std::string name, const model::Type* type, Reader read) {
+/// Visits a column's value for each row, with the random streams of that key.
+using Filler = std::function<void(Scalar key, const Visit& visit)>;
+
+Output declareFilledColumn(Context& context, const Rows& rows, std::string name, const model::Type* type, Filler fill) {
   const model::Type* element = tabularType(context, type);
-  const auto body = [&context, rows, name, element, read = std::move(read)](const Scalars& /*parameters*/) {
+  const auto body = [&context, rows, name, element, fill = std::move(fill)](const Scalars& /*parameters*/) {
     Scalar size = 0;
     for (const Population* population : rows.populations) size = size + slotCount(context, *population);
     const Value list = newList(context, context.typeOf(TypeKind::List, element), rows.onlyFirst ? Scalar(1) : size);
     const ir::Label end = newLabel();
-    forEachRow(context, rows, streamFor(stepKey(context, "results"), name), [&](Frame& frame) {
-      append(context, list, tabular(context, read(frame)));
+    fill(streamFor(stepKey(context, "results"), name), [&](const Value& value) {
+      append(context, list, tabular(context, value));
       if (rows.onlyFirst) jump(end);
     });
     placeLabel(end);
@@ -88,6 +92,13 @@ Output declareColumn(Context& context, const Rows& rows, std::string name, const
       context.function({"output", context.keep(0)}, {}, {name, {}, {ir::Type::Int}, true}, body);
   const bool optional = element->kind == TypeKind::Optional;
   return {std::move(name), function, std::make_shared<model::Type>(optional ? *element->element : *element), optional};
+}
+
+Output declareColumn(Context& context, const Rows& rows, std::string name, const model::Type* type, Reader read) {
+  return declareFilledColumn(context, rows, std::move(name), type,
+                             [&context, rows, read = std::move(read)](Scalar key, const Visit& visit) {
+                               forEachRow(context, rows, key, [&](Frame& frame) { visit(read(frame)); });
+                             });
 }
 
 Output attributeOutput(Context& context, const Rows& rows, const model::Attribute& attribute) {
@@ -115,8 +126,13 @@ Output positionOutput(Context& context, const Rows& rows) {
 }
 
 Output probeOutput(Context& context, const Rows& rows, const model::Probe& probe) {
-  Output output = declareColumn(context, rows, std::string(probe.name), probe.value->type,
-                                [&probe](Frame& frame) { return lower(frame, *probe.value); });
+  const auto fill = [&context, rows, &probe](Scalar key, const Visit& visit) {
+    if (rows.kind->role == Kind::Role::Stereotype)
+      return forEachRow(context, rows, key, [&](Frame& frame) { visit(lower(frame, *probe.value)); });
+    for (const Population* population : rows.populations)
+      forEachOwnValue(context, *population, *probe.value, streamFor(key, population->kind->name), visit);
+  };
+  Output output = declareFilledColumn(context, rows, std::string(probe.name), probe.value->type, fill);
   if (!probe.every) return output;
   output.isDue = context.function({"probe is due", &probe}, {}, {std::string(probe.name), {}, {ir::Type::Int}, true},
                                   [&context, &probe](const Scalars& /*parameters*/) {

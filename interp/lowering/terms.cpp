@@ -76,80 +76,116 @@ const Expr& lastingCopy(Context& context, Expr query) {
   return *context.keep(query);
 }
 
-void shareTerms(Frame& frame, const Expr& query, const Population& population, const Visit& visit) {
-  Context& context = frame.context;
-  const model::Type* type = query.text == "count" ? context.typeOf(model::TypeKind::Bool) : query.operands[1]->type;
-  const Locals locals = localsOf(frame, query);
+/// Work that threads do for each agent. It sees only the values that it is `given`, and keeps at most one of its own.
+struct Job {
+  const model::Type* type;
   Scalars given;
-  for (const auto& [local, value] : locals) given.insert(given.end(), value.words.begin(), value.words.end());
-  const auto placeOf = [first = given.size(), width = registerTypes(type).size() + 1](Scalar slot) {
+  std::function<void(const Instance& agent, const Scalars& given, const Visit& keep)> work;
+};
+
+/// Visits the values that were kept, in the order of the agents.
+void share(Context& context, const Population& population, const Job& job, const Visit& visit) {
+  const auto placeOf = [first = job.given.size(), width = registerTypes(job.type).size() + 1](Scalar slot) {
     return slot * width + first;
   };
   const ir::RegionId region = context.region({"terms"});
-  const auto body = [=, &context, &query, &population](const Scalars& parameters) {
+  const auto body = [=, &context, &population](const Scalars& parameters) {
     const Sheet sheet{parameters[0], region};
-    Frame world{context, worldInstance(context)};
-    std::size_t place = 0;
-    for (auto [local, value] : locals) {
-      // A constant stays one, since the index for a search depends on whether its radius is known.
-      for (Scalar& word : value.words) {
-        if (!word.isConstant()) word = load(sheet.at(place, word.type()));
-        ++place;
-      }
-      world.constants[local] = value;
-    }
+    Scalars given = job.given;
+    // A constant stays one, since the index for a search depends on whether its radius is known.
+    for (std::size_t place = 0; place < given.size(); ++place)
+      if (!given[place].isConstant()) given[place] = load(sheet.at(place, given[place].type()));
     forRange(parameters[1], parameters[2], [&](Scalar slot) {
       const Instance agent{&population, assume(slot, 0, INT32_MAX)};
       // Each term has the whole allowance of loops, as it would be unclear which of them shared one.
       store(context.activation(offsetof(runtime::Activation, passes)), 0);
       sheet.write(placeOf(slot), {false});
       when(isVisible(context, agent), [&] {
-        visitIfPasses(world, withoutFilters(*query.operands[0]).filters, agentValue(context, agent),
-                      [&](const Value& member) {
-                        sheet.write(placeOf(slot) + 1, termFor(world, query, member).words);
-                        sheet.write(placeOf(slot), {true});
-                      });
+        job.work(agent, given, [&](const Value& value) {
+          sheet.write(placeOf(slot) + 1, value.words);
+          sheet.write(placeOf(slot), {true});
+        });
       });
     });
   };
-  const At nowhere({});
   const Scalar slots = slotCount(context, population);
-  const Sheet sheet{context.readOnlyHost<runtime::scratchWords>({placeOf(slots)})[0], region};
-  sheet.write(0, given);
-  const Address passes = context.activation(offsetof(runtime::Activation, passes));
-  const Scalar passesSoFar = load(passes);
-  const Context::FunctionShape shape{Builder::current().function.name, {3, ir::Type::Int}, {}, true};
-  const ir::FunctionId function = context.function({"terms", &query}, {}, shape, body);
-  context.host<runtime::runTerms>({function, sheet.words, slots, costOf(context, function)});
-  store(passes, passesSoFar);
-  const At at(query.range);
+  const Sheet sheet = [&] {
+    const At nowhere({});
+    const Sheet made{context.readOnlyHost<runtime::scratchWords>({placeOf(slots)})[0], region};
+    made.write(0, job.given);
+    const Address passes = context.activation(offsetof(runtime::Activation, passes));
+    const Scalar passesSoFar = load(passes);
+    const Context::FunctionShape shape{Builder::current().function.name, {3, ir::Type::Int}, {}, true};
+    const ir::FunctionId function = context.function({"terms", context.keep(0)}, {}, shape, body);
+    context.host<runtime::runTerms>({function, made.words, slots, costOf(context, function)});
+    store(passes, passesSoFar);
+    return made;
+  }();
   forRange(0, slots, [&](Scalar slot) {
     when(load(sheet.at(placeOf(slot), ir::Type::Int)) != 0,
-         [&] { visit(sheet.read(context, placeOf(slot) + 1, type)); });
+         [&] { visit(sheet.read(context, placeOf(slot) + 1, job.type)); });
   });
+}
+
+Job termsJob(Frame& frame, const Expr& query) {
+  Context& context = frame.context;
+  Job job{query.text == "count" ? context.typeOf(model::TypeKind::Bool) : query.operands[1]->type};
+  const Locals locals = localsOf(frame, query);
+  for (const auto& [local, value] : locals) job.given.insert(job.given.end(), value.words.begin(), value.words.end());
+  job.work = [&context, &query, locals](const Instance& agent, const Scalars& given, const Visit& keep) {
+    Frame world{context, worldInstance(context)};
+    std::size_t place = 0;
+    for (auto [local, value] : locals) {
+      for (Scalar& word : value.words) word = given[place++];
+      world.constants[local] = value;
+    }
+    visitIfPasses(world, withoutFilters(*query.operands[0]).filters, agentValue(context, agent),
+                  [&](const Value& member) { keep(termFor(world, query, member)); });
+  };
+  return job;
+}
+
+bool mayShare(Context& context, const Expr& code, const model::Kind& self) {
+  if (context.instruments.debugging || !context.uses("threads")) return false;
+  const analysis::Effects effects = context.effects.of(code, self);
+  return !effects.draws && !effects.logs && !effects.callsFreeActions && !effects.changesState();
 }
 
 }  // namespace
 
 bool sharesTerms(Frame& frame, const Expr& query) {
   Context& context = frame.context;
-  if (frame.self.population->number != 0 || frame.part || frame.together || context.instruments.debugging ||
-      !context.uses("threads") || withoutFilters(*query.operands[0]).base->op != Op::All)
+  if (frame.self.population->number != 0 || frame.part || frame.together ||
+      withoutFilters(*query.operands[0]).base->op != Op::All)
     return false;
   // The collector does not look into the sheet.
   const auto isCollected = [](const Expr& part) { return part.op == Op::Local && runtime::isCollected(*part.type); };
   if (anyPart(query, isCollected) || (query.text != "count" && runtime::isCollected(*query.operands[1]->type)) ||
       !anyPart(query, [&](const Expr& part) { return &part != &query && isCostly(part, 3); }))
     return false;
-  const analysis::Effects effects = context.effects.of(query, *context.model.world);
-  return !effects.draws && !effects.logs && !effects.callsFreeActions && !effects.changesState();
+  return mayShare(context, query, *context.model.world);
 }
 
 void forEachTerm(Frame& frame, const Expr& query, const Visit& visit) {
   if (!sharesTerms(frame, query))
     return forEach(frame, *query.operands[0], [&](const Value& member) { visit(termFor(frame, query, member)); });
+  const At at(query.range);
+  const Job job = termsJob(frame, lastingCopy(frame.context, query));
   for (const Population* population : frame.context.populationsOf(withoutFilters(*query.operands[0]).base->kind))
-    shareTerms(frame, lastingCopy(frame.context, query), *population, visit);
+    share(frame.context, *population, job, visit);
+}
+
+void forEachOwnValue(Context& context, const Population& population, const Expr& value, Scalar stream,
+                     const Visit& visit) {
+  const auto work = [&context, &value](const Instance& agent, const Scalars& given, const Visit& keep) {
+    beginActivation(context, given[0], agent);
+    Frame frame{context, agent};
+    keep(lower(frame, value));
+  };
+  if (population.number != 0 && !runtime::isCollected(*value.type) && mayShare(context, value, *population.kind) &&
+      anyPart(value, [](const Expr& part) { return isCostly(part, 3); }))
+    return share(context, population, {value.type, {stream}, work}, visit);
+  forEachInstance(context, population, [&](const Instance& agent) { work(agent, {stream}, visit); });
 }
 
 }  // namespace muster::lowering

@@ -10,5 +10,8 @@ namespace muster::lowering {
 bool sharesTerms(Frame& frame, const model::Expr& query);
 /// Visits the value of the query's expression for each member of its set, or for `count` the value `true`.
 void forEachTerm(Frame& frame, const model::Expr& query, const Visit& visit);
+/// Visits the value that an expression has for each agent, as in a kind's probe. Each begins an activation of `stream`.
+void forEachOwnValue(Context& context, const Population& population, const model::Expr& value, Scalar stream,
+                     const Visit& visit);
 
 }  // namespace muster::lowering

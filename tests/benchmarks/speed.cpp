@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "tests/benchmarks/baselines/feeder_tree.hpp"
-#include "tests/benchmarks/measure.hpp"
+#include "tests/benchmarks/growth.hpp"
 
 namespace muster::bench {
 namespace {
@@ -123,6 +123,12 @@ void compareThreads() {
     compare(fmt::format("threads, {}: one / two", part), on("1", "rivers", 3, choice), on("2", "rivers", 3, choice), 3,
             {"result"}, atLeast(1.7));
   }
+  const auto recording = [](const char* threads) {
+    return timer({muster(
+        {"run", benchmarkModel("surveys"), "--engine", "native", "--threads", threads, "--out", output("surveys")})});
+  };
+  const std::vector<double> times = inTurn({recording("1"), recording("2")});
+  printRatio("threads, a probe of each agent: one / two", times[0], times[1], "ms", atLeast(1.7));
 }
 
 /// Whole commands with nothing cached, as after each edit.
@@ -193,6 +199,7 @@ void addSpeedBenchmarks(std::vector<Benchmark>& benchmarks) {
     benchmarks.push_back({"wait-" + size, [=] { compareWait(size, "wolf_sheep", size, size == "huge" ? 3 : 15); }});
   benchmarks.push_back({"wait-long-steps", [] { compareWait("long-steps", "flocking", "huge", 3); }});
   benchmarks.push_back({"wait-long-start", [] { compareWait("long-start", "epidemic", "small", 5); }});
+  benchmarks.push_back({"wait-long-loop", [] { compareWait("long-loop", "settling", "small", 5); }});
   benchmarks.push_back({"cached-cpp", compareCaching});
   benchmarks.push_back({"check", compareCheck});
 }
