@@ -87,57 +87,74 @@ constexpr int kSlices = 128;
   static constexpr auto kPowers = tableOf<kSlices>([](int n) { return split(wideExponential(kLn2 * n / kSlices)); });
   constexpr Sum kSlice = split(kLn2 / kSlices, 0x1p-42);
   if (!(std::fabs(x) < 670)) return NAN;
-  const double slices = roundedTo(1, x * double(kSlices / kLn2));
+  // The last bits of this sum are the number of slices.
+  const double shifted = x * double(kSlices / kLn2) + 0x1.8p52, slices = shifted - 0x1.8p52;
   const double rest = (x - slices * kSlice.high) + (more - slices * kSlice.low), square = rest * rest;
-  const double growth =
-      rest + square * (polynomial(rest, 1.0 / 2, 1.0 / 6) + square * polynomial(rest, 1.0 / 24, 1.0 / 120));
-  const auto whole = std::int64_t(slices);
-  const Sum power = kPowers[whole & (kSlices - 1)];
-  return (power.high + (power.low + power.high * growth)) * std::bit_cast<double>(((whole >> 7) + 1023) << 52);
+  const double growth = (rest + square * polynomial(rest, 1.0 / 2, 1.0 / 6)) +
+                        square * square * (polynomial(rest, 1.0 / 24, 1.0 / 120) + square * (1.0 / 720));
+  const auto whole = std::bit_cast<std::uint64_t>(shifted);
+  const Sum power = kPowers[whole % kSlices];
+  const auto scale = std::bit_cast<double>((whole / kSlices + 1023) << 52);
+  return power.high * scale + (power.low * scale + power.high * scale * growth);
 }
 
-/// For a normal x above 0: a power of two, times a number from the table, times one near 1.
-[[gnu::always_inline]] inline Sum logarithmOf(double x) {
-  struct Entry {
-    double inverse;
-    Sum logarithm;
-  };
-  constexpr int kFirst = 90;
-  static constexpr auto kEntries = tableOf<kFirst + 3>([](int place) {
-    const double inverse = roundedTo(0x1p-10, double(kSlices) / (kFirst + place));
-    return Entry{inverse, split(-wideLogarithm(inverse), 0x1p-42)};
-  });
-  constexpr Sum kDoubling = split(kLn2, 0x1p-42);
-  const auto bits = std::bit_cast<std::int64_t>(x), doublings = (bits - std::bit_cast<std::int64_t>(0.7071)) >> 52;
-  const auto scaled = std::bit_cast<double>(bits - (doublings << 52));
-  const Entry& entry = kEntries[int(scaled * kSlices + (0.5 - kFirst))];
-  // Both parts of the distance from 1 are exact, and so is the square of the first.
-  const double coarse = roundedTo(0x1p-20, scaled);
-  const double first = coarse * entry.inverse - 1, second = (scaled - coarse) * entry.inverse, rest = first + second;
-  const Sum linear = added(double(doublings) * kDoubling.high + entry.logarithm.high + first, second);
-  const Sum quadratic = added(linear.high, -0.5 * first * first);
-  const double square = rest * rest;
-  const double tail =
-      square * rest *
-      (polynomial(square, 1.0 / 3, 1.0 / 5, 1.0 / 7, 1.0 / 9) - rest * polynomial(square, 1.0 / 4, 1.0 / 6, 1.0 / 8));
-  return {quadratic.high, (double(doublings) * kDoubling.low + entry.logarithm.low - 0.5 * second * (rest + first)) +
-                              (linear.low + quadratic.low) + tail};
-}
+/// A normal x above 0 is a power of two, times a number from a table, times 1 + first + second. The terms are kept
+/// apart so that the processor can work at several at once.
+struct Logarithm {
+  [[gnu::always_inline]] explicit Logarithm(double x) {
+    struct Entry {
+      double inverse;
+      Sum logarithm;
+    };
+    // Near the root of a half, and such that 1 is the middle of a slice.
+    constexpr std::int64_t kLeast = 0x3fe6b00000000000, kSliceBits = 45;
+    static constexpr auto kEntries = tableOf<kSlices>([](std::int64_t place) {
+      const double inverse =
+          roundedTo(0x1p-10, 1 / std::bit_cast<double>(kLeast + ((2 * place + 1) << (kSliceBits - 1))));
+      return Entry{inverse, split(-wideLogarithm(inverse), 0x1p-42)};
+    });
+    constexpr Sum kDoubling = split(kLn2, 0x1p-42);
+    const auto bits = std::bit_cast<std::int64_t>(x), doublings = (bits - kLeast) >> 52,
+               scaled = bits - (doublings << 52);
+    const Entry& entry = kEntries[(bits - kLeast) >> kSliceBits & (kSlices - 1)];
+    const auto coarse = std::bit_cast<double>((scaled + (1LL << 31)) >> 32 << 32);
+    first = coarse * entry.inverse - 1;
+    second = (std::bit_cast<double>(scaled) - coarse) * entry.inverse;
+    rest = first + second;
+    linear = double(doublings) * kDoubling.high + entry.logarithm.high + first;
+    low = double(doublings) * kDoubling.low + entry.logarithm.low;
+  }
+
+  /// The series of ln(1 + rest) from its third term.
+  double tail() const {
+    const double square = rest * rest;
+    return square * rest *
+           (polynomial(rest, 1.0 / 3, -1.0 / 4) + square * polynomial(rest, 1.0 / 5, -1.0 / 6) +
+            square * square * (polynomial(rest, 1.0 / 7, -1.0 / 8) + square * (1.0 / 9)));
+  }
+
+  double first, second;  ///< Both are exact, and so is the square of the first.
+  double rest;           ///< Their sum.
+  double linear;         ///< Exactly the high parts of the two factors' logarithms, plus `first`.
+  double low;            ///< Their low parts.
+};
 
 bool hasLogarithm(double x) { return x > 0x1p-1022 && x < INFINITY; }
 
 double quickLogarithm(double x) {
   if (!hasLogarithm(x)) return NAN;
-  const Sum logarithm = logarithmOf(x);
-  return logarithm.high + logarithm.low;
+  const Logarithm parts(x);
+  return parts.linear + (parts.second + (parts.low - 0.5 * parts.rest * parts.rest + parts.tail()));
 }
 
 double quickPower(double base, double exponent) {
   if (!hasLogarithm(base)) return NAN;
-  const Sum logarithm = logarithmOf(base);
-  const double factor = first26Bits(logarithm.high + logarithm.low), times = first26Bits(exponent);
-  return quickExponential(times * factor,
-                          (exponent - times) * factor + exponent * (logarithm.high - factor + logarithm.low));
+  const Logarithm parts(base);
+  const double halfSquare = 0.5 * parts.first * parts.first;
+  const double factor = first26Bits(parts.linear + parts.second - halfSquare), times = first26Bits(exponent);
+  const double remainder = (parts.linear - factor - halfSquare + parts.second) +
+                           (parts.low - 0.5 * parts.second * (parts.rest + parts.first)) + parts.tail();
+  return quickExponential(times * factor, (exponent - times) * factor + exponent * remainder);
 }
 
 /// Of `radians` plus so many quarter turns.

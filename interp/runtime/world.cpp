@@ -64,7 +64,7 @@ void startCollector() {
     GC_set_markers_count(1);
     GC_INIT();
     GC_set_warn_proc(GC_ignore_warn_proc);
-    GC_set_min_bytes_allocd(std::size_t(4) << 20);
+    GC_set_min_bytes_allocd(std::size_t(512) << 10);
     GC_allow_register_threads();
     return true;
   }();
