@@ -1,12 +1,8 @@
 #include "interp/native/cache.hpp"
 
 #include <fmt/core.h>
-#include <xxhash.h>
 
-#include <algorithm>
-#include <cstring>
-
-#include "lang/base/files.hpp"
+#include "lang/base/cache.hpp"
 #include "lang/base/installation.hpp"
 
 namespace muster::native {
@@ -14,33 +10,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::uint64_t kFormatVersion = 1;
-constexpr std::uintmax_t kMostCachedBytes = 256 << 20;
-constexpr std::size_t kMostCachedFiles = 1000;
-
-/// A file is this, the entries, and the bytes.
-struct Header {
-  std::uint64_t checksum;  ///< Of the key and all that follows.
-  std::uint64_t version, entryCount;
-};
-
-std::uint64_t checksumOf(const std::string& key, std::string_view file) {
-  file.remove_prefix(sizeof Header::checksum);
-  return XXH3_64bits_withSeed(file.data(), file.size(), XXH3_64bits(key.data(), key.size()));
-}
-
-/// Removes the files that were used longest ago, as each change to a model or its params adds one.
-void prune(const fs::path& folder) {
-  std::vector<std::pair<fs::file_time_type, fs::directory_entry>> files;
-  for (const fs::directory_entry& file : fs::directory_iterator(folder))
-    files.emplace_back(file.last_write_time(), file);
-  std::ranges::sort(files, std::greater());
-  std::uintmax_t bytes = 0;
-  for (std::size_t index = 1; index < files.size(); ++index) {
-    bytes += files[index].second.file_size();
-    if (bytes > kMostCachedBytes || index >= kMostCachedFiles) fs::remove(files[index].second);
-  }
-}
+/// An entry is the number of functions, the offset of each, and the machine code.
+constexpr std::uint64_t kFormatVersion = 2;
+constexpr std::size_t kWord = sizeof(std::uint64_t);
 
 }  // namespace
 
@@ -53,7 +25,8 @@ std::string cacheKey(const ir::Program& program, Level level) {
   };
   std::error_code missing;  // Loading the module will say so.
   const fs::path module = installationRoot() / "lib" / "muster" / fmt::format("{}.so", kModuleName);
-  add(level, fs::file_size(module, missing), fs::last_write_time(module, missing).time_since_epoch().count());
+  add(kFormatVersion, level, fs::file_size(module, missing),
+      fs::last_write_time(module, missing).time_since_epoch().count());
   add(program.regions.size());
   for (const ir::Region& region : program.regions) add(region.invariant);
   for (const ir::Function& function : program.functions) {
@@ -69,41 +42,24 @@ std::string cacheKey(const ir::Program& program, Level level) {
       for (const ir::Operand& operand : step.operands) add(int(operand.type) * 2 + operand.constant, operand.bits);
     }
   }
-  const XXH128_hash_t hash = XXH3_128bits(words.data(), words.size() * sizeof words[0]);
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+  return digestOf({reinterpret_cast<const char*>(words.data()), words.size() * kWord});
 }
 
-std::optional<Image> readCached(const std::string& key) try {
-  const fs::path path = cacheFolder(kModuleName) / key;
-  if (!fs::exists(path)) return std::nullopt;
-  const std::string file = readFile(path);
-  Header header{};
-  if (file.size() < sizeof header) return std::nullopt;
-  std::memcpy(&header, file.data(), sizeof header);
-  if (header.checksum != checksumOf(key, file) || header.version != kFormatVersion) return std::nullopt;
-  const std::size_t entryBytes = header.entryCount * sizeof(std::uint64_t);
-  Image image{.bytes = file.substr(sizeof header + entryBytes)};
-  image.entries.resize(header.entryCount);
-  std::memcpy(image.entries.data(), file.data() + sizeof header, entryBytes);
-  std::error_code readOnly;
-  fs::last_write_time(path, fs::file_time_type::clock::now(), readOnly);
+std::optional<Image> readCached(const std::string& key) {
+  const std::optional<std::string> content = CacheEntry(kModuleName, key).read();
+  if (!content) return std::nullopt;
+  std::uint64_t count = 0;
+  content->copy(reinterpret_cast<char*>(&count), kWord);
+  Image image{std::vector<std::uint64_t>(count), content->substr((1 + count) * kWord)};
+  content->copy(reinterpret_cast<char*>(image.entries.data()), count * kWord, kWord);
   return image;
-} catch (const std::exception&) {
-  return std::nullopt;
 }
 
-void writeCached(const std::string& key, const Image& image) try {
-  const Header header{0, kFormatVersion, image.entries.size()};
-  std::string file(reinterpret_cast<const char*>(&header), sizeof header);
-  file.append(reinterpret_cast<const char*>(image.entries.data()), image.entries.size() * sizeof(std::uint64_t));
-  file += image.bytes;
-  const std::uint64_t checksum = checksumOf(key, file);
-  std::memcpy(file.data(), &checksum, sizeof checksum);
-  const fs::path folder = cacheFolder(kModuleName);
-  writeFileAtomically(folder / key, file);
-  prune(folder);
-} catch (const std::runtime_error&) {
-  // The run does not need the cache, and another process may be pruning it too.
+void writeCached(const std::string& key, const Image& image) {
+  const std::uint64_t count = image.entries.size();
+  std::string content(reinterpret_cast<const char*>(&count), kWord);
+  content.append(reinterpret_cast<const char*>(image.entries.data()), count * kWord);
+  CacheEntry(kModuleName, key).fill(content + image.bytes);
 }
 
 }  // namespace muster::native

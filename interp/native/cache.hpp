@@ -1,4 +1,4 @@
-// Compiled images in the user's cache. A damaged or unwritable cache only costs the time to compile again.
+// Compiled images in the user's cache.
 #pragma once
 
 #include <optional>

@@ -1,10 +1,9 @@
 find_package(nlohmann_json REQUIRED)
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 # The Clang that reads primitives also compiles them.
 set(llvm_prefix /usr/lib/llvm-19)
 add_compile_definitions(MUSTER_COMPILER="${llvm_prefix}/bin/clang++")
-muster_library(muster_primitives_code muster_base nlohmann_json::nlohmann_json PkgConfig::xxhash Threads::Threads)
+muster_library(muster_primitives_code muster_base nlohmann_json::nlohmann_json Threads::Threads)
 
 # The helper process, which is the only part that links Clang.
 file(GLOB helper_sources CONFIGURE_DEPENDS clang/*.cpp)

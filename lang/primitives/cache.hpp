@@ -1,5 +1,4 @@
-// What the caches of catalogues and of compiled C++ share. Entries appear whole, by renaming, so that any number of
-// processes can use one cache without locks.
+// What the caches of catalogues and of compiled C++ share.
 #pragma once
 
 #include <optional>
@@ -7,13 +6,11 @@
 #include <string_view>
 #include <vector>
 
+#include "lang/base/cache.hpp"
 #include "lang/base/source.hpp"
 #include "lang/primitives/catalogue.hpp"
 
 namespace muster::primitives {
-
-/// 128 bits, in hexadecimal.
-std::string digestOf(std::string_view bytes);
 
 /// Nothing unless it is an ordinary file that can be read.
 std::optional<std::string> contentOf(const std::string& path);
@@ -40,18 +37,6 @@ class Scratch {
   std::string folder_;
 };
 
-/// One result in a named cache. Its file ends with a checksum, which does not hinder the loading of a library.
-class CacheEntry {
- public:
-  CacheEntry(std::string_view cache, std::string_view key);
-  const std::string& path() const { return path_; }
-  /// Nothing if it is absent or damaged. Reading keeps it from being cleared away.
-  std::optional<std::string> read() const;
-  /// Gives false if the cache cannot be written. Also clears away what has not been used for a month.
-  bool fill(const std::string& content) const;
-
- private:
-  std::string path_;
-};
+CacheEntry entryFor(std::string_view cache, std::string_view key);
 
 }  // namespace muster::primitives

@@ -213,7 +213,7 @@ std::unique_ptr<Library> loadLibrary(const Catalogue& catalogue, std::vector<Sou
   }
   for (SourceFile& overlay : overlays) overlay.path = absolutePath(overlay.path);
   const std::string key = keyOf(catalogue, overlays);
-  const CacheEntry entry(kCache, key);
+  const CacheEntry entry = entryFor(kCache, key);
   void* handle = entry.read() ? dlopen(entry.path().c_str(), RTLD_NOW | RTLD_LOCAL) : nullptr;
   if (!handle) {
     const Scratch scratch(kCache);

@@ -60,7 +60,7 @@ Catalogue readCatalogue(const Request& request, const std::function<bool()>& can
   if (request.files.empty()) return {};
   const Request normal = normalised(request);
   try {
-    const CacheEntry entry(kCache, keyOf(normal));
+    const CacheEntry entry = entryFor(kCache, keyOf(normal));
     std::optional<Catalogue> known = recall(entry, normal);
     return known ? std::move(*known) : readAfresh(entry, normal, cancelled);
   } catch (const std::runtime_error& error) {
