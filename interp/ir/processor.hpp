@@ -9,10 +9,8 @@ enum class Level : std::uint8_t { Sse2, Avx2, Avx512 };
 
 /// The highest level that this processor runs.
 inline Level hostLevel() {
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2") || !__builtin_cpu_supports("fma"))
-    return Level::Sse2;
-  // Every processor with these two has the rest of x86-64-v4.
-  return __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") ? Level::Avx512 : Level::Avx2;
+  if (__builtin_cpu_supports("x86-64-v4")) return Level::Avx512;
+  return __builtin_cpu_supports("x86-64-v3") ? Level::Avx2 : Level::Sse2;
 }
 
 }  // namespace muster::ir

@@ -127,7 +127,9 @@ Image compileImage(const ir::Program& program, Level level) {
   orc::RTDyldObjectLinkingLayer linker(session, [&] { return std::make_unique<BlockAllocator>(block); });
   orc::IRCompileLayer compiler(session, linker, std::make_unique<orc::SimpleCompiler>(*target));
   orc::JITDylib& library = session.createBareJITDylib("model");
-  check(compiler.add(library, {std::move(module), std::move(context)}));
+  // Nothing throws from here on, because a session must be ended before it is destroyed.
+  if (llvm::Error error = compiler.add(library, {std::move(module), std::move(context)}))
+    session.reportError(std::move(error));
   Image image{.entries = std::vector<std::uint64_t>(program.functions.size())};
   for (ir::FunctionId id = 0; id < program.functions.size() && problems.empty(); ++id) {
     if (!program.functions[id].exported) continue;
