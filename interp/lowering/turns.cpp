@@ -6,6 +6,7 @@
 #include "interp/lowering/lifecycle.hpp"
 #include "interp/lowering/points.hpp"
 #include "interp/lowering/stereotypes.hpp"
+#include "lang/analysis/trace.hpp"
 #include "lang/semantics/hierarchy.hpp"
 
 namespace muster::lowering {
@@ -30,13 +31,7 @@ bool runsInCarriersTurn(Context& context, const Part& part) {
                       [&](const Kind* each) { return model::isA(part.application->stereotype, each); });
 }
 
-bool acts(const Kind* kind) {
-  if (kind->builtIn && kind->role == Kind::Role::Stereotype)
-    return kind->name != "Show" && kind->name != "Supply" && kind->name != "Emerge";
-  const bool changes = std::any_of(kind->attributes.begin(), kind->attributes.end(),
-                                   [](const model::Attribute* each) { return each->next; });
-  return changes || !kind->machines.empty() || !kind->steps.empty() || (kind->parent && acts(kind->parent));
-}
+bool acts(const Kind* kind) { return kind && (analysis::actsInTurn(*kind) || acts(kind->parent)); }
 
 void assignNextValues(Frame& frame, const Kind* kind) {
   for (const model::Attribute* attribute : model::allMembers(kind, &Kind::attributes)) {

@@ -70,9 +70,9 @@ bool Tracer::isScheduled(const Kind& kind) {
 }
 
 bool actsInTurn(const Kind& kind) {
-  const std::string_view profile = kind.builtIn && kind.role == Kind::Role::Stereotype ? kind.name : "";
-  return profile == "Harvest" || profile == "Perish" || profile == "Replicate" || profile == "Move" ||
-         profile == "Wander" || !kind.steps.empty() || !kind.machines.empty() ||
+  if (kind.builtIn && kind.role == Kind::Role::Stereotype)
+    return kind.name != "Show" && kind.name != "Supply" && kind.name != "Emerge";
+  return !kind.steps.empty() || !kind.machines.empty() ||
          std::any_of(kind.attributes.begin(), kind.attributes.end(), [](const Attribute* one) { return one->next; });
 }
 
@@ -306,6 +306,17 @@ void Tracer::profileTurn(std::string_view name, const Application& application) 
     useSource(application, Verb::Read);
     note(Verb::Draw, self_, range);
     move(self_, range);
+  } else if (name != "Supply") {
+    // Any other member is taken to do all that one can, so it is safe without a branch of its own.
+    useSource(application, Verb::Write);
+    for (const NamedValue& given : application.values) {
+      const auto* tag = static_cast<const Attribute*>(given.symbol);
+      if (tag && tag->role == Attribute::Role::AttributeTag && given.name != "source") use(given.name, true);
+    }
+    note(Verb::Draw, self_, range);
+    move(self_, range);
+    breed(range);
+    remove(self_, range);
   }
 }
 
