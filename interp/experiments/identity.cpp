@@ -1,7 +1,6 @@
 #include "interp/experiments/identity.hpp"
 
 #include <fmt/core.h>
-#include <xxhash.h>
 
 #include <algorithm>
 #include <set>
@@ -14,10 +13,6 @@ namespace {
 
 std::string quoted(const std::string& text) {
   return run::jsonValue({.type = data::Column::Type::Text, .texts = {text}}, 0);
-}
-
-std::string hashOf(const std::string& bytes) {
-  return fmt::format("xxh3:{:016x}", XXH3_64bits(bytes.data(), bytes.size()));
 }
 
 class DataChecksums {
@@ -96,7 +91,7 @@ std::string identityOf(const Setup& setup, const Design& design) {
                      MUSTER_VERSION, quoted(std::string(setup.experiment->name)), setup.seed,
                      setup.lastStep ? std::to_string(*setup.lastStep) : "null", setup.series,
                      quoted(overrides.scenario), settings, overrides.schedule ? quoted(*overrides.schedule) : "null",
-                     hashOf(sources), hashOf(dataChecksums(setup, design)));
+                     run::checksumOfText(sources), run::checksumOfText(dataChecksums(setup, design)));
 }
 
 std::string differenceBetween(const std::string& found, const std::string& wanted) {

@@ -2,42 +2,11 @@
 // Opening the folder again drops the lines of every other run, so any moment is safe to die at.
 #pragma once
 
-#include <functional>
-
 #include "interp/experiments/performer.hpp"
+#include "interp/experiments/run_file.hpp"
 #include "interp/run/stopwatch.hpp"
 
 namespace muster::experiments {
-
-/// A CSV file whose lines start with the number of a run. Failures throw std::runtime_error.
-class RunFile {
- public:
-  using Fields = std::vector<std::string_view>;
-
-  /// Keeps the whole lines of the runs that are marked, among which `kept` has a place for each that the file names.
-  RunFile(std::string path, const std::string& header, const std::vector<bool>& kept);
-  RunFile(const RunFile&) = delete;
-  ~RunFile();
-
-  /// All or nothing.
-  void append(std::string_view lines);
-  void sync() const;
-  /// Puts the runs in order. Nothing may be appended afterwards.
-  void sort();
-  /// Fields keep their quotes.
-  void forEachRow(const std::function<void(const Fields&)>& visit) const;
-
- private:
-  void copyInOrder(const std::vector<bool>& present, RunFile& draft) const;
-
-  std::string path_;
-  int file_;
-  std::int64_t headerSize_, size_ = 0;
-};
-
-/// The number, or 1 and 0 for `true` and `false`; otherwise NaN.
-double numberIn(std::string_view field);
-std::string unquoted(std::string_view field);
 
 class Results {
  public:
