@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 
 #include "cli/files.hpp"
 #include "cli/json.hpp"
@@ -83,7 +82,6 @@ int experiment(const RunOptions& options, const ExperimentOptions& own) {
   setup.engine = engineOf(options);
   setup.series = own.series;
 
-  std::signal(SIGXFSZ, SIG_IGN);  // A quota is then reported as a full disk is.
   std::optional<experiments::Conclusion> conclusion;
   try {
     ProgressLine progress(options.events);

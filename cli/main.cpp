@@ -1,5 +1,4 @@
-// Reads the command line. This is the only file that knows CLI11, which is slow
-// to compile.
+// Reads the command line. This is the only file that knows CLI11, which is slow to compile.
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <csignal>
@@ -121,6 +120,11 @@ class Commands {
     oneOf(option(command, "--format", format, "text|json", "How to print the answer"), {"text", "json"});
   }
 
+  static void addSeed(CLI::App& command, std::uint64_t& seed) {
+    option(command, "--seed", seed, "N", "Seed of the random numbers (default 1)")
+        ->transform(wholeNumber<std::uint64_t>(0));
+  }
+
   static void addModel(CLI::App& command, ModelOptions& model) {
     option(command, "FILE", model.file, "", "The model")->required();
     option(command, "--with", model.modules, "MODULE", "Add a module, by name or path");
@@ -138,8 +142,7 @@ class Commands {
   void addExecution(CLI::App& command) {
     option(command, "--steps", run_.steps, "N", "Stop after this step, whatever the clock's duration")
         ->transform(wholeNumber<std::int64_t>(0));
-    option(command, "--seed", run_.seed, "N", "Seed of the random numbers (default 1)")
-        ->transform(wholeNumber<std::uint64_t>(0));
+    addSeed(command, run_.seed);
     oneOf(option(command, "--engine", run_.engine, "NAME",
                  "auto (default), interpreter or native; the results are the same"),
           {"auto", "interpreter", "native"});
@@ -170,8 +173,7 @@ class Commands {
                             [this] { return testModels(test_); });
     command.add_option("PATH", test_.paths, "Files, or folders to search")->type_name("")->required();
     option(command, "--only", test_.only, "TITLE", "Run just this test");
-    option(command, "--seed", test_.seed, "N", "Seed of the random numbers (default 1)")
-        ->transform(wholeNumber<std::uint64_t>(0));
+    addSeed(command, test_.seed);
     option(command, "--junit", test_.junit, "FILE", "Also write JUnit XML");
     oneOf(option(command, "--format", test_.format, "NAME", "text (default) or json"), {"text", "json"});
     command.add_flag("--coverage", test_.coverage, "List the nodes, states and arrows that no test reached");
@@ -358,7 +360,6 @@ int main(int count, char** arguments) {
   int status = execute(count, arguments);
   if (std::fflush(nullptr) != 0 || std::ferror(stdout))
     status = complain(std::string("cannot write the output: ") + std::strerror(errno), kFailure);
-  // A compiler may still be at work on another thread, and nothing is to wait
-  // for it.
+  // A compiler may still be at work on another thread, and nothing is to wait for it.
   std::_Exit(status);
 }

@@ -18,7 +18,6 @@ class Page {
  public:
   enum class Format : std::uint8_t { Html, Markdown };
   explicit Page(Format format) : html_(format == Format::Html) {}
-  bool isHtml() const { return html_; }
 
   // Parts of a line.
   /// What stands between backquotes becomes code.
