@@ -14,13 +14,17 @@ namespace {
 void replaceFile(const std::string& path, const std::function<void(const std::string&)>& write) {
   std::filesystem::path draft = std::filesystem::absolute(path);
   draft.replace_filename(fmt::format(".muster-{}-{}", getpid(), draft.filename().string()));
+  const std::string draftNotes = draft.native() + ".aux.xml";
   try {
     write(draft);
     std::filesystem::rename(draft, path);
-    // QGIS keeps a raster's statistics here, and would apply the old ones.
-    unlink((path + ".aux.xml").c_str());
+    // GDAL puts here a coordinate system that GeoTIFF cannot express. QGIS adds statistics, which would now be stale.
+    const std::string notes = path + ".aux.xml";
+    unlink(notes.c_str());
+    if (std::filesystem::exists(draftNotes)) std::filesystem::rename(draftNotes, notes);
   } catch (const std::runtime_error& error) {
     unlink(draft.c_str());
+    unlink(draftNotes.c_str());
     throw FileError("write", path, error.what());
   }
 }

@@ -52,6 +52,7 @@ class TableLoader {
 
   void append(RowSource& source, const std::string& path) {
     const Header& header = files_.emplace_back(File{path, findHeader(source, declared_), table_.rows}).header;
+    table_.files.emplace_back(table_.rows, path);
     for (std::size_t field = 0; field < declared_.fields.size(); ++field) {
       if (auto message = missingColumn(header, declared_, field, path)) {
         throw InputError(declared_.fields[field]->range, *message);

@@ -26,6 +26,7 @@ struct Table {
   std::size_t rows = 0;
   std::vector<Column> columns;
   std::vector<std::uint32_t> lines;  ///< Where each row starts in its file, or its feature's number, for messages.
+  std::vector<std::pair<std::size_t, std::string>> files;  ///< Each file that was read, after its first row's place.
 };
 
 }  // namespace muster::data

@@ -136,7 +136,7 @@ Choice chooseSystem(std::span<const Layer> layers, const model::Space* space) {
     if (layer.system && !layer.isEmpty()) deciding.push_back(&layer);
   }
   for (const Layer* layer : deciding) {
-    if (isTrueToScale(layer->system)) return {inMetres(layer->system)};
+    if (suitsSpace(layer->system)) return {inMetres(layer->system)};
   }
   if (deciding.empty()) return {};
   return {projectionAround(deciding), true};
@@ -166,14 +166,17 @@ void placeVectors(Layer& layer, const Transform& toSpace, const Choice& choice, 
 
 void placeRaster(Layer& layer, const Transform& toSpace, const Choice& choice) {
   if (toSpace.isIdentity()) return;
+  layer.raster->place(Transform(choice.system, layer.system), OSRIsGeographic(layer.system.get()));
   const Box before = layer.bounds;
   if (!toSpace.apply(layer.bounds)) {
+    // A local system may have no place for the edges of a map of the world, which can be sampled all the same.
+    layer.bounds = kNowhere;
+    if (!layer.declared->placeInLike) return;
     throw std::runtime_error(
         fmt::format("it cannot be brought from {} into {}", nameOf(layer.system), nameOf(choice.system)));
   }
   layer.cellSize.x *= (layer.bounds.east - layer.bounds.west) / (before.east - before.west);
   layer.cellSize.y *= (layer.bounds.north - layer.bounds.south) / (before.north - before.south);
-  layer.raster->place(Transform(choice.system, layer.system));
 }
 
 void place(Layer& layer, const Choice& choice, data::Inputs& inputs) {

@@ -24,7 +24,7 @@ void RegisterOGRGPX();
 void RegisterOGRGeoJSON();
 void RegisterOGRGeoJSONSeq();
 void RegisterOGRGeoPackage();
-void RegisterOGRKML();
+void RegisterOGRLIBKML();
 void RegisterOGRODS();
 void RegisterOGROpenFileGDB();
 void RegisterOGRShape();
@@ -50,7 +50,7 @@ void registerDrivers() {
                          GDALRegister_HFA,      GDALRegister_EHdr,      RegisterOGRShape,
                          RegisterOGRGeoPackage, RegisterOGRGeoJSON,     RegisterOGRGeoJSONSeq,
                          RegisterOGRESRIJSON,   RegisterOGRTopoJSON,    RegisterOGRFlatGeobuf,
-                         RegisterOGRKML,        RegisterOGRGPX,         RegisterOGRGML,
+                         RegisterOGRLIBKML,     RegisterOGRGPX,         RegisterOGRGML,
                          RegisterOGRTAB,        RegisterOGROpenFileGDB, RegisterOGRDXF,
                          RegisterOGRXLSX,       RegisterOGRODS,         RegisterOGRXLS}) {
     add();
@@ -114,8 +114,10 @@ void startGdal() {
            {"OGR_XLSX_HEADERS", "DISABLE"},
            {"OGR_ODS_HEADERS", "DISABLE"},
            {"OGR_XLS_HEADERS", "DISABLE"},
+           {"OGR_GEOJSON_ARRAY_AS_STRING", "YES"},
            {"OGR_GEOJSON_DATE_AS_STRING", "YES"},
            {"OGR_GEOJSON_MAX_OBJ_SIZE", "1024"},
+           {"LIBKML_READ_GROUND_OVERLAY", "NO"},
            {"GML_PARSER", "EXPAT"},
            {"GML_SKIP_RESOLVE_ELEMS", "ALL"},
        }) {
@@ -123,12 +125,12 @@ void startGdal() {
   }
 }
 
-Dataset openDataset(const std::string& path, unsigned kind, const char* option) {
+Dataset openDataset(const std::string& path, unsigned kind, std::string option) {
   // Once it starts with `/` or `./`, a name cannot be taken for an address, a driver's prefix or inline data.
   std::string name = path.starts_with('/') ? "/." + path : "./" + path;
   if (EQUAL(CPLGetExtension(path.c_str()), "zip")) name = "/vsizip/" + name;
   if (EQUAL(CPLGetExtension(path.c_str()), "gml")) option = "WRITE_GFS=NO";
-  const char* options[] = {option, nullptr};
+  const char* options[] = {option.empty() ? nullptr : option.c_str(), nullptr};
   forgetGdalErrors();
   Dataset dataset(GDALOpenEx(name.c_str(), kind | GDAL_OF_READONLY, nullptr, options, nullptr));
   if (dataset) return dataset;

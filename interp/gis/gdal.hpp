@@ -30,8 +30,8 @@ using Geometry = Owned<OGRGeometryH, OGR_G_DestroyGeometry>;
 /// Call once, before all else.
 void startGdal();
 
-/// `kind` is GDAL_OF_VECTOR or GDAL_OF_RASTER, and `option` an open option or null. Throws the cause.
-Dataset openDataset(const std::string& path, unsigned kind, const char* option = nullptr);
+/// `kind` is GDAL_OF_VECTOR or GDAL_OF_RASTER, and `option` an open option or empty. Throws the cause.
+Dataset openDataset(const std::string& path, unsigned kind, std::string option = {});
 
 /// GDAL's short name for the format, such as `GTiff`.
 std::string_view formatOf(const Dataset& dataset);

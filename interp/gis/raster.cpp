@@ -1,15 +1,18 @@
 #include "interp/gis/raster.hpp"
 
+#include <cpl_string.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <cstring>
 #include <stdexcept>
 
 #include "interp/data/gis.hpp"
 #include "interp/gis/ascii_grid.hpp"
+#include "lang/base/text.hpp"
 
 namespace muster::gis {
 namespace {
@@ -20,6 +23,18 @@ constexpr std::int64_t kLargestBlockCells = std::int64_t{1} << 28;
 constexpr std::size_t kFirstAllowance = 12 << 20, kLargestAllowance = 72 << 20;
 
 std::atomic<std::uint64_t> serials;
+
+/// The names of a GeoPackage's rasters. One that has several shows none as bands until it is told which.
+std::vector<std::string> tablesOf(const Dataset& dataset) {
+  std::vector<std::string> tables;
+  if (formatOf(dataset) != "GPKG") return tables;
+  if (const char* only = GDALGetMetadataItem(dataset.get(), "IDENTIFIER", nullptr)) tables.emplace_back(only);
+  for (int number = 1;; ++number) {
+    const char* name = GDALGetMetadataItem(dataset.get(), CPLSPrintf("SUBDATASET_%d_NAME", number), "SUBDATASETS");
+    if (!name) return tables;
+    tables.emplace_back(std::strrchr(name, ':') + 1);
+  }
+}
 
 GDALRasterBandH bandNamed(GDALDatasetH dataset, const std::string& name) {
   const int count = GDALGetRasterCount(dataset);
@@ -71,11 +86,30 @@ RasterFile::RasterFile(const std::string& path, const std::string& band)
       process_(getpid()),
       serial_(++serials),
       allowedBytes_(kFirstAllowance) {
-  band_ = bandNamed(dataset_.get(), band);
+  const std::vector<std::string> tables = tablesOf(dataset_);
+  const auto named =
+      std::ranges::find_if(tables, [&](const auto& table) { return EQUAL(table.c_str(), band.c_str()); });
+  const bool namesTable = named != tables.end();
+  if (tables.size() > 1 && !namesTable) {
+    throw std::runtime_error(fmt::format(R"(it has the rasters {}; name one, as in `layer = "{}"`)",
+                                         listOfNames(std::vector<std::string_view>(tables.begin(), tables.end())),
+                                         tables[0]));
+  }
+  if (tables.size() > 1) {
+    option_ = "TABLE=" + *named;
+    dataset_ = openDataset(path, GDAL_OF_RASTER, option_);
+  }
+  band_ = bandNamed(dataset_.get(), namesTable ? "" : band);
+  if (GDALDataTypeIsComplex(GDALGetRasterDataType(band_))) {
+    throw std::runtime_error("it holds complex numbers; save the part that you want as a raster of its own");
+  }
   columns_ = GDALGetRasterXSize(dataset_.get());
   rows_ = GDALGetRasterYSize(dataset_.get());
   if (formatOf(dataset_) == "AAIGrid") checkAsciiGrid(path, std::int64_t{columns_} * rows_);
   if (GDALGetGeoTransform(dataset_.get(), placement_.data()) != CE_None) {
+    if (GDALGetGCPCount(dataset_.get()) > 0 || GDALGetMetadata(dataset_.get(), "RPC")) {
+      throw std::runtime_error("it is placed only by control points; first warp it to a coordinate system in a GIS");
+    }
     placement_ = {0, 1, 0, static_cast<double>(rows_), 0, -1};
   }
   if (!std::isnormal(placement_[1] * placement_[5] - placement_[2] * placement_[4])) {
@@ -127,10 +161,17 @@ RasterSummary RasterFile::summary() const {
   return {columns_, rows_, least, greatest};
 }
 
+void RasterFile::place(Transform fromSpace, bool inDegrees) {
+  fromSpace_ = std::move(fromSpace);
+  if (inDegrees) firstLongitude_ = bounds().west;
+}
+
 double RasterFile::at(data::Point point) const {
   if (!fromSpace_.isIdentity()) {
     const std::scoped_lock lock(mutex_);
     if (!fromSpace_.apply(point)) return NAN;
+    // PROJ gives longitudes from -180 to 180, and grids of the climate often count from 0 to 360.
+    if (firstLongitude_) point.x -= 360 * std::floor((point.x - *firstLongitude_) / 360);
   }
   const auto& [west, across, skewX, north, skewY, down] = placement_;
   const double x = point.x - west, y = point.y - north, determinant = across * down - skewX * skewY;
@@ -178,7 +219,7 @@ std::shared_ptr<const RasterFile::Tile> RasterFile::readTile(int left, int top) 
   // A forked worker shares its place in an open file with its parent, so it opens the file anew.
   if (process_ != getpid()) {
     const int number = GDALGetBandNumber(band_);
-    Dataset own = openDataset(path_, GDAL_OF_RASTER);
+    Dataset own = openDataset(path_, GDAL_OF_RASTER, option_);
     band_ = bandNamed(own.get(), std::to_string(number));
     std::ignore = dataset_.release();  // Closing it could move that place.
     dataset_ = std::move(own);

@@ -13,7 +13,7 @@ namespace muster::gis {
 
 class RasterFile final : public data::Raster {
  public:
-  /// `band` is a name or a number from 1, or empty for the first. Throws the cause.
+  /// `band` is a name, a number from 1, a table of a GeoPackage, or empty for the first. Throws the cause.
   RasterFile(const std::string& path, const std::string& band);
 
   /// Null when it declares none.
@@ -24,7 +24,7 @@ class RasterFile final : public data::Raster {
   RasterSummary summary() const;
 
   /// Call before `at`, with the way from the space's system to the file's.
-  void place(Transform fromSpace) { fromSpace_ = std::move(fromSpace); }
+  void place(Transform fromSpace, bool inDegrees);
   double at(data::Point point) const override;
 
  private:
@@ -37,7 +37,7 @@ class RasterFile final : public data::Raster {
   std::shared_ptr<const Tile> tileAt(int column, int row) const;
   std::shared_ptr<const Tile> readTile(int left, int top) const;
 
-  std::string path_;
+  std::string path_, option_;
   mutable Dataset dataset_;
   mutable GDALRasterBandH band_ = nullptr;
   mutable int process_;  ///< The one that opened the file.
@@ -46,6 +46,7 @@ class RasterFile final : public data::Raster {
   std::array<double, 6> placement_{};  ///< GDAL's affine transform from column and row to x and y.
   std::uint64_t serial_;               ///< Tells this raster's tiles from those of one that had its address.
   Transform fromSpace_;
+  std::optional<double> firstLongitude_;
 
   mutable std::mutex mutex_;
   mutable std::list<Kept> kept_;                                               ///< The last used comes first.

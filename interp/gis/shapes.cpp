@@ -33,8 +33,12 @@ Result* checked(Result* result) {
   return result;
 }
 
+[[noreturn]] void failToCompare() {
+  throw std::runtime_error("two shapes cannot be compared, because one is malformed");
+}
+
 bool holds(char answer) {
-  if (answer == 2) throw std::runtime_error("two shapes cannot be compared, because one is malformed");
+  if (answer == 2) failToCompare();
   return answer == 1;
 }
 
@@ -68,6 +72,41 @@ void collectParts(const GEOSGeometry* geometry, std::vector<std::vector<Point>>&
     static_assert(sizeof(Point) == 2 * sizeof(double));
     GEOSCoordSeq_copyToBuffer_r(geos(), sequence, reinterpret_cast<double*>(parts.emplace_back(size).data()), 0, 0);
   }
+}
+
+/// Its lines and rings, as one geometry of lines.
+GeosGeometry linesOf(const GEOSGeometry* geometry) {
+  std::vector<std::vector<Point>> parts;
+  collectParts(geometry, parts);
+  std::vector<GEOSGeometry*> lines;
+  for (const std::vector<Point>& part : parts) {
+    if (part.size() < 2) continue;
+    const auto* numbers = reinterpret_cast<const double*>(part.data());
+    GEOSCoordSequence* sequence = checked(GEOSCoordSeq_copyFromBuffer_r(geos(), numbers, part.size(), 0, 0));
+    lines.push_back(checked(GEOSGeom_createLineString_r(geos(), sequence)));
+  }
+  return GeosGeometry(checked(GEOSGeom_createCollection_r(geos(), GEOS_MULTILINESTRING, lines.data(), lines.size())));
+}
+
+/// GEOS measures and compares areas rightly only when they are valid, and no two of a collection overlap.
+GeosGeometry mendedAreas(GeosGeometry geometry) {
+  const auto keep = [&](GEOSGeometry* better) {
+    if (GeosGeometry owned(better); owned && !GEOSisEmpty_r(geos(), better)) geometry = std::move(owned);
+  };
+  char* fault = nullptr;
+  if (GEOSisValidDetail_r(geos(), geometry.get(), 0, &fault, nullptr) != 1) {
+    // GDAL takes a shapefile's hole for a second shell when it runs clockwise.
+    const bool hasHoles = fault && std::string_view(fault) == "Nested shells";
+    const auto parameters = GEOSMakeValidParams_create_r(geos());
+    GEOSMakeValidParams_setMethod_r(geos(), parameters,
+                                    hasHoles ? GEOS_MAKE_VALID_LINEWORK : GEOS_MAKE_VALID_STRUCTURE);
+    keep(GEOSMakeValidWithParams_r(geos(), geometry.get(), parameters));
+    GEOSMakeValidParams_destroy_r(geos(), parameters);
+  }
+  GEOSFree_r(geos(), fault);
+  if (GEOSGeomTypeId_r(geos(), geometry.get()) == GEOS_GEOMETRYCOLLECTION)
+    keep(GEOSUnaryUnion_r(geos(), geometry.get()));
+  return geometry;
 }
 
 bool overlap(const Box& a, const Box& b) {
@@ -110,7 +149,7 @@ class GeosShape final : public data::Shape {
     if (intersects(other)) return 0;
     return lockedWith(other, [&](const GEOSGeometry* geometry) {
       double distance = 0;
-      GEOSPreparedDistance_r(geos(), prepared(), geometry, &distance);
+      if (GEOSPreparedDistance_r(geos(), prepared(), geometry, &distance) != 1) failToCompare();
       return distance;
     });
   }
@@ -181,14 +220,15 @@ class GeosShape final : public data::Shape {
   }
 
   const GEOSGeometry* outline() const {
-    if (area_ == 0 || GEOSGeomTypeId_r(geos(), geometry_.get()) == GEOS_GEOMETRYCOLLECTION) return geometry_.get();
-    if (!outline_) outline_.reset(checked(GEOSBoundary_r(geos(), geometry_.get())));
+    const int type = GEOSGeomTypeId_r(geos(), geometry_.get());
+    if (type == GEOS_LINESTRING || type == GEOS_MULTILINESTRING) return geometry_.get();
+    if (!outline_) outline_ = linesOf(geometry_.get());
     return outline_.get();
   }
 
   /// GEOS indexes the segments of a line for nearest points, but not those of a polygon.
   const GEOSPreparedGeometry* preparedOutline() const {
-    if (area_ == 0) return prepared();
+    if (area_ == 0 || GEOSGeomTypeId_r(geos(), geometry_.get()) == GEOS_GEOMETRYCOLLECTION) return prepared();
     if (!preparedOutline_) preparedOutline_.reset(checked(GEOSPrepare_r(geos(), outline())));
     return preparedOutline_.get();
   }
@@ -208,15 +248,10 @@ std::shared_ptr<const data::Shape> shapeFrom(OGRGeometryH source) {
   std::vector<unsigned char> bytes(OGR_G_WkbSizeEx(source));
   OGR_G_ExportToWkb(source, wkbNDR, bytes.data());
   GeosGeometry geometry(checked(GEOSGeomFromWKB_buf_r(geos(), bytes.data(), bytes.size())));
-  if (OGR_G_GetDimension(source) == 2 && GEOSisValid_r(geos(), geometry.get()) != 1) {
-    const auto parameters = GEOSMakeValidParams_create_r(geos());
-    GEOSMakeValidParams_setMethod_r(geos(), parameters, GEOS_MAKE_VALID_STRUCTURE);
-    GeosGeometry mended(GEOSMakeValidWithParams_r(geos(), geometry.get(), parameters));
-    GEOSMakeValidParams_destroy_r(geos(), parameters);
-    if (mended && !GEOSisEmpty_r(geos(), mended.get())) geometry = std::move(mended);
-  }
+  if (OGR_G_GetDimension(source) == 2) geometry = mendedAreas(std::move(geometry));
   auto shape = std::make_shared<GeosShape>(std::move(geometry));
-  if (!std::isfinite(shape->centre().x + shape->centre().y)) throw std::runtime_error("a coordinate is not a number");
+  if (!std::isfinite(shape->centre().x + shape->centre().y + shape->area()))
+    throw std::runtime_error("a coordinate is not a number");
   return shape;
 }
 

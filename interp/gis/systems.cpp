@@ -60,8 +60,13 @@ System declaredSystem(OGRSpatialReferenceH system, const std::string& path) {
   return eastNorth(OSRClone(system));
 }
 
-bool isTrueToScale(const System& system) {
+bool suitsSpace(const System& system) {
   if (!OSRIsProjected(system.get())) return false;
+  for (const int axis : {0, 1}) {
+    OGRAxisOrientation orientation = OAO_Other;
+    OSRGetAxis(system.get(), nullptr, axis, &orientation);
+    if (orientation == OAO_West) return false;
+  }
   const char* method = OSRGetAttrValue(system.get(), "PROJECTION", 0);
   return !method ||
          !(STARTS_WITH(method, "Mercator") || STARTS_WITH(method, "Popular") || STARTS_WITH(method, "Equirectangular"));

@@ -17,8 +17,9 @@ System systemNamed(const std::string& definition);
 /// that GDAL could not read.
 System declaredSystem(OGRSpatialReferenceH system, const std::string& path);
 
-/// Whether its lengths are near enough those on the ground. Degrees are not, nor is the Mercator of web maps.
-bool isTrueToScale(const System& system);
+/// Whether its lengths are near enough those on the ground, and x grows eastwards. Degrees and the Mercator of web maps
+/// fail the first, and the grids of South Africa the second.
+bool suitsSpace(const System& system);
 
 /// The same projection, with metres for any other unit.
 System inMetres(const System& system);

@@ -9,7 +9,6 @@
 
 #include "interp/data/spellings.hpp"
 #include "lang/base/encoding.hpp"
-
 #include "lang/base/value_text.hpp"
 
 namespace muster::gis {
@@ -139,6 +138,21 @@ bool leavesEncodingOpen(GDALDatasetH dataset) {
   return encoding && (EQUAL(encoding, "ISO-8859-1") || EQUAL(encoding, "CP1252"));
 }
 
+/// GEOS has no triangles or surfaces of them, and can crash on a part that is empty.
+OGRGeometryH withPlainParts(OGRGeometryH geometry) {
+  const OGRwkbGeometryType type = OGR_G_GetGeometryType(geometry);
+  if (type == wkbTriangle) return OGR_G_ForceTo(geometry, wkbPolygon, nullptr);
+  if (type == wkbTIN || type == wkbPolyhedralSurface) geometry = OGR_G_ForceTo(geometry, wkbMultiPolygon, nullptr);
+  if (!OGR_GT_IsSubClassOf(OGR_G_GetGeometryType(geometry), wkbGeometryCollection)) return geometry;
+  const Geometry whole(geometry);
+  const OGRGeometryH plain = OGR_G_CreateGeometry(OGR_G_GetGeometryType(geometry));
+  for (int number = 0; number < OGR_G_GetGeometryCount(geometry); ++number) {
+    const OGRGeometryH part = OGR_G_GetGeometryRef(geometry, number);
+    if (!OGR_G_IsEmpty(part)) OGR_G_AddGeometryDirectly(plain, withPlainParts(OGR_G_Clone(part)));
+  }
+  return plain;
+}
+
 /// A layer's geometry as a model sees it: flat, closed and made of straight segments.
 Geometry takeGeometry(OGRFeatureH feature) {
   Geometry geometry(OGR_F_StealGeometry(feature));
@@ -147,6 +161,7 @@ Geometry takeGeometry(OGRFeatureH feature) {
     geometry.reset(OGR_G_GetLinearGeometry(geometry.get(), 0, nullptr));
   if (!geometry) failWithGdal("one of its curves cannot be made into straight segments");
   OGR_G_FlattenTo2D(geometry.get());
+  geometry.reset(withPlainParts(geometry.release()));
   OGR_G_CloseRings(geometry.get());
   return geometry;
 }

@@ -35,15 +35,28 @@ void placeNewAgent(Context& context, const Instance& agent, Point position, Scal
 }
 
 /// Brought to the border, an agent from another map or a mistyped place would go unnoticed.
-void requireInside(Context& context, Point given) {
+void requireInside(Context& context, Point given, Scalar shape = 0) {
   const runtime::Geometry& space = context.layout.geometry;
   if (space.wrap) return;
   const double last = space.grid ? 1 : 0;
-  failIf(!liesInside(context, given),
-         fmt::format("a new agent cannot start at vec({{real}}, {{real}}), because the space runs from vec({}, {}) to "
-                     "vec({}, {}); to leave such places out, test `cell_at(place) != none` first",
-                     space.box.west, space.box.south, space.box.east - last, space.box.north - last),
-         {given.x, given.y});
+  const auto& [west, south, east, north] = space.box;
+  const std::string advice = fmt::format(
+      "because the space runs from vec({}, {}) to vec({}, {}); to leave such places out, test `cell_at(place) != none` "
+      "first",
+      west, south, east - last, north - last);
+  if (shape.is(0)) {
+    return failIf(!liesInside(context, given), "a new agent cannot start at vec({real}, {real}), " + advice,
+                  {given.x, given.y});
+  }
+  // A line or an area keeps its shape, which may well reach beyond the border.
+  when(!liesInside(context, given), [&] {
+    const double half = last / 2;
+    const Scalars reaches =
+        context.readOnlyHost<runtime::shapeReaches>({shape, west - half, south - half, east - half, north - half});
+    failIf(!reaches[0],
+           "a new agent cannot start at vec({real}, {real}), where all of its shape lies outside, " + advice,
+           {given.x, given.y});
+  });
 }
 
 Point birthplace(Frame& frame, const Birth& birth) {
@@ -59,9 +72,7 @@ Point birthplace(Frame& frame, const Birth& birth) {
   }
   if (birth.shape.is(0)) return randomPosition(frame);
   const Scalars centre = context.readOnlyHost<runtime::centreOfShape>({birth.shape});
-  // A line or an area keeps its shape, which may well reach beyond the border.
-  when(context.readOnlyHost<runtime::isPointShape>({birth.shape})[0],
-       [&] { requireInside(context, {centre[0], centre[1]}); });
+  requireInside(context, {centre[0], centre[1]}, birth.shape);
   return broughtInside(context, {centre[0], centre[1]});
 }
 

@@ -32,6 +32,10 @@ bool isPointShape(const data::Shape* shape) {
   return box.west == box.east && box.south == box.north;
 }
 
+bool shapeReaches(const data::Shape* shape, double west, double south, double east, double north) {
+  return shape->intersects(data::PlainShape({west, south, east, north}));
+}
+
 const data::Shape* rectangleAround(double x, double y, double width, double height) {
   return rectangleOf({x - width / 2, y - height / 2, x + width / 2, y + height / 2});
 }

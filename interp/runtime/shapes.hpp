@@ -15,6 +15,7 @@ Coordinates centreOfShape(const data::Shape* shape);
 Coordinates cornerOfShape(const data::Shape* shape, bool northEast, double x, double y);
 double distanceBetweenShapes(const data::Shape* a, const data::Shape* b);
 bool isPointShape(const data::Shape* shape);
+bool shapeReaches(const data::Shape* shape, double west, double south, double east, double north);
 /// In collected memory. A point, when it has no size.
 const data::Shape* rectangleAround(double x, double y, double width, double height);
 const data::Shape* rectangleOf(data::Box box);

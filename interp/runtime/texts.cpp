@@ -98,7 +98,10 @@ void appendText(std::vector<Word>& words, std::string_view text) {
 }
 
 std::string rowText(const RowSource& source, Word row) {
-  const std::string& path = source.declared->path;
+  const auto& files = source.contents->files;
+  const std::string& path =
+      std::partition_point(files.begin(), files.end(), [&](const auto& file) { return Word(file.first) <= row; })[-1]
+          .second;
   const DataFormat format = dataFormatOf(path);
   const char* unit = format == DataFormat::Delimited ? "line" : format == DataFormat::Workbook ? "row" : "feature";
   return fmt::format("row {} of `{}` (`{}`, {} {})", row + 1, source.declared->name, path, unit,

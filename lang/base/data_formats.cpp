@@ -15,8 +15,8 @@ DataFormat dataFormatOf(std::string_view path) {
                        [&](const char* candidate) { return strcasecmp(candidate, extension.c_str()) == 0; });
   };
   if (among({"xlsx", "xlsm", "xls", "ods"})) return DataFormat::Workbook;
-  if (among({"shp", "shz", "zip", "gpkg", "geojson", "json", "geojsonl", "geojsons", "topojson", "fgb", "kml", "gml",
-             "gpx", "tab", "mif", "gdb", "dxf"})) {
+  if (among({"shp", "shz", "zip", "gpkg", "geojson", "json", "geojsonl", "geojsons", "topojson", "fgb", "kml", "kmz",
+             "gml", "gpx", "tab", "mif", "gdb", "dxf"})) {
     return DataFormat::VectorLayer;
   }
   if (among({"tif", "tiff", "asc", "agrid", "img", "bil"})) return DataFormat::Raster;

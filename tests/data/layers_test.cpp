@@ -68,6 +68,31 @@ TEST(Rasters, KeepTheSignsOfSignedBytes) {
   EXPECT_TRUE(std::isnan(inputs.rasters[0]->at({2, 0})));
 }
 
+TEST(Rasters, OfTheWholeWorldAreSampledFromALocalSystem) {
+  const TemporaryFolder folder;
+  folder.write("g.asc", kGrid);
+  makeLayer(folder, "brest.gpkg", "a;POINT(-4.5 48.4)\n", "-s_srs EPSG:4326 -t_srs EPSG:2154");
+  shell(folder, R"(gdal_translate -q -a_srs EPSG:4326 -a_ullr -180 90 180 -90 g.asc usual.tif
+                   gdal_translate -q -a_srs EPSG:4326 -a_ullr 0 90 360 -90 g.asc eastward.tif)");
+  const data::Inputs inputs = inputsOf(folder, R"(data a from "brest.gpkg" {}
+    raster usual from "usual.tif"
+    raster eastward from "eastward.tif")");
+  EXPECT_EQ(inputs.rasters[0]->at(shapeOf(inputs.tables[0], 0).centre()), 1);
+  EXPECT_EQ(inputs.rasters[1]->at(shapeOf(inputs.tables[0], 0).centre()), 2);
+}
+
+TEST(Rasters, OfAGeoPackageAreChosenByName) {
+  const TemporaryFolder folder;
+  folder.write("g.asc", kGrid);
+  shell(folder, R"(add="gdal_translate -q -a_srs EPSG:2154 -ot Float32 -co APPEND_SUBDATASET=YES g.asc"
+    $add one.gpkg -co RASTER_TABLE=low; cp one.gpkg two.gpkg; $add two.gpkg -co RASTER_TABLE=high -scale 0 1 0 10)");
+  const data::Inputs inputs = inputsOf(folder, R"(raster a from "one.gpkg" { layer = "low" }
+    raster b from "two.gpkg" { layer = "High" })");
+  EXPECT_EQ(inputs.rasters[0]->at({5, 5}), 3);
+  EXPECT_EQ(inputs.rasters[1]->at({5, 5}), 30);
+  EXPECT_THAT(refusalOf(folder, R"(raster a from "two.gpkg")"), HasSubstr("it has the rasters `low` and `high`"));
+}
+
 TEST(Rasters, FillCellsAsTheirCentresAreSampled) {
   const TemporaryFolder folder;
   folder.write("g.asc", kGrid);
@@ -133,6 +158,45 @@ TEST(Shapes, MeasureAndRelate) {
                                                         {ring.centre(), {5, 5}}}) {
     EXPECT_NEAR(std::hypot(point.x - expected.x, point.y - expected.y), 0, 1e-12) << expected.x << " " << expected.y;
   }
+}
+
+TEST(Shapes, OfEveryTypeCanBeMeasuredAndCompared) {
+  const std::vector<std::tuple<std::string, double, double>> areasAndLengths{
+      {"TIN Z(((0 0 0,4 0 0,0 4 0,0 0 0)),((4 0 0,4 4 1,0 4 0,4 0 0)))", 16, 16},
+      {"TRIANGLE((0 0,4 0,0 3,0 0))", 6, 12},
+      {"GEOMETRYCOLLECTION(POINT(9 9),POLYGON((0 0,4 0,4 4,0 4,0 0)))", 16, 16},
+      {"GEOMETRYCOLLECTION(POLYGON((0 0,3 0,3 4,0 4,0 0)),POLYGON((1 0,4 0,4 4,1 4,1 0)))", 16, 16},
+      {"GEOMETRYCOLLECTION(POINT(9 9),LINESTRING(0 0,4 0))", 0, 4},
+      {"MULTIPOLYGON(((0 0,4 0,4 4,0 4,0 0)),((1 1,3 1,3 3,1 3,1 1)))", 12, 24},
+      {"MULTILINESTRING(EMPTY,(0 0,4 0),(5 5,6 5))", 0, 5},
+      {"POLYGON((0 0,4 0,2 0,0 0))", 0, 8},
+  };
+  std::string rows = "edge;LINESTRING(1 0,2 0)\n";
+  for (const auto& each : areasAndLengths) rows += "a;" + std::get<0>(each) + "\n";
+  const TemporaryFolder folder;
+  makeLayer(folder, "s.gpkg", rows, "-a_srs EPSG:3035");
+  const data::Inputs inputs = inputsOf(folder, "data s from \"s.gpkg\" {}");
+  std::size_t row = 0;
+  for (const auto& [text, area, length] : areasAndLengths) {
+    const data::Shape& shape = shapeOf(inputs.tables[0], ++row);
+    EXPECT_EQ(std::vector({shape.area(), shape.length(), shape.distance(data::PlainShape({2, -3, 2, -3})),
+                           shape.nearestTo({2, -3}).x}),
+              std::vector<double>({area, length, 3, 2}))
+        << text;
+    EXPECT_TRUE(shape.contains(shapeOf(inputs.tables[0], 0)) && shape.contains(shape.along(1))) << text;
+  }
+}
+
+TEST(Shapes, MustReachTheSpaceToBecomeAgents) {
+  const TemporaryFolder folder;
+  makeLayer(folder, "s.gpkg", "across;LINESTRING(9 1,29 1)\npast;LINESTRING(9 14,15 8)\n", "-a_srs EPSG:3035");
+  folder.write("m.muster", R"(model M
+    data roads from "s.gpkg" {}
+    plane { width = 10, height = 10 }
+    agent Road
+    start { for row in roads { create Road { shape = row.shape } } })");
+  EXPECT_THAT(folder.muster({"run", "m.muster", "--steps", "0"}).err,
+              testing::AllOf(HasSubstr("vec(12, 11), where all of its shape lies outside"), HasSubstr("feature 2")));
 }
 
 TEST(Shapes, PlainOnesAgreeWithTheSameBoxesFromALayer) {
@@ -202,6 +266,38 @@ TEST(Systems, LengthsAreInMetresWhateverTheLayersUnit) {
   }
 }
 
+TEST(Systems, EastIsXWhateverTheAxesOfTheFile) {
+  const TemporaryFolder folder;
+  makeLayer(folder, "a.gpkg", "a;LINESTRING(9 -26,9.02 -25.99)\n", "-a_srs EPSG:4326");
+  // Latitude first; northing first; westing and southing.
+  shell(folder,
+        R"(ogr2ogr degrees.gml a.gpkg -dsco FORMAT=GML3; ogr2ogr north.gml a.gpkg -t_srs EPSG:31467 -dsco FORMAT=GML3
+                   ogr2ogr west.gpkg a.gpkg -t_srs EPSG:2046)");
+  for (const char* file : {"degrees.gml", "north.gml", "west.gpkg"}) {
+    const data::Inputs inputs = inputsOf(folder, fmt::format("data a from \"{}\" {{}}", file));
+    const std::vector<data::Point> ends = shapeOf(inputs.tables[0], 0).points();
+    EXPECT_NEAR(ends[1].x - ends[0].x, 2002, 5) << file;
+    EXPECT_NEAR(ends[1].y - ends[0].y, 1108, 5) << file;
+  }
+}
+
+TEST(Layers, InKmlKeepTheirOwnColumns) {
+  const TemporaryFolder folder;
+  folder.write("a.kml", R"(<kml xmlns="http://www.opengis.net/kml/2.2"><Document><Placemark><name>Well</name>
+    <ExtendedData><Data name="depth"><value>12.5</value></Data></ExtendedData>
+    <Point><coordinates>3,46.5</coordinates></Point></Placemark></Document></kml>)");
+  shell(folder, "ogr2ogr a.kmz a.kml");
+  for (const std::string file : {"a.kml", "a.kmz"})
+    EXPECT_EQ(firstTableOf(folder, "data a from \"" + file + "\" { name: text; depth: real }"), "Well|12.5;");
+}
+
+TEST(Layers, GiveAListAsItsJson) {
+  const TemporaryFolder folder;
+  folder.write("a.geojson", R"({"type": "Feature", "properties": {"crops": [1, 2]},
+                                "geometry": {"type": "Point", "coordinates": [1, 2]}})");
+  EXPECT_EQ(firstTableOf(folder, R"(data a from "a.geojson" { crops: text })"), "[ 1, 2 ];");
+}
+
 TEST(Layers, AccentsArriveWholeWhateverTheTableClaims) {
   const TemporaryFolder folder;
   makeLayer(folder, "latin.shp", "Ariège;POINT(0 0)\n", "-lco ENCODING=ISO-8859-1");
@@ -228,6 +324,7 @@ TEST(Layers, NameTheFileAndCauseOfEachFault) {
     ogr2ogr wrong.gpkg far.gpkg -a_srs EPSG:4326; head -c -4 g.asc > cut.asc
     sed 's/^3/NA/' g.asc > word.asc; sed 's/^1/1 1/' g.asc > long.asc
     ogr2ogr a.geojson a.shp; sed '0,/"Feature"/s//"feature"/' a.geojson > typo.geojson
+    gdal_translate -q -ot CFloat32 g.asc complex.tif; gdal_translate -q -gcp 0 0 5 5 -gcp 2 0 9 5 -gcp 0 2 5 1 g.asc pinned.tif
     gdal_translate -q -outsize 600 600 g.asc cut.tif; truncate -s -100000 cut.tif)");
   for (const auto& [declarations, expected] : std::vector<std::pair<std::string, std::string>>{
            {R"(data a from "noshx.shp" {})", "noshx.shx` is missing"},
@@ -247,6 +344,8 @@ TEST(Layers, NameTheFileAndCauseOfEachFault) {
            {R"(data a from "typo.geojson" {})", "one of its features lacks"},
            {R"(raster a from "cut.tif")", "cut.tif`: it is damaged or cut short"},
            {R"(raster a from "g.asc" { layer = "2" })", "it has no band `2`"},
+           {R"(raster a from "complex.tif")", "it holds complex numbers"},
+           {R"(raster a from "pinned.tif")", "it is placed only by control points"},
            {R"(raster a from "a.shp")", "is not a raster"},
            {R"(data a from "two.gpkg" {})", "it has the layers `a` and `b`"},
            {R"(data a from "two.gpkg" { layer = "B" })", "accepted"},
@@ -278,6 +377,27 @@ TEST(Results, LieExactlyOverTheInputs) {
                                "Extent: (700000.000000, 6600000.000000) - (700008.000000, 6600008.000000)"}) {
     EXPECT_THAT(farms, HasSubstr(expected));
   }
+}
+
+TEST(Results, KeepASystemThatGeoTiffCannotExpress) {
+  const TemporaryFolder folder;
+  folder.write("m.muster", R"(model M
+    plane { width = 2, height = 2, crs = "EPSG:8857" }
+    cell { attribute height: real = 1 })");
+  shell(folder, "muster run m.muster --steps 1 --out out; muster run m.muster --steps 1 --out out");
+  EXPECT_THAT(shell(folder, "gdalinfo out/cells.tif"), HasSubstr("Equal Earth"));
+  EXPECT_THAT(shell(folder, "ls -A out"), testing::Not(HasSubstr(".muster")));
+}
+
+TEST(Results, NameTheFileThatAStarMatched) {
+  const TemporaryFolder folder;
+  folder.write("use_1.csv", "kw\n1\n2\n");
+  folder.write("use_2.csv", "kw\n3\n");
+  folder.write("use_3.csv", "kw\n4\n");
+  folder.write("m.muster", R"(model M
+    data loads from "use_*.csv" { kw: real }
+    start { for row in loads { expect row.kw < 3 } })");
+  EXPECT_THAT(folder.muster({"run", "m.muster", "--steps", "0"}).err, HasSubstr("(`use_2.csv`, line 2)"));
 }
 
 }  // namespace
