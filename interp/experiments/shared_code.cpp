@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "interp/ir/work.hpp"
 #include "interp/native/cache.hpp"
 #include "interp/native/native.hpp"
 #include "interp/vm/vm.hpp"
@@ -13,8 +14,7 @@ namespace {
 using ir::Op;
 using ir::Word;
 
-/// A family is compiled to native code once it has spent about as long on the VM as that takes.
-constexpr double kSecondsOnVm = 0.25;
+constexpr double kVmInstructionsPerSecond = 1e9;
 constexpr std::size_t kFamiliesKept = 64;
 
 bool hasAddress(const ir::Instruction& instruction) {
@@ -96,6 +96,7 @@ class Specialised final : public ir::Engine {
 
 struct SharedCode::Family {
   std::vector<Word> constants;  ///< Of its first member.
+  double secondsToCompile;      ///< It is compiled once it has spent as long on the VM.
   std::vector<bool> open = std::vector<bool>(constants.size());
   std::shared_ptr<const ir::Engine> code;  ///< It suits every member so far.
   bool mayBeCached = true;
@@ -108,7 +109,7 @@ std::unique_ptr<SharedCode::Member> SharedCode::join(const simulation::CompiledM
   if (families_.size() == kFamiliesKept) families_.clear();
   std::shared_ptr<Family>& family =
       families_[native::cacheKey(shape, native::hostLevel()) + std::to_string(compiled.spareGlobal())];
-  if (!family) family = std::make_shared<Family>(Family{constants});
+  if (!family) family = std::make_shared<Family>(Family{constants, ir::workOfCompiling(shape) / kVmInstructionsPerSecond});
   for (std::size_t place = 0; place < constants.size(); ++place) {
     if (family->open[place] || constants[place] == family->constants[place]) continue;
     family->open[place] = family->mayBeCached = true;
@@ -131,7 +132,7 @@ const ir::Engine& SharedCode::Member::engine(double secondsUsed) {
                  ? compiled_.program()
                  : generalised(compiled_.program(), family.open, compiled_.spareGlobal());
     };
-    if (choice_ == run::EngineChoice::Native || family.secondsOnVm > kSecondsOnVm) {
+    if (choice_ == run::EngineChoice::Native || family.secondsOnVm > family.secondsToCompile) {
       family.code = native::compile(program());
     } else if (std::exchange(family.mayBeCached, false)) {
       family.code = native::loadCached(program());

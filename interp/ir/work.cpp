@@ -26,4 +26,11 @@ std::vector<double> knownWork(const Program& program) {
   return work;
 }
 
+double workOfCompiling(const Program& program) {
+  constexpr double kLoadingLlvm = 30e6, kCompilingOne = 50e3;
+  double work = kLoadingLlvm;
+  for (const Function& function : program.functions) work += kCompilingOne * double(function.code.size());
+  return work;
+}
+
 }  // namespace muster::ir

@@ -17,10 +17,7 @@ constexpr std::chrono::milliseconds kGlance{2};
 
 /// To change engine within a call takes a second compilation, so one that would outlast the first waits for it.
 std::vector<bool> findLongCalls(const ir::Program& program) {
-  // In instructions of the VM.
-  constexpr double kLoadingLlvm = 30e6, kCompilingOne = 50e3;
-  double compiling = kLoadingLlvm;
-  for (const ir::Function& function : program.functions) compiling += kCompilingOne * double(function.code.size());
+  const double compiling = ir::workOfCompiling(program);
   std::vector<bool> isLong;
   for (const double work : ir::knownWork(program)) isLong.push_back(work > compiling);
   return isLong;

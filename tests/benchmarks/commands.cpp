@@ -147,7 +147,7 @@ Feature experimenting(const std::string& design, int size, const std::string& ta
   return {"design-" + design, "muster bench", size, [tags](int samples) -> Contest {
             const std::string model = growingHerd(fmt::format("experiment study {{ {} = {} }}\n", tags, samples));
             const Command command = muster({"experiment", model, "study", "--threads", "1", "--out", output("study")});
-            run(command);
+            run(command + Command{"--engine", "native"});  // Both sides then find their code in the cache.
             const int runs = int(test::split(test::readFile(output("study/runs.csv"))).size()) - 1;
             return {timer({command}), timer({printing(musterBench(model, runs), "median_ms")})};
           }};
