@@ -17,6 +17,9 @@ constexpr int kVersion = 1;
 std::string decompress(std::string_view frame) {
   const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
   std::string plain;
+  constexpr unsigned long long kLikelyRatio = 16;
+  plain.reserve(std::min(ZSTD_getFrameContentSize(frame.data(), frame.size()), kLikelyRatio * frame.size()) +
+                ZSTD_DStreamOutSize());
   ZSTD_inBuffer in{frame.data(), frame.size(), 0};
   for (std::size_t wanted = 1; wanted != 0;) {
     const std::size_t filled = plain.size();
@@ -63,11 +66,13 @@ std::pair<Snapshot, std::string> decodeCheckpoint(std::string_view file) {
     throw Misfit(file.empty() ? "it is cut short" : "it has been altered or damaged since it was written");
   if (version != kVersion)
     throw Misfit(fmt::format("it is of format {}, and this Muster reads format {}", version, kVersion));
-  const std::string plain = decompress(file.substr(1));
+  std::string plain = decompress(file.substr(1));
   Reader in(plain);
   Snapshot snapshot{.step = in.below(std::size_t(1) << 60), .seed = std::uint64_t(in.word())};
   std::string note(in.run());
-  snapshot.bytes = in.run();
+  const std::string_view bytes = in.run();
+  plain.erase(0, bytes.data() - plain.data()).resize(bytes.size());
+  snapshot.bytes = std::move(plain);
   return {std::move(snapshot), std::move(note)};
 }
 
