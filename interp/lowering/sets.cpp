@@ -20,23 +20,28 @@ void forEachOfKind(Frame& frame, const model::Kind* kind, const std::function<vo
   // Slots stay as they are until the phase ends, so counting them first is enough to leave out the newborn.
   Scalars counts;
   for (const Population* population : populations) counts.push_back(slotCount(context, *population));
-  for (std::size_t each = 0; each < populations.size(); ++each) {
-    forRange(0, counts[each], [&](Scalar slot) {
-      const Instance agent{populations[each], slot};
-      when(isVisible(context, agent), [&] { visit(agent); });
-    });
-  }
+  for (std::size_t each = 0; each < populations.size(); ++each)
+    forEachInstance(context, *populations[each], visit, counts[each]);
 }
 
-void forEachInRange(Frame& frame, const Expr& range, const Visit& visit, bool intoList = false) {
-  const Scalar low = lower(frame, *range.operands[0]).scalar();
-  const Scalar high = lower(frame, *range.operands[1]).scalar();
-  if (intoList) {
-    failIf(toReal(high) - toReal(low) >= double(runtime::kMaximumItems),
-           "a list cannot hold more than " + std::to_string(runtime::kMaximumItems) + " items, so not {int}..{int}",
-           {low, high});
+struct Ends {
+  Ends(Frame& frame, const Expr& range)
+      : low(lower(frame, *range.operands[0]).scalar()), high(lower(frame, *range.operands[1]).scalar()) {}
+  void forEach(Context& context, const Visit& visit) const {
+    forRange(low, checked(ir::Op::Add, high, 1), [&](Scalar number) { visit(intValue(context, number)); });
   }
-  forRange(low, checked(ir::Op::Add, high, 1), [&](Scalar number) { visit(intValue(frame.context, number)); });
+  Scalar low, high;
+};
+
+Value listOfRange(Frame& frame, const Expr& range) {
+  Context& context = frame.context;
+  const Ends ends(frame, range);
+  failIf(toReal(ends.high) - toReal(ends.low) >= double(runtime::kMaximumItems),
+         "a list cannot hold more than " + std::to_string(runtime::kMaximumItems) + " items, so not {int}..{int}",
+         {ends.low, ends.high});
+  const Value list = newList(context, range.type, select(ends.high < ends.low, 0, ends.high - ends.low + 1));
+  ends.forEach(context, [&](const Value& number) { append(context, list, number); });
+  return list;
 }
 
 /// `Within` and `Here`. A kind's agents come from an index; any other set is visited whole.
@@ -90,7 +95,7 @@ void forEach(Frame& frame, const Expr& set, const Visit& visit) {
                      [&](const Value& member) { visitIfPasses(frame, std::array{&set}, member, visit); });
     case Op::Within:
     case Op::Here: return forEachAround(frame, set, visit);
-    case Op::Range: return forEachInRange(frame, set, visit);
+    case Op::Range: return Ends(frame, set).forEach(context, visit);
     case Op::Rows:
       return forRange(0, rowCount(context, *static_cast<const model::Table*>(set.symbol)),
                       [&](Scalar row) { visit({set.type->element, {row}}); });
@@ -106,16 +111,9 @@ void forEach(Frame& frame, const Expr& set, const Visit& visit) {
 }
 
 Value materialise(Frame& frame, const Expr& set) {
+  if (set.op == Op::Range) return listOfRange(frame, set);
   const Value list = listFor(frame, set, set.type);
-  const auto add = [&](const Value& member) {
-    share(frame.context, member);
-    append(frame.context, list, member);
-  };
-  if (set.op == Op::Range) {
-    forEachInRange(frame, set, add, true);
-  } else {
-    forEach(frame, set, add);
-  }
+  forEach(frame, set, [&](const Value& member) { append(frame.context, list, member); });
   return list;
 }
 
