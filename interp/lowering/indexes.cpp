@@ -4,7 +4,7 @@
 
 #include "interp/lowering/attributes.hpp"
 #include "interp/lowering/code.hpp"
-#include "interp/runtime/vacancies.hpp"
+#include "interp/lowering/vacancies.hpp"
 
 namespace muster::lowering {
 namespace {
@@ -106,33 +106,26 @@ const Column& occupantMirror(Context& context, const Population& population, con
   return columnOf(context, cellPopulation(context), {"occupant's", &attribute, population.kind}, column.width);
 }
 
-const Key kCountsVacancies{"counts vacancies"};
-
-void noteOccupancy(Context& context, Scalar cell, bool occupied) {
-  if (!context.plan.holds(kCountsVacancies)) return;
-  rarely(context.loadGlobal(context.global(kCountsVacancies)),
-         [&] { context.readOnlyHost<runtime::noteVacancy>({cell, !occupied}); });
-}
-
-void occupy(Context& context, const Instance& agent, Point at) {
+/// Gives the cell, as does `vacate`.
+Scalar occupy(Context& context, const Instance& agent, Point at) {
   const Scalar cell = cellAt(context, at);
   failIf(isOccupied(context, cell),
          "{agent} cannot enter the cell at vec({int}, {int}), which is occupied, on an exclusive grid",
          {handleOf(agent), at.x, at.y});
   store(addressIn(context, occupantPopulations(context), cell), agent.population->number);
-  noteOccupancy(context, cell, true);
   if (context.plan.holds({"occupant slots"})) store(addressIn(context, occupantSlots(context), cell), agent.slot);
   for (const Key& mirrored : context.plan.members({"occupant mirrors", agent.population->kind})) {
     const model::Attribute& attribute = attributeOf(mirrored);
     store(addressIn(context, occupantMirror(context, *agent.population, attribute), cell),
           load(addressIn(context, attributeColumn(context, *agent.population, attribute), agent.slot)));
   }
+  return cell;
 }
 
-void vacate(Context& context, const Instance& agent) {
+Scalar vacate(Context& context, const Instance& agent) {
   const Scalar cell = cellAt(context, positionOf(context, agent));
   store(addressIn(context, occupantPopulations(context), cell), 0);
-  noteOccupancy(context, cell, false);
+  return cell;
 }
 
 }  // namespace
@@ -187,14 +180,14 @@ Value mirroredLanes(Context& context, const Index& index, Scalar block, const mo
 }
 
 void enterIndexes(Context& context, const Instance& agent) {
-  if (context.layout.geometry.exclusive) occupy(context, agent, positionOf(context, agent));
+  if (context.layout.geometry.exclusive) noteArrival(context, occupy(context, agent, positionOf(context, agent)));
   forEachIndex(context, *agent.population, [&](const Index& index) {
     keepUp(context, index, [&] { context.host<runtime::enterIndex>({index.number, agent.slot}); });
   });
 }
 
 void leaveIndexes(Context& context, const Instance& agent) {
-  if (context.layout.geometry.exclusive) vacate(context, agent);
+  if (context.layout.geometry.exclusive) noteDeparture(context, vacate(context, agent));
   forEachIndex(context, *agent.population, [&](const Index& index) {
     keepUp(context, index, [&] {
       if (index.form == Form::Chains) return leaveChain(context, index, agent);
@@ -205,8 +198,8 @@ void leaveIndexes(Context& context, const Instance& agent) {
 
 void moveInIndexes(Context& context, const Instance& agent, Point to, const Code& storePosition) {
   if (context.layout.geometry.exclusive) {
-    vacate(context, agent);
-    occupy(context, agent, to);
+    const Scalar left = vacate(context, agent);
+    noteMove(context, left, occupy(context, agent, to));
   }
   forEachIndex(context, *agent.population, [&](const Index& index) {
     keepUp(context, index, [&] {
@@ -271,17 +264,6 @@ Value occupantLanes(Context& context, const Population& population, Scalar cell,
 
 Scalar isOccupied(Context& context, Scalar cell) {
   return load(addressIn(context, occupantPopulations(context), cell)) != 0;
-}
-
-Scalar vacantCellAtPlace(Context& context, Scalar place) {
-  context.plan.note(kCountsVacancies);
-  const int counting = context.global(kCountsVacancies);
-  when(context.loadGlobal(counting) == 0, [&] {
-    context.storeGlobal(counting, true);
-    forRange(0, context.layout.geometry.cells(),
-             [&](Scalar cell) { when(!isOccupied(context, cell), [&] { noteOccupancy(context, cell, false); }); });
-  });
-  return context.readOnlyHost<runtime::vacancyAtPlace>({place})[0];
 }
 
 }  // namespace muster::lowering

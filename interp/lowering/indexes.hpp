@@ -48,7 +48,5 @@ const Column& occupantSlots(Context& context);
 /// Lanes of an attribute of the agents in consecutive cells.
 Value occupantLanes(Context& context, const Population& population, Scalar cell, const model::Attribute& attribute);
 Scalar isOccupied(Context& context, Scalar cell);
-/// Of the vacant cells in order, from 0. From its first use on, the run keeps count of them at every move.
-Scalar vacantCellAtPlace(Context& context, Scalar place);
 
 }  // namespace muster::lowering

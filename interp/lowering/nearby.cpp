@@ -2,6 +2,7 @@
 
 #include "interp/lowering/containers.hpp"
 #include "interp/lowering/indexes.hpp"
+#include "interp/lowering/vacancies.hpp"
 #include "interp/runtime/shapes.hpp"
 
 namespace muster::lowering {
@@ -368,10 +369,9 @@ void pickVacantCell(Frame& frame, const VisitInstance& visit) {
   });
   const Variable cell(ir::Type::Int);
   const ir::Label found = newLabel();
-  if (space.exclusive && !frame.together) {
-    constexpr Word kMostDraws = 32;
-    rarely(vacantCount(context) * kMostDraws < space.cells(), [&] {
-      cell.set(vacantCellAtPlace(context, drawBelow(context, vacantCount(context))));
+  if (space.exclusive) {
+    drawListedVacancy(context, [&](Scalar listed) {
+      cell.set(listed);
       jump(found);
     });
   }

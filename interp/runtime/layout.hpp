@@ -71,11 +71,18 @@ struct IndexLayout {
   std::vector<Mirror> mirrors;
 };
 
+struct VacancyLayout {
+  int header = -1;     ///< The first global of its VacancyHeader, or -1 when the model draws no vacant cell.
+  int occupants = -1;  ///< The global of the cells' column that is 0 where one is vacant.
+  bool wide = false;   ///< That column has 32 bits, and not 8.
+};
+
 struct Layout {
   std::vector<Word> globals;                  ///< As a run starts.
   std::vector<PopulationLayout> populations;  ///< The world is the first.
   Geometry geometry;
   std::vector<IndexLayout> indexes;
+  VacancyLayout vacancies;
   std::vector<std::shared_ptr<const void>> constants;  ///< Owns what the globals point to.
 };
 

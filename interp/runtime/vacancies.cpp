@@ -1,42 +1,55 @@
 #include "interp/runtime/vacancies.hpp"
 
+#include <algorithm>
+
 #include "interp/runtime/world.hpp"
 
 namespace muster::runtime {
 namespace {
 
-constexpr Word kBlockCells = 64;
-
-/// A bit for each cell, and a Fenwick tree, indexed from 1, of how many are set in each block.
 struct Vacancies {
-  explicit Vacancies(const World& world)
-      : blocks(std::bit_ceil(std::size_t(world.layout.geometry.cells() / kBlockCells + 1))), counts(blocks.size()) {}
-
-  std::vector<std::uint64_t> blocks;
-  std::vector<std::int32_t> counts;
+  explicit Vacancies(const World& world) : cells(world.layout.geometry.cells()), places(cells.size()) {}
+  std::vector<std::int32_t> cells, places;
 };
+
+Word& header(World& world, VacancyHeader field) { return world.globals[world.layout.vacancies.header + int(field)]; }
+
+void fill(World& world, std::span<const std::int32_t> order) {
+  auto& [cells, places] = world.part<Vacancies>();
+  std::ranges::copy(order, cells.begin());
+  for (std::size_t place = 0; place < order.size(); ++place) places[order[place]] = std::int32_t(place);
+  header(world, VacancyHeader::Cells) = std::bit_cast<Word>(cells.data());
+  header(world, VacancyHeader::Places) = std::bit_cast<Word>(places.data());
+  header(world, VacancyHeader::Count) = Word(order.size());
+}
+
+std::vector<std::int32_t> findVacant(const World& world) {
+  const VacancyLayout& layout = world.layout.vacancies;
+  std::vector<std::int32_t> vacant;
+  for (std::int32_t cell = 0; cell < world.layout.geometry.cells(); ++cell)
+    if ((layout.wide ? world.array<std::int32_t>(layout.occupants)[cell] : world.array<char>(layout.occupants)[cell]) == 0)
+      vacant.push_back(cell);
+  return vacant;
+}
 
 }  // namespace
 
-void noteVacancy(Thread& thread, Word cell, bool vacant) {
-  auto& [blocks, counts] = thread.world->part<Vacancies>();
-  blocks[cell / kBlockCells] ^= std::uint64_t(1) << cell % kBlockCells;
-  for (std::size_t node = cell / kBlockCells + 1; node < counts.size(); node += node & -node)
-    counts[node] += vacant ? 1 : -1;
+void listVacancies(Thread& thread) { fill(*thread.world, findVacant(*thread.world)); }
+
+std::optional<std::span<const std::int32_t>> vacanciesOf(World& world) {
+  if (header(world, VacancyHeader::Cells) == 0) return std::nullopt;
+  return std::span(world.part<Vacancies>().cells).first(header(world, VacancyHeader::Count));
 }
 
-Word vacancyAtPlace(Thread& thread, Word place) {
-  const auto& [blocks, counts] = thread.world->part<Vacancies>();
-  std::size_t block = 0;
-  for (std::size_t stride = blocks.size() / 2; stride > 0; stride /= 2) {
-    const Word before = counts[block + stride];
-    const bool beyond = before <= place;
-    place -= beyond ? before : 0;
-    block += beyond ? stride : 0;
+void restoreVacancies(Thread& thread, const std::optional<std::vector<std::int32_t>>& order) {
+  World& world = *thread.world;
+  if (!order) {
+    header(world, VacancyHeader::Cells) = 0;
+    return;
   }
-  std::uint64_t bits = blocks[block];
-  for (; place > 0; --place) bits &= bits - 1;
-  return Word(block) * kBlockCells + std::countr_zero(bits);
+  std::vector<std::int32_t> sorted = *order;
+  std::ranges::sort(sorted);
+  if (sorted == findVacant(world)) fill(world, *order);
 }
 
 }  // namespace muster::runtime

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "interp/runtime/indexes.hpp"
+#include "interp/runtime/vacancies.hpp"
 #include "interp/simulation/loading_values.hpp"
 #include "lang/semantics/hierarchy.hpp"
 
@@ -54,9 +55,7 @@ class Loader {
       auto saved = takeSection(indexes_, nameOfIndex(world_.layout, layout));
       const Word builtFor = saved ? saved->word() : -1;
       if (builtFor < 0 || layout.form == runtime::IndexLayout::Form::Shapes) continue;
-      const std::string_view bytes = saved->run();
-      std::vector<std::int32_t> order(bytes.size() / sizeof(std::int32_t));
-      std::copy_n(bytes.data(), order.size() * sizeof(std::int32_t), reinterpret_cast<char*>(order.data()));
+      const std::vector<std::int32_t> order = saved->order();
       std::vector<bool> seen(world_.count(layout.population));
       // What an edit's code has just created or removed makes the order of no use.
       if (order.size() != seen.size()) continue;
@@ -66,6 +65,8 @@ class Loader {
       }
       runtime::restoreIndex(world_, Word(number), builtFor, order);
     }
+    if (auto saved = takeSection(indexes_, kVacancies); saved && world_.layout.vacancies.header >= 0)
+      runtime::restoreVacancies(state_.thread, saved->word() != 0 ? std::optional(saved->order()) : std::nullopt);
   }
 
  private:

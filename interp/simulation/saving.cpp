@@ -9,6 +9,7 @@
 #include "interp/runtime/containers.hpp"
 #include "interp/runtime/indexes.hpp"
 #include "interp/runtime/services.hpp"
+#include "interp/runtime/vacancies.hpp"
 #include "interp/simulation/run_state.hpp"
 #include "interp/simulation/snapshot_bytes.hpp"
 #include "lang/semantics/check.hpp"
@@ -176,17 +177,24 @@ class Saver {
   }
 
   void saveIndexes() {
-    out_.word(Word(layout_.indexes.size()));
+    const bool listsVacancies = layout_.vacancies.header >= 0;
+    out_.word(Word(layout_.indexes.size()) + (listsVacancies ? 1 : 0));
     for (std::size_t number = 0; number < layout_.indexes.size(); ++number) {
       out_.run(nameOfIndex(layout_, layout_.indexes[number]));
       const runtime::SpatialIndex& index = runtime::indexOf(world_, Word(number));
       out_.nested([&] {
         const bool current = index.header(runtime::IndexHeader::State) != Word(runtime::IndexState::Stale);
         out_.word(current ? index.builtFor : -1);
-        const std::vector<std::int32_t> order = current ? index.order() : std::vector<std::int32_t>();
-        out_.run({reinterpret_cast<const char*>(order.data()), order.size() * sizeof(order[0])});
+        out_.order(current ? index.order() : std::vector<std::int32_t>());
       });
     }
+    if (!listsVacancies) return;
+    out_.run(kVacancies);
+    out_.nested([&] {
+      const auto cells = runtime::vacanciesOf(world_);
+      out_.word(cells ? 1 : 0);
+      if (cells) out_.order(*cells);
+    });
   }
 
   RunState& state_;

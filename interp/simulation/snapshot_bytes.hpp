@@ -5,6 +5,7 @@
 //   for each population: its ids, positions, shapes and C++ objects, then each group of members (the kind's own, then
 //     each stereotype's): its name, since when each agent has had it, its attributes and its machines
 //   the spatial indexes that are up to date: name, the count it was built for, and the order of its slots
+//   among those, on an exclusive grid: whether its vacant cells are listed, and their order
 //
 // An attribute is its name, its type as text, the names of each enum in that type, and its values. A machine is its
 // name, its states' names, its timed rules' names and timers, and its two columns.
@@ -23,12 +24,17 @@ namespace muster::simulation {
 
 using abi::Word;
 
+inline constexpr std::string_view kVacancies = "vacant cells";
+
 class Writer {
  public:
   void word(Word value) { bytes.append(reinterpret_cast<const char*>(&value), sizeof value); }
   void run(std::string_view more) {
     word(Word(more.size()));
     bytes += more;
+  }
+  void order(std::span<const std::int32_t> numbers) {
+    run({reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes()});
   }
   /// A run whose bytes `write` adds.
   void nested(const std::function<void()>& write) {
@@ -60,6 +66,12 @@ class Reader {
   /// Of things that each take a word or more.
   Word count() { return below(rest_.size() / sizeof(Word) + 1); }
   std::string_view run() { return take(std::size_t(word())); }
+  std::vector<std::int32_t> order() {
+    const std::string_view bytes = run();
+    std::vector<std::int32_t> numbers(bytes.size() / sizeof(std::int32_t));
+    bytes.copy(reinterpret_cast<char*>(numbers.data()), numbers.size() * sizeof(std::int32_t));
+    return numbers;
+  }
 
  private:
   std::string_view take(std::size_t size) {

@@ -298,7 +298,7 @@ TEST_P(Disturbed, ARunEqualsAPlainOne) {
 }
 
 INSTANTIATE_TEST_SUITE_P(BySeeksEditsCheckpointsAndEngines, Disturbed,
-                         testing::Values("tests/conformance/cases/churn.muster", "examples/ants/ants.muster",
+                         testing::Values("tests/conformance/cases/churn.muster", "tests/conformance/cases/vacancies.muster", "examples/ants/ants.muster",
                                          "examples/flocking/flocking.muster", "examples/schelling/schelling.muster",
                                          "examples/predator_prey/predator_prey.muster",
                                          "examples/commuters/commuters.muster", "examples/sequia/sequia.muster"));
