@@ -82,6 +82,8 @@ class Converter {
       for (const std::string& name : column.texts) enumFolds_.push_back(folded(name));
     }
     const bool optional = declared_.fields[field]->type->kind == TypeKind::Optional;
+    if (column.type == Column::Type::Text && column.texts.empty()) column.texts.reserve(cells_[field].size());
+    if (column.type == Column::Type::Real && column.reals.empty()) column.reals.reserve(cells_[field].size());
     for (row_ = 0; row_ < cells_[field].size(); ++row_) {
       cell_ = cells_[field][row_];
       const bool missing = isMissing(column, optional);

@@ -107,7 +107,7 @@ void startGdal() {
   CPLSetErrorHandler(noteError);
   closeNetwork();
   registerDrivers();
-  GDALSetCacheMax64(8 << 20);  // Rasters keep their own tiles.
+  GDALSetCacheMax64(2 << 20);  // Rasters keep their own tiles.
   for (const auto& [name, value] : std::initializer_list<std::pair<const char*, const char*>>{
            {"AAIGRID_DATATYPE", "Float64"},
            {"GRASSASCIIGRID_DATATYPE", "Float64"},

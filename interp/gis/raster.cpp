@@ -20,7 +20,7 @@ namespace {
 constexpr int kTileSide = 256;
 constexpr std::int64_t kLargestBlockCells = std::int64_t{1} << 28;
 /// One pass over a raster needs few tiles at once. The allowance grows only as dropped tiles are asked for again.
-constexpr std::size_t kFirstAllowance = 12 << 20, kLargestAllowance = 72 << 20;
+constexpr std::size_t kFirstAllowance = 2 << 20, kLargestAllowance = 72 << 20;
 
 std::atomic<std::uint64_t> serials;
 

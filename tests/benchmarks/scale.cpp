@@ -41,11 +41,12 @@ void measureRaster() {
   for (int cell = 0; cell < kSide * kSide; ++cell)
     grid += fmt::format("{}.5{}", cell % 97, (cell + 1) % kSide ? ' ' : '\n');
   scratch().write("relief.asc", grid);
-  printRatio("scale-raster, 4,000 by 4,000: peak / the attribute", peakOfCached(runNatively(besideItsData("raster"))),
-             8.0 * kSide * kSide / 0x1p20, "MiB", atMost(3));
-  printRatio("scale-raster, with --out: peak / the attribute",
-             peakMebibytes(runNatively(besideItsData("raster"), {"--out", scratch() / "raster"})),
-             8.0 * kSide * kSide / 0x1p20, "MiB", atMost(3));
+  const test::TemporaryFolder cache;
+  const Command command = Command{"env", "XDG_CACHE_HOME=" + cache.path()} +
+                          muster({"run", besideItsData("raster"), "--out", scratch() / "raster"});
+  for (const char* which : {"first", "second"})
+    printRatio(fmt::format("scale-raster, 4,000 by 4,000, {} run: peak / the attribute", which), peakMebibytes(command),
+               8.0 * kSide * kSide / 0x1p20, "MiB", atMost(3));
 }
 
 /// Writes the same hundred roads of 1,000 m, each cut into this many pieces.
