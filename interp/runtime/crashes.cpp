@@ -22,12 +22,15 @@ void onCrash(int signal) {
 struct Handlers {
   Handlers() {
     const stack_t own{.ss_sp = stack.get(), .ss_size = kHandlerStackBytes};
-    sigaltstack(&own, nullptr);
+    sigaltstack(&own, &previous);
     struct sigaction action{};
     action.sa_handler = onCrash;
     action.sa_flags = SA_ONSTACK | SA_NODEFER;
     for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP}) sigaction(signal, &action, nullptr);
   }
+  Handlers(const Handlers&) = delete;
+  ~Handlers() { sigaltstack(&previous, nullptr); }
+  stack_t previous{};
   std::unique_ptr<char[]> stack = std::make_unique_for_overwrite<char[]>(kHandlerStackBytes);
 };
 

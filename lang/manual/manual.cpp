@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "lang/base/cache.hpp"
 #include "lang/manual/describer.hpp"
 
 namespace muster::manual {
@@ -9,12 +10,8 @@ namespace {
 
 constexpr std::string_view kSealStart = "<!-- Written by muster doc: ";
 
-/// A comment in HTML, SVG and Markdown alike, with the 64-bit FNV-1a hash of all that comes before it.
-std::string sealOf(std::string_view content) {
-  std::uint64_t hash = 0xCBF29CE484222325;
-  for (const char byte : content) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001B3;
-  return fmt::format("{}{:016x} -->\n", kSealStart, hash);
-}
+/// A comment in HTML, SVG and Markdown alike, with the digest of all that comes before it.
+std::string sealOf(std::string_view content) { return fmt::format("{}{} -->\n", kSealStart, digestOf(content)); }
 
 }  // namespace
 
