@@ -15,11 +15,12 @@ namespace muster::cli {
 namespace {
 
 constexpr double kLongestWait = 0.01;
-/// The editor redraws its charts at each piece of news, on the cores that a large run needs, so that has fewer.
-constexpr std::int64_t kStepsBetweenNews = 20;
-constexpr double kLeastSecondsBetweenNews = 0.05, kMostSecondsBetweenNews = 0.4;
-/// While the run plays, it gets this many times as long as the last frame took before another is made.
-constexpr double kRunToFrameRatio = 25;
+/// From this many agents and cells, a run at full speed needs the cores on which the editor draws.
+constexpr std::int64_t kLargePopulation = 100'000;
+constexpr double kSecondsBetweenNews = 0.05, kSecondsBetweenNewsInHurry = 0.5;
+/// While the run plays, it gets this many times as long as the last frame took before another is made. In a hurry the
+/// editor's time to show it counts too, up to a limit, as a hidden page may take for ever.
+constexpr double kRunToFrameRatio = 25, kLongestShowing = 0.1;
 
 /// The lines of standard input, which a thread of its own reads.
 class Inbox {
@@ -110,9 +111,8 @@ class Live {
     try {
       if (stepsToGo_ > 0 && session_->reached() > session_->step()) goOnFromThePast();
       if (stepsToGo_ == 0) return;
+      counts_.advance(*session_, isInHurry() && !followed_);
       --stepsToGo_;
-      ++stepsSinceNews_;
-      session_->advance();
       observe();
     } catch (const simulation::RunError& error) {
       fail(error);
@@ -158,6 +158,7 @@ class Live {
   /// After anything that gives the session another simulation.
   void noteNewState() {
     events_.useModel(model());
+    counts_.forget();
     failed_ = false;
     changed_ = framed_.changed = true;
     if (followed_ && std::ranges::count(model().kinds, followed_->kind, &model::Kind::name) == 0) followed_.reset();
@@ -192,20 +193,26 @@ class Live {
     changed_ = true;
   }
 
-  bool isNewsDue() const {
+  bool isInHurry() { return stepsToGo_ > 1 && pace_ == 0 && session_->simulation().population() >= kLargePopulation; }
+
+  bool isNewsDue() {
     const double seconds = sinceNews_.seconds();
-    return seconds >= (stepsSinceNews_ >= kStepsBetweenNews ? kLeastSecondsBetweenNews : kMostSecondsBetweenNews);
+    return seconds >= kSecondsBetweenNews && (seconds >= kSecondsBetweenNewsInHurry || !isInHurry());
+  }
+
+  bool isFrameDue() {
+    if (!frameRequest_ || !started_ || (!framed_.changed && framed_.view == viewOf(*frameRequest_))) return false;
+    const double cost = framed_.seconds + (isInHurry() ? framed_.showing : 0);
+    return stepsToGo_ <= 0 || framed_.since.seconds() >= kRunToFrameRatio * cost;
   }
 
   void sendNews() {
     sinceNews_ = {};
-    stepsSinceNews_ = 0;
     if (std::exchange(changed_, false)) sendState();
-    if (frameRequest_ && started_ && (framed_.changed || framed_.view != viewOf(*frameRequest_)) &&
-        (stepsToGo_ <= 0 || framed_.since.seconds() >= kRunToFrameRatio * framed_.seconds)) {
+    if (isFrameDue()) {
       const JsonFields request = *std::exchange(frameRequest_, {});
       const run::Stopwatch stopwatch;
-      answer(request, [&] { return frameOf(*session_, request, followed_); });
+      answer(request, [&] { return frameOf(*session_, counts_, request, followed_); });
       output_.flush();
       framed_ = {false, viewOf(request), stopwatch.seconds()};
     }
@@ -249,6 +256,8 @@ class Live {
         answer(request, [&] { return execute(request.text("command"), request); });
       } else if (const std::optional<JsonFields> earlier = std::exchange(frameRequest_, request)) {
         answer(*earlier, []() -> Reply { return {{"error", "a later frame was asked for"}}; });
+      } else {
+        framed_.showing = std::min(framed_.since.seconds(), kLongestShowing);
       }
     } catch (const std::invalid_argument& error) {
       events_.send("reply", {{"id", {}}, {"error", error.what()}});
@@ -359,8 +368,9 @@ class Live {
   RunOutput& output_;
   EventPrinter events_;
   std::optional<run::Session> session_;
+  run::SampledCounts counts_;
   bool started_ = false, failed_ = false, changed_ = false;
-  std::int64_t stepsToGo_ = 0, stepsSinceNews_ = 0;
+  std::int64_t stepsToGo_ = 0;
   double pace_;
   run::Pacer pacer_;
   run::Stopwatch sinceNews_;
@@ -369,7 +379,7 @@ class Live {
   struct {
     bool changed = true;
     std::string view;
-    double seconds = 0;
+    double seconds = 0, showing = 0;  ///< To make it, and from then until the next was asked for.
     run::Stopwatch since;
   } framed_;  ///< Of the last frame that was sent.
 };

@@ -5,6 +5,7 @@
 #include "cli/json.hpp"
 #include "cli/model_source.hpp"
 #include "cli/run_output.hpp"
+#include "interp/run/sampled_counts.hpp"
 
 namespace muster::cli {
 
@@ -24,6 +25,7 @@ struct NamedAgent {
 Json valuesOf(run::Session& session, const NamedAgent& agent);
 
 /// The answer to a `frame` command: the map, how many agents are in each state, and how often each edge was taken.
-Json::Members frameOf(run::Session& session, const JsonFields& request, const std::optional<NamedAgent>& followed);
+Json::Members frameOf(run::Session& session, const run::SampledCounts& counts, const JsonFields& request,
+                      const std::optional<NamedAgent>& followed);
 
 }  // namespace muster::cli

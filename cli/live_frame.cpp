@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "cli/live.hpp"
-#include "interp/data/csv_writer.hpp"
 #include "interp/run/picture.hpp"
 #include "lang/semantics/hierarchy.hpp"
 
@@ -37,15 +36,20 @@ Json legendOf(const run::Legend& legend) {
   return Json::object(members);
 }
 
+/// A frame is mostly its marks. A radius or symbol that they all share is given once.
 Json marksOf(const std::vector<PictureLayer::Mark>& marks) {
   using Mark = PictureLayer::Mark;
+  const auto unlessAlike = [&](auto member) {
+    const bool alike = std::ranges::adjacent_find(marks, std::not_equal_to{}, member) == marks.end();
+    return std::span(marks).first(alike && !marks.empty() ? 1 : marks.size());
+  };
   return Json::object(
       {{"id", arrayOf(marks, &Mark::id)},
        {"x", arrayOf(marks, [](const Mark& mark) { return pixels(mark.at.x); })},
        {"y", arrayOf(marks, [](const Mark& mark) { return pixels(mark.at.y); })},
-       {"radius", arrayOf(marks, [](const Mark& mark) { return pixels(mark.radius); })},
        {"colour", arrayOf(marks, &Mark::colour)},
-       {"symbol", arrayOf(marks, [](const Mark& mark) { return Json::verbatim('"' + mark.symbol + '"'); })}});
+       {"radius", arrayOf(unlessAlike(&Mark::radius), [](const Mark& mark) { return pixels(mark.radius); })},
+       {"symbol", arrayOf(unlessAlike(&Mark::symbol), &Mark::symbol)}});
 }
 
 Json shapeOf(const PictureLayer::Outline& outline) {
@@ -96,27 +100,31 @@ Json statesOf(const std::vector<simulation::Layer>& layers) {
   for (const simulation::Layer& layer : layers) {
     for (const model::Machine* machine : model::allMembers(layer.kind, &model::Kind::machines)) {
       const data::Column* column = run::findColumn(layer.state, machine->name);
-      std::map<std::string, std::int64_t> counts;
-      for (std::size_t row = 0; column && row < layer.state.rows; ++row) ++counts[data::valueText(*column, row)];
-      for (const auto& [state, agents] : counts)
-        states.push_back(Json::object(
-            {{"kind", layer.kind->name}, {"machine", machine->name}, {"state", state}, {"agents", agents}}));
+      if (!column) continue;
+      std::vector<std::int64_t> agents(column->texts.size());
+      for (std::size_t row = 0; row < layer.state.rows; ++row) agents[column->integers[row]] += !column->missing[row];
+      for (std::size_t state = 0; state < agents.size(); ++state)
+        if (agents[state] > 0)
+          states.push_back(Json::object({{"kind", layer.kind->name},
+                                         {"machine", machine->name},
+                                         {"state", column->texts[state]},
+                                         {"agents", agents[state]}}));
     }
   }
   return Json::array(states);
 }
 
 /// Code that several kinds share has a point for each, and these are added up.
-Json countsOf(run::Session& session) {
+Json countsOf(const model::Model& model, const std::vector<simulation::Count>& counts) {
   using Form = simulation::Point::Form;
   std::map<std::tuple<FileId, std::uint32_t, std::uint32_t, Form>, simulation::Count> sums;
-  for (const simulation::Count& count : session.simulation().counts()) {
+  for (const simulation::Count& count : counts) {
     const simulation::Point& point = *count.point;
     if (point.form != Form::Node && point.form != Form::Edge && point.form != Form::Transition) continue;
     simulation::Count& sum = sums[{point.range.file, point.range.begin, point.range.end, point.form}];
     sum = {&point, sum.all + count.all, sum.followed + count.followed};
   }
-  const std::vector<const SourceFile*>& files = session.prepared()->model->files;
+  const std::vector<const SourceFile*>& files = model.files;
   TerminalRenderer renderer(files);
   return arrayOf(sums, [&](const auto& entry) {
     const simulation::Point& point = *entry.second.point;
@@ -182,9 +190,11 @@ Json valuesOf(run::Session& session, const NamedAgent& agent) {
   });
 }
 
-Json::Members frameOf(run::Session& session, const JsonFields& request, const std::optional<NamedAgent>& followed) {
+Json::Members frameOf(run::Session& session, const run::SampledCounts& counts, const JsonFields& request,
+                      const std::optional<NamedAgent>& followed) {
   const run::PreparedModel& prepared = *session.prepared();
-  const std::vector<simulation::Layer> layers = session.simulation().layers(session.engine());
+  const std::vector<simulation::Layer> layers =
+      session.simulation().layers(session.engine(), run::columnsToDraw(*prepared.model));
   const std::optional<data::Lattice> lattice = session.simulation().lattice();
   std::optional<run::View> view;
   std::vector<PictureLayer> picture;
@@ -198,7 +208,8 @@ Json::Members frameOf(run::Session& session, const JsonFields& request, const st
           {"layers", arrayOf(picture, layerOf)},
           {"followed", followed ? followedOf(session, *followed, layers, lattice, view) : Json()},
           {"states", statesOf(layers)},
-          {"counts", countsOf(session)}};
+          {"counts", countsOf(*prepared.model, counts.counts(session))},
+          {"estimated", Json::boolean(!counts.areExact())}};
 }
 
 }  // namespace muster::cli

@@ -44,7 +44,7 @@ std::vector<const Node*> forwardOrder(Graph& graph, const Node* start) {
 
 /// Where following an edge leads: while edges are counted, that is by way of its count.
 ir::Label labelAfter(Frame& frame, Graph& graph, const Edge& edge) {
-  if (!frame.context.instruments.counts) return graph[edge.to].label;
+  if (!frame.context.options.counts) return graph[edge.to].label;
   const ir::Label counting = newLabel(), around = newLabel();
   jump(around);
   placeLabel(counting);
@@ -70,6 +70,16 @@ void lowerDecision(Frame& frame, Graph& graph, const Node& node) {
   jump(labels[0]);
 }
 
+void lowerAction(Frame& frame, Graph& graph, const Node& node) {
+  const Edge& edge = *graph[&node].edges.front();
+  // An agent that removes itself in the last action has come to the end too.
+  const bool last = edge.to->role == Node::Role::End;
+  if (last) countPoint(frame, runtime::Point::Form::Edge, edge.range);
+  frame.isInNode = true;
+  lowerBlock(frame, node.action);
+  jump(last ? graph[edge.to].label : labelAfter(frame, graph, edge));
+}
+
 }  // namespace
 
 void lowerActivity(Frame& frame, const model::Activity& activity) {
@@ -88,9 +98,7 @@ void lowerActivity(Frame& frame, const model::Activity& activity) {
     if (node->role == Node::Role::Decision) {
       lowerDecision(frame, graph, *node);
     } else {
-      frame.isInNode = true;
-      lowerBlock(frame, node->action);
-      jump(labelAfter(frame, graph, *vertex.edges.front()));
+      lowerAction(frame, graph, *node);
     }
   }
   --Builder::current().nesting;

@@ -248,7 +248,7 @@ void writeAttribute(Frame& frame, const Instance& agent, const Attribute& attrib
   const Column& column = attributeColumn(context, *agent.population, attribute, part);
   const Scalars words = toStored(allowed);
   noteWidthNeeded(context, attribute, column, words[0].interval);
-  const auto& watched = context.instruments.watchedAttributes;
+  const auto& watched = context.options.watchedAttributes;
   Scalar changes = false;
   for (int word = 0; word < column.words && std::find(watched.begin(), watched.end(), &attribute) != watched.end();
        ++word)

@@ -53,12 +53,14 @@ Value callRoutine(Frame& caller, const Instance& receiver, const Part* part, Rou
   const Key variant{
       {}, part, caller.together, Word(receiver.population->number) << 3 | Word(inland) << 2 | Word(identity)};
   const auto write = [&context, population = receiver.population, identity, inland, part, together = caller.together,
-                      types, world, body = std::move(routine.body)](const Scalars& parameters) {
+                      types, world, counted = routine.counted,
+                      body = std::move(routine.body)](const Scalars& parameters) {
     Frame frame{context,
                 {population, world ? Scalar(0) : assume(parameters[0], 0, INT32_MAX), identity, inland},
                 part,
                 together};
     frame.depth = callDepth(context);
+    if (context.options.armed && counted) countPass(frame);
     body(frame, valuesFrom(context, types, std::span(parameters).subspan(world ? 0 : 1)));
   };
   const ir::FunctionId function = context.function(routine.key, variant, shape, write);

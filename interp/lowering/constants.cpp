@@ -1,6 +1,8 @@
 // Params and consts: folded into the code where they can be, and otherwise evaluated once into globals.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "interp/lowering/attributes.hpp"
 #include "interp/lowering/code.hpp"
 #include "interp/lowering/features.hpp"
@@ -29,10 +31,11 @@ Address wordOf(Context& context, const Constant& constant, std::size_t word) {
 
 /// Of a param that an experiment sets anew for each run.
 std::optional<Value> givenValue(Context& context, const Constant& constant) {
-  const auto found = context.instruments.variables.find(&constant);
-  if (found == context.instruments.variables.end()) return std::nullopt;
+  if (std::ranges::count(context.options.variables, &constant) == 0) return std::nullopt;
   const bool real = constant.type->kind == model::TypeKind::Real;
-  return Value{constant.type, {load(context.globalAt(found->second, real ? ir::Width::Real64 : ir::Width::Int64))}};
+  return Value{
+      constant.type,
+      {load(context.globalAt(context.global({"variable", &constant}), real ? ir::Width::Real64 : ir::Width::Int64))}};
 }
 
 Value checkedValue(Frame& frame, const Constant& constant) {

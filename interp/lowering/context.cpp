@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "interp/lowering/lower.hpp"
 #include "interp/lowering/values.hpp"
 #include "lang/semantics/hierarchy.hpp"
 
@@ -45,16 +46,16 @@ bool Plan::takeChange() {
 }
 
 Context::Context(const model::Model& model, analysis::EffectAnalysis& effects, const data::Inputs& inputs,
-                 const primitives::Library* library, const std::vector<std::string>& disabledPasses, Plan& plan,
-                 ir::Program& program, runtime::Layout& layout)
+                 const primitives::Library* library, const Options& options, Plan& plan, Lowered& lowered)
     : model(model),
       effects(effects),
       inputs(inputs),
       library(library),
+      options(options),
       plan(plan),
-      program(program),
-      layout(layout),
-      disabledPasses_(disabledPasses) {
+      lowered(lowered),
+      program(lowered.program),
+      layout(lowered.layout) {
   layout.globals.resize(runtime::FixedGlobalCount);
   const auto add = [&](const model::Kind* kind) {
     const Population& added = populations.emplace_back(Population{int(populations.size()), kind, partsOf(model, kind)});
@@ -69,9 +70,7 @@ Context::Context(const model::Model& model, analysis::EffectAnalysis& effects, c
   }
 }
 
-bool Context::uses(std::string_view pass) const {
-  return std::find(disabledPasses_.begin(), disabledPasses_.end(), pass) == disabledPasses_.end();
-}
+bool Context::uses(std::string_view pass) const { return std::ranges::count(options.disabledPasses, pass) == 0; }
 
 const std::vector<const Population*>& Context::populationsOf(const model::Kind* kind) { return populationsOf_[kind]; }
 

@@ -12,6 +12,7 @@
 
 #include "interp/data/inputs.hpp"
 #include "interp/lowering/builder.hpp"
+#include "interp/lowering/options.hpp"
 #include "interp/runtime/layout.hpp"
 #include "interp/runtime/points.hpp"
 #include "interp/runtime/thread.hpp"
@@ -88,29 +89,22 @@ struct Value {
 /// A fault that shows only once params and data are known.
 using LoweringError = data::InputError;
 
-/// What a run may be asked for, beyond its results.
-struct Instruments {
-  bool restores = false, inspects = false, counts = false, debugging = false;
-  std::vector<const model::Attribute*> watchedAttributes;
-  std::deque<runtime::Point>*stops = nullptr, *counted = nullptr;
-  std::map<const model::Constant*, int> variables;  ///< The params that each run gives, and their globals.
-  int unknownRadii = 0;
-};
+struct Lowered;
 
 class Context {
  public:
   Context(const model::Model& model, analysis::EffectAnalysis& effects, const data::Inputs& inputs,
-          const primitives::Library* library, const std::vector<std::string>& disabledPasses, Plan& plan,
-          ir::Program& program, runtime::Layout& layout);
+          const primitives::Library* library, const Options& options, Plan& plan, Lowered& lowered);
 
   const model::Model& model;
   analysis::EffectAnalysis& effects;
   const data::Inputs& inputs;
   const primitives::Library* const library;
+  const Options& options;
   Plan& plan;
+  Lowered& lowered;
   ir::Program& program;
   runtime::Layout& layout;
-  Instruments instruments;
   std::deque<Population> populations;  ///< The world, then as declared.
 
   /// Whether an optimisation, named as for `--disable-pass`, is on.
@@ -196,7 +190,6 @@ class Context {
   static std::optional<Scalars> foldHost(abi::Function function, const Scalars& arguments,
                                          const std::vector<ir::Type>& results);
 
-  const std::vector<std::string>& disabledPasses_;
   std::unordered_map<const model::Kind*, std::vector<const Population*>> populationsOf_;
   std::map<Key, ir::RegionId> regions_;
   std::map<Key, int> globals_;

@@ -309,8 +309,8 @@ std::optional<Value> Fusion::reduce(Frame& frame, const Expr& query) {
 bool Fusion::reduce(Frame& frame, const model::Statement& loop) {
   Tallies tallies(frame.context, loop);
   // A debugger must be able to stop in the body.
-  if (!frame.context.uses("lanes") || frame.context.instruments.debugging || !tallies.collect(loop.body, loop.value) ||
-      tallies.found.empty())
+  if (!frame.context.uses("lanes") || frame.context.options.debugging || !frame.context.options.traps.empty() ||
+      !tallies.collect(loop.body, loop.value) || tallies.found.empty())
     return false;
   Fusion alone(frame);
   std::vector<Reduction> reductions;

@@ -171,7 +171,7 @@ void declareRestoring(Context& context, Lowered& lowered) {
 
 void declareLooking(Context& context, Lowered& lowered) {
   for (const Population& population : context.populations) {
-    if (context.instruments.inspects) lowered.inspections.push_back(declareInspection(context, population));
+    if (context.options.inspects) lowered.inspections.push_back(declareInspection(context, population));
     runtime::Point& console = lowered.consoles.emplace_back();
     for (std::size_t watch = 0; watch < context.model.watches.size(); ++watch)
       if (const auto function = declareWatch(context, watch, population, nullptr, {}, true))
@@ -185,18 +185,13 @@ Lowered lowerModel(const model::Model& model, const data::Inputs& inputs, const 
                    Options options) {
   analysis::EffectAnalysis effects(model);
   Plan plan;
-  // Restored values may be wider than any that this model's code can store.
-  if (options.restores) options.disabledPasses.emplace_back("narrow-storage");
   for (int round = 0;; ++round) {
     if (round == kRoundsWithNarrowStorage) options.disabledPasses.emplace_back("narrow-storage");
     Lowered lowered;
-    Context context(model, effects, inputs, library, options.disabledPasses, plan, lowered.program, lowered.layout);
-    context.instruments = {options.restores,          options.inspects,    options.counts,       options.debugging,
-                           options.watchedAttributes, lowered.stops.get(), lowered.counted.get()};
-    for (const model::Constant* variable : options.variables) {
-      const int global = context.instruments.variables[variable] = context.global({"variable", variable});
-      lowered.variables.emplace_back(global, variable->type->kind == model::TypeKind::Real);
-    }
+    Context context(model, effects, inputs, library, options, plan, lowered);
+    for (const model::Constant* variable : options.variables)
+      lowered.variables.emplace_back(context.global({"variable", variable}),
+                                     variable->type->kind == model::TypeKind::Real);
     measureSpace(context);
     const auto entry = [&](std::string_view name, std::vector<ir::Type> results, const Code& body) {
       return context.function({name}, {}, {std::string(name), {}, std::move(results), true},
@@ -206,12 +201,11 @@ Lowered lowerModel(const model::Model& model, const data::Inputs& inputs, const 
     lowered.step = entry("clock", {}, [&] { lowerStep(context); });
     lowered.until = entry("until", {ir::Type::Int}, [&] { lowerUntil(context); });
     lowered.stop = entry("end of the run", {}, [&] { lowerStop(context); });
-    declareOutputs(context, options, lowered);
+    declareOutputs(context);
     if (options.restores) declareRestoring(context, lowered);
     declareLooking(context, lowered);
     context.writeDeclaredFunctions();
     lowered.state = describeState(context);
-    lowered.unknownRadii = context.instruments.unknownRadii;
     if (!plan.takeChange()) return lowered;
   }
 }

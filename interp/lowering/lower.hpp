@@ -5,6 +5,7 @@
 
 #include "interp/data/inputs.hpp"
 #include "interp/ir/program.hpp"
+#include "interp/lowering/options.hpp"
 #include "interp/lowering/state.hpp"
 #include "interp/runtime/layout.hpp"
 #include "interp/runtime/points.hpp"
@@ -16,17 +17,6 @@ namespace muster::lowering {
 inline constexpr std::array<std::string_view, 10> kPassNames{
     "narrow-storage", "lanes",        "fuse-queries", "unroll-neighbours", "inland-cells",
     "climb-cells",    "swap-columns", "stream-sets",  "prefetch",          "threads"};
-
-struct Options {
-  std::vector<std::pair<const model::Kind*, const model::Symbol*>> recordings;
-  bool pictures = false;
-  std::vector<std::string> disabledPasses;
-  bool restores = false, inspects = false, counts = false, debugging = false;
-  std::vector<const model::Attribute*> watchedAttributes;
-  std::vector<const model::Constant*> variables;
-  const model::Expr* goal = nullptr;
-  const model::Verification* verification = nullptr;
-};
 
 /// A column of results. Its function gives a list with an element for each row.
 struct Output {
@@ -61,6 +51,7 @@ struct Lowered {
   std::vector<SavedPopulation> state;
   std::unique_ptr<std::deque<runtime::Point>> stops = std::make_unique<std::deque<runtime::Point>>();
   std::unique_ptr<std::deque<runtime::Point>> counted = std::make_unique<std::deque<runtime::Point>>();
+  ir::RegionId countsRegion = 0;
   /// By population: the function that shows an agent, and a point that holds the watches that have no place.
   std::vector<ir::FunctionId> inspections;
   std::vector<runtime::Point> consoles;
@@ -72,6 +63,6 @@ Lowered lowerModel(const model::Model& model, const data::Inputs& inputs, const 
 
 class Context;
 /// outputs.cpp
-void declareOutputs(Context& context, const Options& options, Lowered& lowered);
+void declareOutputs(Context& context);
 
 }  // namespace muster::lowering

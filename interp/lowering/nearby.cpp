@@ -2,6 +2,7 @@
 
 #include "interp/lowering/containers.hpp"
 #include "interp/lowering/indexes.hpp"
+#include "interp/lowering/lower.hpp"
 #include "interp/lowering/vacancies.hpp"
 #include "interp/runtime/shapes.hpp"
 
@@ -98,7 +99,7 @@ void forEachBucket(Context& context, const Index& index, const Reach& reach, boo
 
 const Index& openBuckets(Frame& frame, const Population& population, Scalar radius) {
   const bool fixed = radius.isConstant() && toReal(radius).real() < 0x1p100;
-  frame.context.instruments.unknownRadii += !fixed;
+  frame.context.lowered.unknownRadii += !fixed;
   return openIndex(frame, population, Form::Buckets, fixed ? toReal(radius).real() : 0);
 }
 

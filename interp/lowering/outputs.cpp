@@ -173,11 +173,11 @@ Output goalOutput(Context& context, const model::Expr& goal) {
   return output;
 }
 
-OutputTable probeTable(Context& context, const Options& options, const Kind* kind) {
+OutputTable probeTable(Context& context, const Kind* kind) {
   const Rows rows = rowsOf(context, kind);
   OutputTable table{kind};
   std::vector<const model::Symbol*> recorded;
-  for (const auto& [owner, member] : options.recordings)
+  for (const auto& [owner, member] : context.options.recordings)
     if (owner == kind) recorded.push_back(member);
   if (kind->probes.empty() && recorded.empty()) return table;
   if (kind->role != Kind::Role::World) {
@@ -267,7 +267,9 @@ OutputTable showTable(Context& context, const Population& population) {
 
 }  // namespace
 
-void declareOutputs(Context& context, const Options& options, Lowered& lowered) {
+void declareOutputs(Context& context) {
+  const Options& options = context.options;
+  Lowered& lowered = context.lowered;
   const model::Model& model = context.model;
   for (const model::Constant* constant : model.constants) {
     if (!constant->parameter) continue;
@@ -275,11 +277,11 @@ void declareOutputs(Context& context, const Options& options, Lowered& lowered) 
         declareColumn(context, rowsOf(context, model.world), std::string(constant->name), constant->type,
                       [constant](Frame& frame) { return readConstant(frame, *constant); }));
   }
-  lowered.probes.push_back(probeTable(context, options, model.world));
+  lowered.probes.push_back(probeTable(context, model.world));
   if (options.goal) lowered.probes[0].columns.push_back(goalOutput(context, *options.goal));
   for (const Kind* kind : model.kinds) {
     if (kind == model.world) continue;
-    if (OutputTable table = probeTable(context, options, kind); !table.columns.empty())
+    if (OutputTable table = probeTable(context, kind); !table.columns.empty())
       lowered.probes.push_back(std::move(table));
   }
   if (!options.pictures) return;

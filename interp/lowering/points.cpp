@@ -6,6 +6,7 @@
 #include "interp/lowering/containers.hpp"
 #include "interp/lowering/inspect.hpp"
 #include "interp/lowering/lifecycle.hpp"
+#include "interp/lowering/lower.hpp"
 #include "interp/lowering/stereotypes.hpp"
 #include "interp/runtime/call_stack.hpp"
 #include "lang/semantics/hierarchy.hpp"
@@ -15,6 +16,10 @@ namespace {
 
 using Form = runtime::Point::Form;
 using Locals = std::vector<const model::Local*>;
+
+/// About a tenth of a second on the VM.
+constexpr Word kPassesOfALongTurn = 10'000'000;
+constexpr Word kTurnsBetweenPauses = 512;
 
 Address wordAt(Context& context, Scalar words, int place) {
   return {words, place, ir::Width::Int64, context.region({"call stack"})};
@@ -59,6 +64,45 @@ bool needsOtherLocals(const model::Watch& watch, const Locals& locals) {
                      [&](const model::Statement* each) { return anyPart(*each, isOther); });
 }
 
+const model::Kind& kindOf(const Context& context, const model::Watch& watch) {
+  return watch.kind ? *watch.kind : *context.model.world;
+}
+
+bool hasMeaning(const Context& context, const model::Watch& watch, const Population& population, const Part* part,
+                const Locals& locals) {
+  const model::Kind* kind = &kindOf(context, watch);
+  const bool fits = kind->role == model::Kind::Role::Stereotype
+                        ? part && model::isA(part->application->stereotype, kind)
+                        : model::isA(population.kind, kind);
+  return watch.error.empty() && fits && !needsOtherLocals(watch, locals);
+}
+
+/// Whether a condition can be tested amid the model's code. A draw or a search would change the run.
+bool canBeCompiledIn(Frame& frame, const model::Watch& condition) {
+  Context& context = frame.context;
+  if (!hasMeaning(context, condition, *frame.self.population, frame.part, frame.inScope) ||
+      condition.value->type->kind != model::TypeKind::Bool)
+    return false;
+  const analysis::Effects effects = context.effects.of(*condition.value, kindOf(context, condition));
+  return !effects.draws && !effects.logs && !effects.callsFreeActions && effects.follows.empty() &&
+         (effects.queries.empty() || effects.locates.empty());
+}
+
+Scalar isArmed(Context& context) {
+  return load({context.addressOf(context.options.armed), 0, ir::Width::Int64, context.region({"constants"}, true)}) !=
+         0;
+}
+
+/// It may hold where the debugger then finds no reason to stop, but never the other way round.
+Scalar springs(Frame& frame, const Trap& trap) {
+  Context& context = frame.context;
+  if (!trap.attribute.empty()) return idOf(context, frame.self) == trap.agent;
+  if (!trap.condition || !canBeCompiledIn(frame, context.model.watches[*trap.condition])) return true;
+  // Like a watch, it is outside any `together` phase.
+  Frame aside{context, {frame.self.population, frame.self.slot}, frame.part, nullptr, frame.constants, frame.variables};
+  return lower(aside, *context.model.watches[*trap.condition].value).scalar();
+}
+
 void show(Context& context, std::string name, const Value& value) {
   const model::Type* type = value.type;
   context.readOnlyHost<runtime::showValue>(
@@ -89,17 +133,21 @@ void showMembers(Frame& frame, const model::Kind* kind, const std::string& prefi
 }  // namespace
 
 Scalar callDepth(Context& context) {
-  return context.instruments.debugging ? context.loadGlobal(runtime::CallDepth) : Scalar(0);
+  return context.options.debugging ? context.loadGlobal(runtime::CallDepth) : Scalar(0);
 }
 
 void setCallDepth(Context& context, Scalar depth) {
-  if (context.instruments.debugging) context.storeGlobal(runtime::CallDepth, depth);
+  if (context.options.debugging) context.storeGlobal(runtime::CallDepth, depth);
 }
 
 void reachPoint(Frame& frame, Form form, SourceRange range, const model::Symbol* symbol) {
   Context& context = frame.context;
-  if (!context.instruments.debugging || range.end == 0) return;
-  runtime::Point& point = addPoint(frame, *context.instruments.stops, form, range, symbol);
+  if (range.end == 0) return;
+  for (const Trap& trap : context.options.traps)
+    if (form == Form::Change ? trap.attribute == symbol->name : trap.place == range)
+      when(isArmed(context), [&] { failIf(springs(frame, trap), "a breakpoint may be here"); });
+  if (!context.options.debugging) return;
+  runtime::Point& point = addPoint(frame, *context.lowered.stops, form, range, symbol);
   point.locals = frame.inScope;
   bool assigns = false;
   for (std::size_t number = 0; number < context.model.watches.size(); ++number) {
@@ -122,31 +170,41 @@ void reachPoint(Frame& frame, Form form, SourceRange range, const model::Symbol*
   });
 }
 
+void offeringPauses(Context& context, Scalar begin, Scalar end, const std::function<void(Scalar, Scalar)>& takeTurns) {
+  if (!context.options.armed) return takeTurns(begin, end);
+  const auto takeSome = [&](Scalar first) {
+    context.readOnlyHost<runtime::announceProgress>();
+    takeTurns(assume(first, 0, INT32_MAX), assume(minimum(first + kTurnsBetweenPauses, end), 0, INT32_MAX));
+  };
+  forRange(begin, end, takeSome, kTurnsBetweenPauses);
+}
+
+void trapLongTurn(Context& context, Scalar passes) {
+  rarely(passes > kPassesOfALongTurn, [&] { failIf(isArmed(context), "this turn is long"); });
+}
+
 void countPoint(Frame& frame, Form form, SourceRange range, const model::Symbol* symbol) {
   Context& context = frame.context;
-  if (!context.instruments.counts) return;
-  const auto number = Word(context.instruments.counted->size());
-  addPoint(frame, *context.instruments.counted, form, range, symbol);
-  const auto add = [&](Word place) {
-    const Address count{load(context.activation(offsetof(runtime::Activation, counts))), place, ir::Width::Int64,
-                        context.region({"counts"})};
-    store(count, load(count) + 1);
-  };
-  add(2 * number);
-  rarely(context.loadGlobal(runtime::FollowedPopulation) == frame.self.population->number + 1, [&] {
-    when(idOf(context, frame.self) == context.loadGlobal(runtime::FollowedId), [&] { add(2 * number + 1); });
-  });
+  if (!context.options.counts) return;
+  const auto number = Word(context.lowered.counted->size());
+  addPoint(frame, *context.lowered.counted, form, range, symbol);
+  // With no branch, all of this is dead code once the store is taken out.
+  const Scalar followed = (context.loadGlobal(runtime::FollowedPopulation) == frame.self.population->number + 1) &
+                          (idOf(context, frame.self) == context.loadGlobal(runtime::FollowedId));
+  context.lowered.countsRegion = context.region({"counts"});
+  const Address count{load(context.activation(offsetof(runtime::Activation, counts))),
+                      followed,
+                      ir::Width::Int64,
+                      context.lowered.countsRegion,
+                      0,
+                      int(2 * number * sizeof(Word))};
+  store(count, load(count) + 1);
 }
 
 std::optional<ir::FunctionId> declareWatch(Context& context, std::size_t number, const Population& population,
                                            const Part* part, const Locals& locals, bool anywhere) {
   const model::Watch& watch = context.model.watches[number];
-  const model::Kind* kind = watch.kind ? watch.kind : context.model.world;
-  const bool fits = kind->role == model::Kind::Role::Stereotype
-                        ? part && model::isA(part->application->stereotype, kind)
-                        : model::isA(population.kind, kind);
-  if (!watch.error.empty() || anywhere == watch.place.has_value() || !fits || needsOtherLocals(watch, locals))
-    return std::nullopt;
+  if (anywhere == watch.place.has_value() || !hasMeaning(context, watch, population, part, locals)) return std::nullopt;
   const auto body = [&context, &watch, &population, part, locals](const Scalars& given) {
     Frame frame{context, {&population, assume(load(wordAt(context, given[0], 0)), 0, INT32_MAX)}, part};
     frame.depth = callDepth(context);

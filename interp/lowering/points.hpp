@@ -1,4 +1,4 @@
-// The code that a debugger, a profiler and a live diagram need. None is emitted unless the Instruments ask for it.
+// The code that a debugger, a profiler and a live diagram need. None is emitted unless the Options ask for it.
 #pragma once
 
 #include "interp/lowering/values.hpp"
@@ -9,6 +9,10 @@ namespace muster::lowering {
 /// Lets a debugger stop here.
 void reachPoint(Frame& frame, runtime::Point::Form form, SourceRange range, const model::Symbol* symbol = nullptr);
 void countPoint(Frame& frame, runtime::Point::Form form, SourceRange range, const model::Symbol* symbol = nullptr);
+/// Emits a range of turns. With traps it is cut into pieces, between which the debugger hears from its editor.
+void offeringPauses(Context& context, Scalar begin, Scalar end, const std::function<void(Scalar, Scalar)>& takeTurns);
+/// With traps, leaves to the debugger a turn that has passed through too many loops and calls, as it may be endless.
+void trapLongTurn(Context& context, Scalar passes);
 /// The depth of the call that is starting, or 0.
 Scalar callDepth(Context& context);
 /// Gives the next call that depth.

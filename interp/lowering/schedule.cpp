@@ -114,11 +114,12 @@ std::vector<Scalar> countsOf(Context& context, const std::vector<Cast>& cast) {
 ir::FunctionId declareRange(Context& context, const Phase& phase, const std::vector<Cast>& cast, std::size_t place) {
   const bool firstTurn = std::ranges::find(cast, cast[place].population, &Cast::population) == cast.begin() + place;
   const auto body = [&context, &phase, own = cast[place], firstTurn](const Scalars& given) {
-    forEachSlot(context, *own.population, assume(given[1], 0, INT32_MAX), assume(given[2], 0, INT32_MAX),
-                [&](const Instance& agent) {
-                  if (firstTurn) restoreOwnRows(context, phase, agent);
-                  activate(context, phase, own, given[0], agent.slot, agent.inland);
-                });
+    const auto takeTurn = [&](const Instance& agent) {
+      if (firstTurn) restoreOwnRows(context, phase, agent);
+      activate(context, phase, own, given[0], agent.slot, agent.inland);
+    };
+    offeringPauses(context, assume(given[1], 0, INT32_MAX), assume(given[2], 0, INT32_MAX),
+                   [&](Scalar begin, Scalar end) { forEachSlot(context, *own.population, begin, end, takeTurn); });
   };
   return context.function({"range", &phase, nullptr, Word(place)}, {}, {"phase", {3, ir::Type::Int}, {}, true}, body);
 }
@@ -226,8 +227,10 @@ void runShuffled(Context& context, const Phase& phase, const std::vector<Cast>& 
   const Scalar total = shuffle.startOf(cast.size());
   context.storeGlobal(shuffle.order, context.host<runtime::shuffledOrder>({streamFor(key, "order"), total})[0]);
   const auto body = [shuffle](const Scalars& given) {
-    if (shuffle.cast.size() > Context::kBatch) return shuffle.runMany(given[0], given[1], given[2]);
-    shuffle.runFew(given[0], given[1], given[2]);
+    offeringPauses(shuffle.context, given[1], given[2], [&](Scalar begin, Scalar end) {
+      if (shuffle.cast.size() > Context::kBatch) return shuffle.runMany(given[0], begin, end);
+      shuffle.runFew(given[0], begin, end);
+    });
   };
   context.host<runtime::runInParts>(
       {context.function({"shuffled", &phase}, {}, {"phase", {3, ir::Type::Int}, {}, true}, body), key, 0, total});

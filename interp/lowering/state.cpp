@@ -70,7 +70,7 @@ SavedMembers describeMembers(Context& context, const Population& population, con
     const MachineColumns columns = columnsOfMachine(frame, *machine);
     saved.machines.push_back(
         {machine, rowsOf(*columns.state), columns.timers ? rowsOf(*columns.timers) : RowLayout{},
-         context.instruments.restores ? rowsOf(restartColumn(context, population, part, *machine)) : RowLayout{},
+         context.options.restores ? rowsOf(restartColumn(context, population, part, *machine)) : RowLayout{},
          columns.timerOfRule});
   }
   return saved;

@@ -33,6 +33,7 @@ void lowerAssignment(Frame& frame, const Statement& statement) {
 }
 
 void lowerLoopBody(Frame& frame, model::Block body, ir::Label end) {
+  if (frame.context.options.armed) countPass(frame);
   frame.loops.push_back({newLabel(), end});
   lowerBlock(frame, body);
   placeLabel(frame.loops.back().next);
@@ -205,6 +206,7 @@ void countPass(Frame& frame) {
   const Address passes = frame.context.activation(offsetof(runtime::Activation, passes));
   const Scalar now = load(passes) + 1;
   store(passes, now);
+  if (frame.context.options.armed) return trapLongTurn(frame.context, now);
   failIf(now > kPassesInATurn, "this loop seems endless: one turn has passed through loops over a billion times");
 }
 

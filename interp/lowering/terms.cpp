@@ -146,7 +146,7 @@ Job termsJob(Frame& frame, const Expr& query) {
 }
 
 bool mayShare(Context& context, const Expr& code, const model::Kind& self) {
-  if (context.instruments.debugging || !context.uses("threads")) return false;
+  if (context.options.debugging || !context.uses("threads")) return false;
   const analysis::Effects effects = context.effects.of(code, self);
   return !effects.draws && !effects.logs && !effects.callsFreeActions && !effects.changesState();
 }

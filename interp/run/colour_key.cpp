@@ -15,15 +15,15 @@ constexpr std::size_t kMostNames = 4;
 
 }  // namespace
 
-ColourKey::ColourKey(const model::Model& model, const simulation::Layer& layer, const model::Expr& colour) {
-  const analysis::Effects effects = analysis::EffectAnalysis(model).of(colour, *layer.kind);
-  if (effects.readsOwn.size() != 1 || !effects.readsOthers.empty()) return;
-  cause_ = findColumn(layer.state, (*effects.readsOwn.begin())->name);
+std::string_view causeOf(const model::Model& model, const model::Kind& kind, const model::Expr& colour) {
   // An attribute that holds the colour itself explains nothing.
-  const bool isColour = colour.op == model::Op::Attribute ||
-                        (colour.op == model::Op::Convert && colour.operands[0]->op == model::Op::Attribute);
-  if (isColour) cause_ = nullptr;
+  if ((colour.op == model::Op::Convert ? *colour.operands[0] : colour).op == model::Op::Attribute) return {};
+  const analysis::Effects effects = analysis::EffectAnalysis(model).of(colour, kind);
+  return effects.readsOwn.size() == 1 && effects.readsOthers.empty() ? (*effects.readsOwn.begin())->name : "";
 }
+
+ColourKey::ColourKey(const model::Model& model, const simulation::Layer& layer, const model::Expr& colour)
+    : cause_(findColumn(layer.state, causeOf(model, *layer.kind, colour))) {}
 
 std::optional<std::string> ColourKey::title() const { return cause_ ? std::optional(cause_->name) : std::nullopt; }
 

@@ -8,11 +8,13 @@
 
 namespace muster::run {
 
+/// The name of the attribute or machine on which a colour depends, if it depends on just one.
+std::string_view causeOf(const model::Model& model, const model::Kind& kind, const model::Expr& colour);
+
 class ColourKey {
  public:
   ColourKey(const model::Model& model, const simulation::Layer& layer, const model::Expr& colour);
 
-  /// The attribute or machine on which the colour depends, if it depends on just one.
   std::optional<std::string> title() const;
   void note(std::string_view colour, std::size_t row);
   /// Each label with its colour: the values that gave it, or else how many have it. Too many are sampled evenly.

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 #include <unordered_map>
+#include <utility>
 
 #include "interp/run/colour_key.hpp"
 #include "interp/run/history.hpp"
@@ -48,6 +49,8 @@ const model::Expr* shownAs(const model::Kind& kind, std::string_view tag) {
   return found;
 }
 
+bool canColourCells(const Column& column) { return isNumeric(column) || column.type == Column::Type::Enum; }
+
 /// Gives each member of a layer its place in the palette, and fills the legend with the colours that are asked for.
 class Colouring {
  public:
@@ -68,9 +71,7 @@ class Colouring {
       if (computed_) picture.legend.title = key_->title().value_or(textOf(*colour));
     }
     if (!colour_ && !value_ && layer.kind->role == Role::Cell) {
-      const auto first = std::ranges::find_if(layer.state.columns, [](const Column& column) {
-        return isNumeric(column) || column.type == Column::Type::Enum;
-      });
+      const auto first = std::ranges::find_if(layer.state.columns, canColourCells);
       if (first != layer.state.columns.end()) value_ = &*first;
       if (value_) picture.legend.title = value_->name;
     }
@@ -219,17 +220,19 @@ template <class BoundsOf>
 std::vector<std::size_t> rowsToDraw(const Layer& layer, const View& view, PictureLayer& picture,
                                     const BoundsOf& boundsOf) {
   const double margin = kMargin / view.scale;
-  std::vector<std::size_t> rows;
-  for (std::size_t row = 0; row < layer.state.rows; ++row) {
+  const auto isInView = [&](std::size_t row) {
     const std::optional<data::Box> box = boundsOf(row);
-    if (box && box->east >= view.box.west - margin && box->west <= view.box.east + margin &&
-        box->north >= view.box.south - margin && box->south <= view.box.north + margin)
-      rows.push_back(row);
-  }
-  picture.stride = std::max<std::int64_t>(std::int64_t((rows.size() + kMaxMarks - 1) / kMaxMarks), 1);
+    return box && box->east >= view.box.west - margin && box->west <= view.box.east + margin &&
+           box->north >= view.box.south - margin && box->south <= view.box.north + margin;
+  };
+  std::size_t inView = 0;
+  for (std::size_t row = 0; row < layer.state.rows; ++row) inView += isInView(row);
+  picture.stride = std::max<std::int64_t>(std::int64_t((inView + kMaxMarks - 1) / kMaxMarks), 1);
   const Column& ids = *findColumn(layer.state, "id");
   const std::uint64_t limit = UINT64_MAX / picture.stride;
-  std::erase_if(rows, [&](std::size_t row) { return ir::mix(ids.integers[row]) > limit; });
+  std::vector<std::size_t> rows;
+  for (std::size_t row = 0; row < layer.state.rows; ++row)
+    if (ir::mix(ids.integers[row]) <= limit && isInView(row)) rows.push_back(row);
   return rows;
 }
 
@@ -305,6 +308,22 @@ std::string_view paletteColour(std::size_t place) {
   constexpr std::string_view kColours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                                            "#e69f00", "#56b4e9", "#000000", "#f0e442"};
   return kColours[place % std::size(kColours)];
+}
+
+simulation::ColumnChoice columnsToDraw(const model::Model& model) {
+  std::map<const model::Kind*, std::vector<std::string_view>> names;
+  for (const model::Kind* kind : model.kinds) {
+    std::vector<std::string_view>& own = names[kind] = {"id", "position", "shape", "source", "target"};
+    for (const model::Machine* machine : model::allMembers(kind, &model::Kind::machines)) own.push_back(machine->name);
+    if (const model::Expr* value = shownAs(*kind, "value"); value && value->op == model::Op::Attribute)
+      own.push_back(value->symbol->name);
+    if (const model::Expr* colour = shownAs(*kind, "colour")) own.push_back(causeOf(model, *kind, *colour));
+  }
+  const bool cellsAreShown = model.cell && (shownAs(*model.cell, "value") || shownAs(*model.cell, "colour"));
+  return [names, cellsAreColoured = cellsAreShown](const model::Kind& kind, const Column& column) mutable {
+    return (kind.role == Role::Cell && canColourCells(column) && !std::exchange(cellsAreColoured, true)) ||
+           std::ranges::count(names[&kind], column.name) > 0;
+  };
 }
 
 std::vector<PictureLayer> pictureOf(const model::Model& model, std::span<const Layer> layers,

@@ -81,6 +81,9 @@ struct PictureLayer {
 std::vector<PictureLayer> pictureOf(const model::Model& model, std::span<const simulation::Layer> layers,
                                     const data::Lattice& lattice, const View& view);
 
+/// Chooses the columns that a picture needs, and the machines, since reading the others can take longer than drawing.
+simulation::ColumnChoice columnsToDraw(const model::Model& model);
+
 /// Okabe and Ito's colours, which colour-blind readers can tell apart. They repeat after eight.
 std::string_view paletteColour(std::size_t place);
 

@@ -54,6 +54,13 @@ PreparedModel::PreparedModel(std::shared_ptr<const model::Model> checked, const 
       compiled(std::make_unique<simulation::CompiledModel>(*model, inputs, library.get(), options)),
       origin(twin.origin) {}
 
+PreparedModel::PreparedModel(const PreparedModel& twin, std::unique_ptr<simulation::CompiledModel> variant)
+    : model(twin.model),
+      sharedInputs(twin.sharedInputs),
+      inputs(*sharedInputs),
+      library(twin.library),
+      compiled(std::move(variant)) {}
+
 simulation::Recording findRecording(const model::Model& model, const std::string& name) {
   const std::size_t dot = name.find('.');
   if (dot == std::string::npos)

@@ -24,6 +24,8 @@ struct PreparedModel {
   /// `twin` is made from the same text, and shares its data and C++.
   PreparedModel(std::shared_ptr<const model::Model> checked, const simulation::CompileOptions& options,
                 const PreparedModel& twin);
+  /// `variant` is made from the twin's own model.
+  PreparedModel(const PreparedModel& twin, std::unique_ptr<simulation::CompiledModel> variant);
 
   std::shared_ptr<const model::Model> model;
   std::shared_ptr<const data::Inputs> sharedInputs;

@@ -14,7 +14,7 @@ using simulation::Fit;
 using simulation::Simulation;
 
 /// Snapshots take about one part in this many of a run's time, and a replay is about this many snapshots long.
-constexpr double kSnapshotSpacing = 40;
+constexpr double kSnapshotSpacing = 60;
 constexpr double kLeastSecondsBetweenSnapshots = 0.005;
 
 }  // namespace
@@ -54,8 +54,7 @@ Session::Session(std::shared_ptr<const PreparedModel> prepared, Options options)
       timeline_(options_.timelineBytes) {
   enlargeStack();
   step_ = reached_ = options_.checkpoint ? options_.checkpoint->step : 0;
-  engines_.push_back(std::make_unique<Engines>(prepared, options_.engine));
-  versions_.push_back({step_, std::move(prepared)});
+  versions_.push_back({{std::move(prepared), options_.engine}, step_});
 }
 
 Session::~Session() = default;
@@ -69,7 +68,7 @@ void Session::start() {
   begin();
 }
 
-void Session::advance() {
+void Session::advance(const Runnable* uncounted) {
   if (!whole_) seek(step_);
   if (current_ + 1 < versions_.size()) edit(versions_.back().prepared);
   forgetFuture();
@@ -77,7 +76,7 @@ void Session::advance() {
       secondsSinceSnapshot_ >= std::max(kSnapshotSpacing * snapshotSeconds_, kLeastSecondsBetweenSnapshots))
     keepSnapshot(false);
   const Stopwatch stopwatch;
-  takeStep();
+  takeStep(uncounted);
   secondsSinceSnapshot_ += stopwatch.seconds();
   reached_ = step_;
 }
@@ -98,7 +97,7 @@ void Session::seek(std::int64_t step) {
     simulation_.reset();
     current_ = moment ? moment->version : 0;
     if (moment) {
-      simulation_ = restored(*prepared(), *engines_[current_], moment->snapshot, Fit::Exact);
+      simulation_ = restored(versions_[current_], moment->snapshot, Fit::Exact);
       step_ = moment->snapshot.step;
       whole_ = true;
     } else {
@@ -107,27 +106,30 @@ void Session::seek(std::int64_t step) {
   }
   for (;; takeStep()) {
     for (; current_ + 1 < versions_.size() && versions_[current_ + 1].step == step_; ++current_)
-      simulation_ =
-          restored(*versions_[current_ + 1].prepared, *engines_[current_ + 1], simulation_->snapshot(), Fit::Edited);
+      simulation_ = restored(versions_[current_ + 1], simulation_->snapshot(), Fit::Edited);
     if (step_ == step) return;
   }
 }
 
 void Session::edit(std::shared_ptr<const PreparedModel> prepared) {
   if (!whole_) seek(step_);
-  auto engines = std::make_unique<Engines>(prepared, options_.engine);
-  simulation_ = restored(*prepared, *engines, simulation_->snapshot(), Fit::Edited);
+  Version next{{std::move(prepared), options_.engine}, step_};
+  simulation_ = restored(next, simulation_->snapshot(), Fit::Edited);
   forgetFuture();
-  versions_.push_back({step_, std::move(prepared)});
-  engines_.push_back(std::move(engines));
+  versions_.push_back(std::move(next));
   ++current_;
 }
 
-void Session::recompile(std::shared_ptr<const PreparedModel> prepared) {
+void Session::recompile(const Runnable& variant) {
   whole_ = false;
   simulation_.reset();
-  engines_[current_] = std::make_unique<Engines>(prepared, options_.engine);
-  versions_[current_].prepared = std::move(prepared);
+  versions_[current_] = {variant, versions_[current_].step};
+}
+
+void Session::remember() {
+  if (snapshotBefore(step_) == step_) return;
+  forgetFuture();
+  keepSnapshot(false);
 }
 
 void Session::markChanged() {
@@ -149,18 +151,27 @@ std::unique_ptr<Simulation> Session::simulationOf(const PreparedModel& prepared)
   return std::make_unique<Simulation>(*prepared.compiled, std::move(options));
 }
 
-std::unique_ptr<Simulation> Session::restored(const PreparedModel& prepared, Engines& engines,
-                                              const simulation::Snapshot& snapshot, Fit fit) {
+std::unique_ptr<Simulation> Session::restored(Runnable& model, const simulation::Snapshot& snapshot, Fit fit) {
   const Relay::Silence silence(*relay_);
-  std::unique_ptr<Simulation> simulation = simulationOf(prepared);
-  simulation->restore(engines.current(), snapshot, fit);
-  return simulation;
+  const auto restore = [&] {
+    std::unique_ptr<Simulation> simulation = simulationOf(*model.prepared);
+    simulation->restore(model.engines->current(), snapshot, fit);
+    return simulation;
+  };
+  try {
+    return restore();
+  } catch (const simulation::TooWide&) {
+    simulation::CompileOptions options = model.prepared->compiled->options();
+    options.disabledPasses.emplace_back("narrow-storage");
+    model = {std::make_shared<PreparedModel>(model.prepared->model, options, *model.prepared), options_.engine};
+    return restore();
+  }
 }
 
 void Session::begin() {
   step_ = firstStep();
   if (options_.checkpoint) {
-    simulation_ = restored(*prepared(), *engines_[current_], *options_.checkpoint, Fit::Exact);
+    simulation_ = restored(versions_[current_], *options_.checkpoint, Fit::Exact);
   } else {
     const Stopwatch stopwatch;
     simulation_ = simulationOf(*prepared());
@@ -170,9 +181,10 @@ void Session::begin() {
   whole_ = true;
 }
 
-void Session::takeStep() {
+void Session::takeStep(const Runnable* uncounted) {
   whole_ = false;
-  simulation_->advance(engine());
+  simulation_->advance(uncounted ? uncounted->engines->current() : engine(),
+                       uncounted ? uncounted->prepared->compiled.get() : nullptr);
   ++step_;
   whole_ = true;
 }
@@ -180,7 +192,6 @@ void Session::takeStep() {
 void Session::forgetFuture() {
   timeline_.forgetAfter(step_);
   versions_.resize(current_ + 1);
-  engines_.resize(current_ + 1);
   reached_ = step_;
 }
 

@@ -14,10 +14,18 @@ namespace muster::run {
 /// Makes room on the main thread's stack for a model's deepest recursion. A Session does so by itself.
 void enlargeStack();
 
-/// A model, and the step after which it took over.
-struct Version {
-  std::int64_t step = 0;
+/// A model with the engines that run it.
+struct Runnable {
+  Runnable() = default;
+  Runnable(std::shared_ptr<const PreparedModel> model, EngineChoice choice)
+      : prepared(std::move(model)), engines(std::make_shared<Engines>(prepared, choice)) {}
+
   std::shared_ptr<const PreparedModel> prepared;
+  std::shared_ptr<Engines> engines;
+};
+
+struct Version : Runnable {
+  std::int64_t step = 0;  ///< After which it took over.
 };
 
 /// For anything but `start`, `advance` and `stop`, each model must be compiled with `restores`.
@@ -39,8 +47,8 @@ class Session {
   void start();
   /// Forgets every later step. After a `seek` to before an edit, it first applies the latest model, as `edit` does.
   /// After a RunError `step` is still the last whole one, and `simulation` shows the failed state until the next
-  /// `seek`.
-  void advance();
+  /// `seek`. `uncounted` is the model in force `withoutCounts`, to take this step in its place.
+  void advance(const Runnable* uncounted = nullptr);
   void stop();
 
   /// Goes to the end of a step, from the first to `reached`, exactly as it was, with the edits made there.
@@ -49,18 +57,22 @@ class Session {
   void edit(std::shared_ptr<const PreparedModel> prepared);
   /// Replaces the model in force by the same one compiled in another way, such as with other watches. There is
   /// then no `simulation` until the next `start` or `seek`.
-  void recompile(std::shared_ptr<const PreparedModel> prepared);
+  void recompile(const Runnable& variant);
+  /// Between steps, makes sure that `seek` can come back here with no replay.
+  void remember();
   /// Between steps, after the state was changed from outside, which no replay would repeat.
   void markChanged();
 
   simulation::Simulation& simulation() { return *simulation_; }
-  const ir::Engine& engine() { return engines_[current_]->current(); }
-  bool isNative() const { return engines_[current_]->isNative(); }
+  const ir::Engine& engine() { return versions_[current_].engines->current(); }
+  bool isNative() const { return versions_[current_].engines->isNative(); }
   const std::shared_ptr<const PreparedModel>& prepared() const { return versions_[current_].prepared; }
   const std::vector<Version>& versions() const { return versions_; }
   const Options& options() const { return options_; }
   /// The last whole step.
   std::int64_t step() const { return step_; }
+  /// Whether `simulation` is at the end of that step.
+  bool isAt(std::int64_t step) const { return whole_ && step_ == step; }
   std::int64_t firstStep() const { return versions_.front().step; }
   std::int64_t reached() const { return reached_; }
   /// The latest step, no later than that, to which `seek` goes with no replay.
@@ -71,17 +83,16 @@ class Session {
  private:
   class Relay;
   std::unique_ptr<simulation::Simulation> simulationOf(const PreparedModel& prepared);
-  std::unique_ptr<simulation::Simulation> restored(const PreparedModel& prepared, Engines& engines,
-                                                   const simulation::Snapshot& snapshot, simulation::Fit fit);
+  std::unique_ptr<simulation::Simulation> restored(Runnable& model, const simulation::Snapshot& snapshot,
+                                                   simulation::Fit fit);
   void begin();
-  void takeStep();
+  void takeStep(const Runnable* uncounted = nullptr);
   void forgetFuture();
   void keepSnapshot(bool pinned);
 
   Options options_;
   std::unique_ptr<Relay> relay_;
   std::vector<Version> versions_;
-  std::vector<std::unique_ptr<Engines>> engines_;  ///< One for each version.
   std::size_t current_ = 0;
   Timeline timeline_;
   std::unique_ptr<simulation::Simulation> simulation_;

@@ -13,7 +13,9 @@ constexpr std::size_t kObjectBytes = 256;
 
 void Timeline::add(Moment moment) {
   const std::int64_t now = moment.snapshot.step;
-  moment.snapshot.bytes.shrink_to_fit();
+  // Room that was never written to takes no memory, so a little is not worth a copy.
+  if (std::string& bytes = moment.snapshot.bytes; bytes.capacity() > bytes.size() + bytes.size() / 4)
+    bytes.shrink_to_fit();
   moments_.push_back(std::move(moment));
   while (bytes() > budgetBytes_ || moments_.size() > kMaxMoments) {
     // The one to go leaves the smallest gap for its age.

@@ -17,6 +17,10 @@ void announcePoint(Thread& thread) {
   if (stack.listener) stack.listener(*stack.entries[stack.depth - 1].point, int(stack.depth) - 1);
 }
 
+void announceProgress(Thread& thread) {
+  if (const auto& listener = thread.world->part<CallStack>().listener) listener({}, 0);
+}
+
 void showValue(Thread& thread, const std::string* name, const model::Type* type, Word word0, Word word1, Word word2) {
   thread.world->part<CallStack>().show({name, type, {word0, word1, word2}});
 }

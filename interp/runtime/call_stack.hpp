@@ -32,6 +32,8 @@ class CallStack {
 Word* enterPoint(Thread& thread, const Point* point, Word depth, Word words);
 /// Once the words are filled in.
 void announcePoint(Thread& thread);
+/// Announces a point that is nowhere.
+void announceProgress(Thread& thread);
 void showValue(Thread& thread, const std::string* name, const model::Type* type, Word word0, Word word1, Word word2);
 
 }  // namespace muster::runtime

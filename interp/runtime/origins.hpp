@@ -1,5 +1,5 @@
 // The row of data that each agent was made from as the run started, so that a later fault can point into the file.
-// It serves messages alone, and is no part of a snapshot.
+// It serves messages alone. A snapshot shares it, and a checkpoint leaves it out.
 #pragma once
 
 #include <span>
@@ -8,6 +8,10 @@
 #include "interp/runtime/world.hpp"
 
 namespace muster::runtime {
+
+/// It refers to nothing of the model, and is constant once the run has started.
+struct Origins;
+std::shared_ptr<Origins>& originsOf(World& world);
 
 /// For the agent that has just been given an id, within a `for` over data.
 void noteOrigin(Thread& thread);

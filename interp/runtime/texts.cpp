@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <cstring>
@@ -97,15 +98,19 @@ void appendText(std::vector<Word>& words, std::string_view text) {
   text.copy(reinterpret_cast<char*>(&words[first]), text.size());
 }
 
-std::string rowText(const RowSource& source, Word row) {
-  const auto& files = source.contents->files;
-  const std::string& path =
-      std::partition_point(files.begin(), files.end(), [&](const auto& file) { return Word(file.first) <= row; })[-1]
-          .second;
+const std::string& RowSource::fileOf(Word row) const {
+  const auto& files = contents->files;
+  return std::ranges::partition_point(files, [&](const auto& file) { return Word(file.first) <= row; })[-1].second;
+}
+
+std::string rowText(std::string_view table, const std::string& path, Word row, Word line) {
   const DataFormat format = dataFormatOf(path);
   const char* unit = format == DataFormat::Delimited ? "line" : format == DataFormat::Workbook ? "row" : "feature";
-  return fmt::format("row {} of `{}` (`{}`, {} {})", row + 1, source.declared->name, path, unit,
-                     source.contents->lines[row]);
+  return fmt::format("row {} of `{}` (`{}`, {} {})", row + 1, table, path, unit, line);
+}
+
+std::string rowText(const RowSource& source, Word row) {
+  return rowText(source.declared->name, source.fileOf(row), row, Word(source.contents->lines[row]));
 }
 
 void logText(Thread& thread, const abi::Text* text) {

@@ -25,8 +25,10 @@ void appendText(std::vector<Word>& words, std::string_view text);
 struct RowSource {
   const model::Table* declared;
   const data::Table* contents;
+  const std::string& fileOf(Word row) const;
 };
 /// Such as "row 3 of `lines` (lines.csv, line 4)".
+std::string rowText(std::string_view table, const std::string& path, Word row, Word line);
 std::string rowText(const RowSource& source, Word row);
 
 void logText(Thread& thread, const abi::Text* text);

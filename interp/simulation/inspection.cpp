@@ -130,7 +130,7 @@ std::vector<Count> Simulation::counts() const {
   for (const Point& point : *state_->lowered.counted) counts.push_back({&point});
   for (std::size_t place = 0; place < state_->counts.size(); place += 2) {
     if (const std::size_t number = place % state_->world->countsPerThread / 2; number < counts.size()) {
-      counts[number].all += state_->counts[place];
+      counts[number].all += state_->counts[place] + state_->counts[place + 1];
       counts[number].followed += state_->counts[place + 1];
     }
   }
@@ -141,7 +141,8 @@ void Simulation::follow(AgentName agent) {
   const auto handle = agent.kind ? handleOf(*state_->world, agent) : std::nullopt;
   state_->world->globals[runtime::FollowedPopulation] = handle ? runtime::populationOf(*handle) + 1 : 0;
   state_->world->globals[runtime::FollowedId] = agent.id;
-  for (std::size_t place = 1; place < state_->counts.size(); place += 2) state_->counts[place] = 0;
+  for (std::size_t place = 1; place < state_->counts.size(); place += 2)
+    state_->counts[place - 1] += std::exchange(state_->counts[place], 0);
 }
 
 }  // namespace muster::simulation

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "interp/runtime/indexes.hpp"
+#include "interp/runtime/origins.hpp"
 #include "interp/runtime/vacancies.hpp"
 #include "interp/simulation/loading_values.hpp"
 #include "lang/semantics/hierarchy.hpp"
@@ -274,6 +275,7 @@ void Simulation::restore(const ir::Engine& engine, const Snapshot& snapshot, Fit
     loader.load();
     state.call(*state.lowered.resume);
     loader.loadIndexes();
+    if (snapshot.origins) runtime::originsOf(*state.world) = snapshot.origins;
   } catch (const runtime::Failure& failure) {
     throw Misfit(failure.what());
   }

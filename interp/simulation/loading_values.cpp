@@ -62,8 +62,12 @@ void ValueLoader::loadRows(const SavedRows& saved, const lowering::RowLayout& ro
     std::memcpy(state_.world->array<char>(rows.global), saved.data.data(), saved.data.size());
     return;
   }
-  for (Word index = 0; index < count * rows.words; ++index)
-    store(rows, index, wordAt(saved.data.data(), saved.bytes, index));
+  const lowering::Interval room = lowering::intervalOf(rows.width);
+  for (Word index = 0; index < count * rows.words; ++index) {
+    const Word value = wordAt(saved.data.data(), saved.bytes, index);
+    if (!room.contains({value, value})) throw TooWide("the saved state has a number that the model has no room for");
+    store(rows, index, value);
+  }
 }
 
 void ValueLoader::loadAttribute(Reader in, const lowering::SavedAttribute& attribute, Word count,

@@ -12,19 +12,21 @@ using abi::Word;
 struct CompiledModel::Parts {
   const model::Model& model;
   const data::Inputs& inputs;
-  lowering::Lowered lowered;
+  CompileOptions options;
+  lowering::Lowered lowered;  ///< Its program is as it was before the passes, and is kept only if it counts.
 };
 
 struct RunState {
   const model::Model& model;
   const data::Inputs& inputs;
   const lowering::Lowered& lowered;
+  const ir::Program* program;  ///< The one that is running.
   std::uint64_t seed = 1;
   std::unique_ptr<runtime::World> world;
   runtime::Thread thread;
   std::optional<Word> lastStep;
   bool untilHolds = false;
-  std::vector<Word> counts;  ///< Two for each counted point, for each thread.
+  std::vector<Word> counts;  ///< For each thread and point: the others', then the followed agent's.
 
   /// Throws RunError.
   Word call(ir::FunctionId function, Word argument = 0);

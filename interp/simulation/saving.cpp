@@ -8,6 +8,7 @@
 #include "interp/lowering/builder.hpp"
 #include "interp/runtime/containers.hpp"
 #include "interp/runtime/indexes.hpp"
+#include "interp/runtime/origins.hpp"
 #include "interp/runtime/services.hpp"
 #include "interp/runtime/vacancies.hpp"
 #include "interp/simulation/run_state.hpp"
@@ -26,6 +27,7 @@ class Saver {
   Snapshot save() {
     snapshot_.step = world_.globals[runtime::Step];
     snapshot_.seed = state_.seed;
+    snapshot_.origins = runtime::originsOf(world_);
     std::size_t size = 0;
     for (const auto& population : layout_.populations)
       for (const auto& column : population.columns)

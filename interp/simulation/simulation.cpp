@@ -37,31 +37,42 @@ void releaseScratchOfCells(const runtime::World& world) {
 CompiledModel::CompiledModel(const model::Model& model, const data::Inputs& inputs, const primitives::Library* library,
                              const CompileOptions& options) {
   runtime::startCollector();
-  lowering::Options settings{.pictures = options.pictures,
-                             .disabledPasses = options.disabledPasses,
-                             .restores = options.restores,
-                             .inspects = options.inspects,
-                             .counts = options.counts,
-                             .debugging = options.debugging,
-                             .watchedAttributes = options.watchedAttributes,
-                             .variables = options.variables,
-                             .goal = options.goal,
-                             .verification = options.verification};
-  for (const Recording& recording : options.recordings)
-    settings.recordings.emplace_back(recording.kind, recording.member);
+  const auto parts = std::make_shared<Parts>(Parts{model, inputs, options});
+  lowering::Lowered& lowered = parts->lowered;
   try {
-    parts_ = std::make_unique<Parts>(Parts{model, inputs, lowering::lowerModel(model, inputs, library, settings)});
+    lowered = lowering::lowerModel(model, inputs, library, options);
   } catch (const data::InputError& error) {
     throw errorAt(error.range, error.what());
   }
-  parts_->lowered.layout.globals.push_back(0);
-  ir::verify(parts_->lowered.program);
-  ir::optimise(parts_->lowered.program, options.disabledPasses, options.observer);
+  lowered.layout.globals.push_back(0);
+  ir::verify(lowered.program);
+  program_ = std::move(lowered.program);
+  if (!lowered.counted->empty()) lowered.program = program_;
+  ir::optimise(program_, options.disabledPasses, std::exchange(parts->options.observer, {}));
+  parts_ = parts;
 }
+
+CompiledModel::CompiledModel(std::shared_ptr<const Parts> parts, ir::Program program)
+    : parts_(std::move(parts)), program_(std::move(program)) {}
 
 CompiledModel::~CompiledModel() = default;
 
-const ir::Program& CompiledModel::program() const { return parts_->lowered.program; }
+const ir::Program& CompiledModel::program() const { return program_; }
+
+const CompileOptions& CompiledModel::options() const { return parts_->options; }
+
+std::unique_ptr<CompiledModel> CompiledModel::withoutCounts() const {
+  const lowering::Lowered& lowered = parts_->lowered;
+  if (lowered.counted->empty()) return nullptr;
+  ir::Program program = lowered.program;
+  // The passes then drop all that led up to these.
+  for (ir::Function& function : program.functions)
+    std::erase_if(function.code, [&](const ir::Instruction& instruction) {
+      return instruction.op == ir::Op::Store && instruction.region == lowered.countsRegion;
+    });
+  ir::optimise(program, options().disabledPasses);
+  return std::unique_ptr<CompiledModel>(new CompiledModel(parts_, std::move(program)));
+}
 
 int CompiledModel::unknownRadii() const { return parts_->lowered.unknownRadii; }
 
@@ -80,7 +91,7 @@ std::vector<const Point*> CompiledModel::points() const {
 }
 
 Word RunState::call(ir::FunctionId function, Word argument) {
-  if (!runtime::callSurvivingCrashes(function, thread, &argument)) throw errorFrom(thread, lowered.program);
+  if (!runtime::callSurvivingCrashes(function, thread, &argument)) throw errorFrom(thread, *program);
   return argument;
 }
 
@@ -124,7 +135,7 @@ data::Table RunState::read(const lowering::OutputTable& outputs, bool all) {
 
 Simulation::Simulation(const CompiledModel& compiled, Options options)
     : state_(std::make_unique<RunState>(
-          RunState{compiled.parts_->model, compiled.parts_->inputs, compiled.parts_->lowered})) {
+          RunState{compiled.parts_->model, compiled.parts_->inputs, compiled.parts_->lowered, &compiled.program_})) {
   try {
     state_->world = std::make_unique<runtime::World>(state_->lowered.layout);
   } catch (const runtime::Failure& failure) {
@@ -166,8 +177,11 @@ void Simulation::start(const ir::Engine& engine) {
   if (!state_->lastStep && lastStep >= 0) state_->lastStep = lastStep;
 }
 
-void Simulation::advance(const ir::Engine& engine) {
+void Simulation::advance(const ir::Engine& engine, const CompiledModel* variant) {
   state_->world->engine = &engine;
+  const auto putBack = [this](const ir::Program* own) { state_->program = own; };
+  const std::unique_ptr<const ir::Program, decltype(putBack)> own(state_->program, putBack);
+  if (variant) state_->program = &variant->program_;
   state_->call(state_->lowered.step);
   state_->testUntil();
 }
@@ -188,7 +202,7 @@ std::vector<data::Table> Simulation::observe(const ir::Engine& engine, bool last
   return tables;
 }
 
-std::vector<Layer> Simulation::layers(const ir::Engine& engine) {
+std::vector<Layer> Simulation::layers(const ir::Engine& engine, const ColumnChoice& wanted) {
   state_->world->engine = &engine;
   const lowering::Lowered& lowered = state_->lowered;
   if (finished()) releaseScratchOfCells(*state_->world);
@@ -196,15 +210,28 @@ std::vector<Layer> Simulation::layers(const ir::Engine& engine) {
   state_->look([&] {
     for (std::size_t place = 0; place < lowered.states.size(); ++place) {
       if (lowered.states[place].columns.empty() && lowered.shows[place].columns.empty()) continue;
-      Layer& layer = layers.emplace_back(Layer{lowered.states[place].kind, state_->read(lowered.states[place], true),
-                                               state_->read(lowered.shows[place], true)});
-      layer.state.rows = layer.show.rows = std::max(layer.state.rows, layer.show.rows);
+      lowering::OutputTable chosen = lowered.states[place];
+      std::erase_if(chosen.columns, [&](const lowering::Output& output) {
+        return wanted && !wanted(*chosen.kind, missingColumn(output, 0));
+      });
+      Layer& layer =
+          layers.emplace_back(Layer{chosen.kind, state_->read(chosen, true), state_->read(lowered.shows[place], true)});
+      layer.state.rows = layer.show.rows = chosen.kind == state_->model.cell
+                                               ? state_->lowered.layout.geometry.cells()
+                                               : std::max(layer.state.rows, layer.show.rows);
     }
   });
   return layers;
 }
 
 std::int64_t Simulation::step() const { return state_->world->globals[runtime::Step]; }
+
+std::int64_t Simulation::population() const {
+  std::int64_t all = 0;
+  for (std::size_t number = 1; number < state_->lowered.layout.populations.size(); ++number)
+    all += state_->world->count(Word(number));
+  return all;
+}
 
 bool Simulation::finished() const { return state_->untilHolds || (state_->lastStep && step() >= *state_->lastStep); }
 

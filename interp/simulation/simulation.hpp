@@ -9,33 +9,16 @@
 
 #include "interp/data/inputs.hpp"
 #include "interp/ir/engine.hpp"
-#include "interp/ir/passes.hpp"
+#include "interp/lowering/options.hpp"
 #include "interp/simulation/debugging.hpp"
 #include "interp/simulation/snapshot.hpp"
 #include "lang/primitives/library.hpp"
 
 namespace muster::simulation {
 
-/// `Kind.attribute`, to be logged after every step. The kind may be a stereotype.
-struct Recording {
-  const model::Kind* kind = nullptr;
-  const model::Symbol* member = nullptr;  ///< An attribute or a state machine; null for the position alone.
-};
-
-struct CompileOptions {
-  std::vector<Recording> recordings;
-  bool pictures = false;                    ///< Whether `Simulation::layers` will be asked for.
-  std::vector<std::string> disabledPasses;  ///< Optimisations to leave out, by name.
-  ir::PassObserver observer;
-  bool restores = false;   ///< Whether a run may begin with `restore`.
-  bool inspects = false;   ///< Whether `inspect` will be asked for.
-  bool counts = false;     ///< Whether `counts` will.
-  bool debugging = false;  ///< Calls the Debugger at every point, and runs on one thread.
-  std::vector<const model::Attribute*> watchedAttributes;  ///< With `debugging`.
-  std::vector<const model::Constant*> variables;      ///< Int or real params whose values each Simulation is given.
-  const model::Expr* goal = nullptr;                  ///< Follows the world's probes, after the last step.
-  const model::Verification* verification = nullptr;  ///< A test, which `start` then runs to its end.
-};
+using CompileOptions = lowering::Options;
+using lowering::Recording;
+using lowering::Trap;
 
 std::vector<std::string> passNames();
 
@@ -47,6 +30,9 @@ class CompiledModel {
                 const CompileOptions& options);
   ~CompiledModel();
   const ir::Program& program() const;
+  const CompileOptions& options() const;
+  /// The same program without its counting, which can take any step of the same run. Null if it counts nothing.
+  std::unique_ptr<CompiledModel> withoutCounts() const;
   std::vector<const Point*> points() const;
   /// How many of its searches have a radius that is known only as it runs.
   int unknownRadii() const;
@@ -56,7 +42,10 @@ class CompiledModel {
  private:
   friend class Simulation;
   struct Parts;
-  std::unique_ptr<Parts> parts_;
+  CompiledModel(std::shared_ptr<const Parts> parts, ir::Program program);
+
+  std::shared_ptr<const Parts> parts_;
+  ir::Program program_;
 };
 
 /// Ends a run. A crash in a primitive is reported in this way too, after which the process should end soon.
@@ -81,6 +70,8 @@ struct Layer {
   data::Table show;
 };
 
+using ColumnChoice = std::function<bool(const model::Kind&, const data::Column&)>;
+
 struct RunState;
 
 class Simulation {
@@ -98,14 +89,16 @@ class Simulation {
 
   // Each of these may throw RunError.
   void start(const ir::Engine& engine);
-  void advance(const ir::Engine& engine);
+  /// `variant` is what the engine was made from, if that is the model `withoutCounts`.
+  void advance(const ir::Engine& engine, const CompiledModel* variant = nullptr);
   /// Runs the `stop` blocks, after the last probes.
   void stop(const ir::Engine& engine);
   /// The probes that are due, or with `last` all. First the world's, in one row, with a value that is not due missing
   /// and no row when none is due. Then a table for each kind with probes or recordings, named after it: `id`, its key
   /// if it has one, and those values. Recordings of placed agents add `position`.
   std::vector<data::Table> observe(const ir::Engine& engine, bool last);
-  std::vector<Layer> layers(const ir::Engine& engine);
+  /// `wanted` chooses among the columns of each `state`, by their names and types.
+  std::vector<Layer> layers(const ir::Engine& engine, const ColumnChoice& wanted = {});
 
   /// Between steps.
   Snapshot snapshot();
@@ -127,6 +120,8 @@ class Simulation {
 
   // These hold once it has started.
   std::int64_t step() const;
+  /// Agents, links and cells.
+  std::int64_t population() const;
   /// The clock's `duration` has passed or its `until` holds.
   bool finished() const;
   /// The step at which `duration` ends it, if it has one.

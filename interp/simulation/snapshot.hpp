@@ -8,6 +8,10 @@
 #include <string>
 #include <vector>
 
+namespace muster::runtime {
+struct Origins;
+}
+
 namespace muster::simulation {
 
 struct Snapshot {
@@ -17,11 +21,18 @@ struct Snapshot {
   /// Copies of the C++ objects that cannot be stored as bytes. The library that made them must outlive these.
   std::vector<std::shared_ptr<void>> objects;
   std::string unsavable;  ///< Why there are such copies, naming the class and field.
+  std::shared_ptr<runtime::Origins> origins;
 };
 
 /// The state does not suit the model. The message says what differs.
 struct Misfit : std::runtime_error {
   using std::runtime_error::runtime_error;
+};
+
+/// An int of the snapshot is beyond what the model's own code can store, so it must be compiled without the pass
+/// `narrow-storage`.
+struct TooWide : Misfit {
+  using Misfit::Misfit;
 };
 
 enum class Fit : std::uint8_t {

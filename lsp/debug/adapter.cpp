@@ -5,10 +5,12 @@
 #include <filesystem>
 
 #include "interp/data/csv_writer.hpp"
+#include "lang/base/encoding.hpp"
+#include "lang/base/files.hpp"
+#include "lang/base/line_map.hpp"
 #include "lang/project/modules.hpp"
 #include "lsp/debug/course.hpp"
 #include "lsp/debug/views.hpp"
-#include "lsp/server/uri.hpp"
 
 namespace muster::debug {
 namespace {
@@ -27,8 +29,24 @@ Json capabilities() {
   return all;
 }
 
+Json unverified(const char* why) { return {{"verified", false}, {"reason", "failed"}, {"message", why}}; }
+
+/// Whether a line of the file that is being debugged has since been moved or changed.
+bool hasChanged(const SourceFile& launched, std::uint32_t line) {
+  const auto lineOf = [line](std::string_view text) {
+    const LineMap lines(text);
+    const std::string_view rest = line < lines.lineCount() ? text.substr(lines.offset({line, 0})) : "";
+    return std::string(rest.substr(0, rest.find_first_of("\r\n")));
+  };
+  try {
+    return lineOf(decodeSource(readFile(launched.path))) != lineOf(launched.text);
+  } catch (const FileError&) {
+    return false;  // The built-in library has no file.
+  }
+}
+
 /// The run and the requests take turns on one thread: requests are served from within the run's points.
-class Adapter {
+class Adapter : Listener {
  public:
   [[noreturn]] void serve() {
     serveUntil([&] { return debuggee_ && configured_; });
@@ -54,7 +72,7 @@ class Adapter {
  private:
   void playOn() {
     try {
-      debuggee_->play(course_.replayFrom(), [this](const Point& point, int depth) { reached(point, depth); });
+      debuggee_->play(course_.replayFrom());
     } catch (const simulation::RunError& error) {
       course_.endOfRun(*debuggee_);
       failure_ = error;
@@ -70,8 +88,17 @@ class Adapter {
       client_.print(fmt::format("{} = {}", column.name, data::valueText(column, 0)));
   }
 
-  void reached(const Point& point, int depth) {
+  void serveWaiting() {
     while (course_.isForward() && client_.hasRequest()) serveOne();
+  }
+
+  bool mayHurry(std::int64_t step) override {
+    serveWaiting();
+    return !pausing_ && course_.mayHurry(step);
+  }
+
+  void reached(const Point& point, int depth) override {
+    serveWaiting();
     if (noDebug_) return;
     depth_ = depth;
     if (debuggee_->isOutdated()) {
@@ -80,13 +107,15 @@ class Adapter {
     }
     auto reason =
         course_.judge(*debuggee_, breakpoints_, point, depth, [this](const std::string& line) { client_.print(line); });
-    if (!reason && pausing_ && course_.isForward()) reason = "pause";
+    // A pause waits for a point that has a place, unless a whole step has none.
+    if (!reason && pausing_ && course_.isForward() && (point.range.end != 0 || std::exchange(pauseIsLate_, true)))
+      reason = "pause";
     if (reason) stop(*reason);
   }
 
   /// Returns when the run is to go on from here.
   void stop(const std::string& reason) {
-    pausing_ = false;
+    pausing_ = pauseIsLate_ = false;
     stopped_ = true;
     if (!reason.empty()) {
       views_->forget();
@@ -130,59 +159,91 @@ class Adapter {
   }
 
   Json handle(const std::string& command, const Json& arguments) {
-    if (command == "initialize") {
-      conventions_ = {arguments.value("linesStartAt1", true), arguments.value("columnsStartAt1", true),
-                      arguments.value("pathFormat", "") == "uri"};
-      return capabilities();
-    }
-    if (command == "launch") return launch(arguments);
-    if (command == "threads" && !debuggee_) return {{"threads", Json::array()}};
-    if (command == "threads")
-      return {{"threads", {{{"id", kThread}, {"name", fmt::format("Step {}", debuggee_->position().step)}}}}};
-    if (!debuggee_) throw std::runtime_error("no model is running");
-    if (command == "source") return views_->source(arguments);
-    if (command == "setBreakpoints") return setLineBreakpoints(arguments);
-    if (command == "setFunctionBreakpoints" || command == "setDataBreakpoints")
-      return setOtherBreakpoints(command, arguments);
-    configured_ |= command == "configurationDone";
-    pausing_ |= command == "pause" && !stopped_;
-    if (command == "configurationDone" || command == "pause" || command == "setExceptionBreakpoints")
-      return Json::object();
-    if (!stopped_) throw NotStopped();
-    if (command == "stackTrace") return views_->stackTrace(arguments, failure_ ? &*failure_ : nullptr);
-    if (command == "scopes") return views_->scopes(arguments);
-    if (command == "variables") return views_->variables(arguments);
-    if (command == "evaluate") return views_->evaluate(arguments);
-    if (command == "dataBreakpointInfo") return views_->dataBreakpointInfo(arguments);
-    if (command == "exceptionInfo" && failure_)
-      return {{"exceptionId", "run-time error"}, {"description", failure_->what()}, {"breakMode", "always"}};
-    if (command == "setVariable" && failure_)
-      throw std::runtime_error("step back to before the error, and set the value there");
-    if (command == "setVariable") return views_->setVariable(arguments);
-    return move(command);
+    enum Needs : std::uint8_t { Nothing, Run, Stop };
+    using Handler = std::function<Json()>;
+    const auto view = [&](auto member) { return [&, member] { return (*views_.*member)(arguments); }; };
+    const Handler others = [&] { return setOtherBreakpoints(command, arguments); };
+    const std::map<std::string_view, std::pair<Needs, Handler>> handlers{
+        {"initialize", {Nothing, [&] { return initialize(arguments); }}},
+        {"launch", {Nothing, [&] { return launch(arguments); }}},
+        {"threads", {Nothing, [&] { return threads(); }}},
+        {"setBreakpoints", {Run, [&] { return setLineBreakpoints(arguments); }}},
+        {"setFunctionBreakpoints", {Run, others}},
+        {"setDataBreakpoints", {Run, others}},
+        {"setExceptionBreakpoints", {Run, [] { return Json::object(); }}},
+        {"configurationDone", {Run, [&] { return configure(); }}},
+        {"pause", {Run, [&] { return pause(); }}},
+        {"source", {Run, view(&Views::source)}},
+        {"stackTrace", {Stop, [&] { return views_->stackTrace(arguments, failure_ ? &*failure_ : nullptr); }}},
+        {"scopes", {Stop, view(&Views::scopes)}},
+        {"variables", {Stop, view(&Views::variables)}},
+        {"evaluate", {Stop, view(&Views::evaluate)}},
+        {"dataBreakpointInfo", {Stop, view(&Views::dataBreakpointInfo)}},
+        {"setVariable", {Stop, [&] { return setVariable(arguments); }}},
+        {"exceptionInfo", {Stop, [&] { return exceptionInfo(); }}},
+        {"continue", {Stop, [&] { return goOn(-1); }}},
+        {"next", {Stop, [&] { return goOn(depth_); }}},
+        {"stepIn", {Stop, [&] { return goOn(INT32_MAX); }}},
+        {"stepOut", {Stop, [&] { return goOn(std::max(depth_ - 1, 0)); }}},
+        {"reverseContinue", {Stop, [&] { return goBack(-1); }}},
+        {"stepBack", {Stop, [&] { return goBack(depth_); }}}};
+    const auto found = handlers.find(command);
+    if (found == handlers.end()) throw std::runtime_error(fmt::format("the debugger has no request `{}`", command));
+    const auto& [needs, handler] = found->second;
+    if (needs >= Run && !debuggee_) throw std::runtime_error("no model is running");
+    if (needs == Stop && !stopped_) throw NotStopped();
+    return handler();
   }
 
-  Json move(const std::string& command) {
-    const std::map<std::string, int> deepest{{"continue", -1},        {"next", depth_},
-                                             {"stepIn", INT32_MAX},   {"stepOut", std::max(depth_ - 1, 0)},
-                                             {"reverseContinue", -1}, {"stepBack", depth_}};
-    if (!deepest.contains(command)) throw std::runtime_error(fmt::format("the debugger has no request `{}`", command));
-    if (command == "reverseContinue" || command == "stepBack") {
-      course_.backward(*debuggee_, here(), deepest.at(command));
-    } else {
-      course_.forward(deepest.at(command));
-    }
+  Json initialize(const Json& arguments) {
+    if (client_.isIntroduced()) throw std::runtime_error("the debugger has been initialized already");
+    conventions_ = {arguments.value("linesStartAt1", true), arguments.value("columnsStartAt1", true),
+                    arguments.value("pathFormat", "") == "uri"};
+    return capabilities();
+  }
+
+  Json threads() const {
+    if (!debuggee_) return {{"threads", Json::array()}};
+    return {{"threads", {{{"id", kThread}, {"name", fmt::format("Step {}", debuggee_->position().step)}}}}};
+  }
+
+  Json configure() {
+    configured_ = true;
+    return Json::object();
+  }
+
+  Json pause() {
+    if (noDebug_) throw std::runtime_error("a run without debugging cannot be paused");
+    pausing_ = !stopped_;
+    return Json::object();
+  }
+
+  Json setVariable(const Json& arguments) {
+    if (failure_) throw std::runtime_error("step back to before the error, and set the value there");
+    return views_->setVariable(arguments);
+  }
+
+  Json exceptionInfo() const {
+    if (!failure_) throw std::runtime_error("the run has not stopped at an error");
+    return {{"exceptionId", "run-time error"}, {"description", failure_->what()}, {"breakMode", "always"}};
+  }
+
+  Json goOn(int deepest) {
+    course_.forward(deepest);
     stopped_ = false;
     return {{"allThreadsContinued", true}};
   }
 
-  static std::string pathIn(const Json& name) {
-    return lsp::pathOfUri(name.get<std::string>()).value_or(name.get<std::string>());
+  Json goBack(int deepest) {
+    course_.backward(*debuggee_, here(), deepest);
+    stopped_ = false;
+    return Json::object();
   }
 
   Json launch(const Json& arguments) {
     if (debuggee_ || configured_) throw std::runtime_error("a model has been launched already");
-    project::Request request{.path = std::filesystem::absolute(pathIn(arguments.at("program"))).lexically_normal()};
+    project::Request request{
+        .path = std::filesystem::absolute(pathIn(arguments.at("program").get<std::string>())).lexically_normal()};
     project::Loader loader;
     for (const std::string& name : arguments.value("with", std::vector<std::string>()))
       request.modules.push_back(project::findModule(loader, name, request.path));
@@ -192,25 +253,33 @@ class Adapter {
     simulation::Simulation::Options options{.seed = arguments.value("seed", std::uint64_t(1))};
     options.log = [this](std::string_view text) { client_.print(std::string(text), "stdout"); };
     if (arguments.contains("steps")) options.lastStep = arguments["steps"].get<std::int64_t>();
-    views_.emplace(debuggee_.emplace(std::move(request), std::move(options)), conventions_);
+    views_.emplace(debuggee_.emplace(std::move(request), std::move(options), static_cast<Listener&>(*this)),
+                   conventions_);
     noDebug_ = arguments.value("noDebug", false);
     if (arguments.value("stopOnEntry", false) && !noDebug_) course_.seek({}, "entry");
     return Json::object();
   }
 
   Json setLineBreakpoints(const Json& arguments) {
-    const Json& source = arguments.at("source");
-    const std::string path = source.contains("path") ? pathIn(source["path"]) : source.value("name", "");
+    const std::optional<FileId> file = views_->fileOf(arguments.at("source"));
+    Json wanted = Json::array(), answers = Json::array();
+    for (const Json& line : arguments.value("lines", Json::array())) wanted.push_back({{"line", line}});
     std::vector<Breakpoint> breakpoints;
-    Json answers = Json::array();
-    for (const Json& asked : arguments.value("breakpoints", Json::array())) {
-      const auto place = placeOnLine(*debuggee_, path, asked.at("line").get<std::uint32_t>() - conventions_.firstLine,
-                                     asked.value("column", conventions_.firstColumn) - conventions_.firstColumn);
-      answers.push_back(place ? views_->placeOf(*place) : Json{{"message", "This model runs no code here."}});
-      answers.back()["verified"] = place.has_value();
-      if (place) breakpoints.push_back({asked.value("condition", ""), asked.value("logMessage", ""), {*place}});
+    for (const Json& asked : arguments.value("breakpoints", wanted)) {
+      const std::uint32_t line = asked.at("line").get<std::uint32_t>() - conventions_.firstLine;
+      const std::uint32_t column =
+          std::max(asked.value("column", 0U), conventions_.firstColumn) - conventions_.firstColumn;
+      const auto place = file ? placeOnLine(*debuggee_, *file, line, column) : std::nullopt;
+      if (file && hasChanged(*debuggee_->model().files[std::size_t(*file)], line)) {
+        answers.push_back(unverified("This line has changed since debugging began. Restart to stop here."));
+      } else if (!place) {
+        answers.push_back(unverified("This model runs no code here."));
+      } else {
+        answers.emplace_back(views_->placeOf(*place))["verified"] = true;
+        breakpoints.push_back({asked.value("condition", ""), asked.value("logMessage", ""), {*place}});
+      }
     }
-    breakpoints_.set(*debuggee_, path, breakpoints);
+    if (file && !noDebug_) breakpoints_.set(*debuggee_, std::to_string(int(*file)), breakpoints);
     return {{"breakpoints", answers}};
   }
 
@@ -226,10 +295,11 @@ class Adapter {
         std::tie(added.kind, added.agent, added.attribute) =
             id.get<std::tuple<std::string, std::int64_t, std::string>>();
       }
-      answers.push_back({{"verified", !added.places.empty() || !added.attribute.empty()}});
-      if (answers.back()["verified"] == false) answers.back()["message"] = "The model has nothing of that name.";
+      answers.push_back(added.places.empty() && added.attribute.empty()
+                            ? unverified("The model has nothing of that name.")
+                            : Json{{"verified", true}});
     }
-    breakpoints_.set(*debuggee_, command, breakpoints);
+    if (!noDebug_) breakpoints_.set(*debuggee_, command, breakpoints);
     return {{"breakpoints", answers}};
   }
 
@@ -240,7 +310,7 @@ class Adapter {
   Breakpoints breakpoints_;
   Course course_;
   std::optional<simulation::RunError> failure_;
-  bool configured_ = false, stopped_ = false, pausing_ = false, noDebug_ = false;
+  bool configured_ = false, stopped_ = false, pausing_ = false, pauseIsLate_ = false, noDebug_ = false;
   int depth_ = 0, status_ = 0;
 };
 

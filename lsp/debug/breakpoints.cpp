@@ -45,19 +45,21 @@ void offerEdges(const model::Model& model, const std::function<void(SourceRange 
 
 }  // namespace
 
-std::optional<SourceRange> placeOnLine(const Debuggee& debuggee, const std::string& path, std::uint32_t line,
+std::optional<FileId> fileAt(const model::Model& model, const std::string& path) {
+  const auto file = std::ranges::find(model.files, project::identityOf(path),
+                                      [](const SourceFile* each) { return project::identityOf(each->path); });
+  return file == model.files.end() ? std::nullopt : std::optional(FileId(file - model.files.begin()));
+}
+
+std::optional<SourceRange> placeOnLine(const Debuggee& debuggee, FileId file, std::uint32_t line,
                                        std::uint32_t column) {
-  const auto& files = debuggee.model().files;
-  const auto file = std::ranges::find_if(
-      files, [&](const SourceFile* each) { return project::identityOf(each->path) == project::identityOf(path); });
-  if (file == files.end()) return std::nullopt;
-  const LineMap lines((*file)->text);
+  const LineMap lines(debuggee.model().files.at(std::size_t(file))->text);
   if (line >= lines.lineCount()) return std::nullopt;
   const std::uint32_t first = lines.offset({line, column}, ColumnUnit::Utf16);
   std::optional<SourceRange> best;
   std::uint32_t nearest = UINT32_MAX;
   const auto offer = [&](SourceRange written, SourceRange point) {
-    if (written.file != FileId(file - files.begin()) || written.begin < first || written.begin >= nearest) return;
+    if (written.file != file || written.begin < first || written.begin >= nearest) return;
     if (lines.lineOf(written.begin) > line + 1) return;
     nearest = written.begin;
     best = point;
@@ -81,7 +83,6 @@ void Breakpoints::set(Debuggee& debuggee, const std::string& group, const std::v
   std::vector<Armed>& armed = groups_[group] = {};
   for (const Breakpoint& breakpoint : breakpoints) {
     const bool changes = !breakpoint.attribute.empty();
-    if (changes) debuggee.watchAttributes({breakpoint.attribute});
     for (const SourceRange place : changes ? std::vector<SourceRange>(1) : breakpoint.places) {
       const auto watch = [&](const std::string& text) {
         return debuggee.watch(changes ? semantics::WatchRequest{text, {}, breakpoint.agent == 0 ? "" : breakpoint.kind}
@@ -92,9 +93,14 @@ void Breakpoints::set(Debuggee& debuggee, const std::string& group, const std::v
       if (!breakpoint.message.empty()) added.message = watch(quoted(breakpoint.message));
     }
   }
+  std::vector<simulation::Trap> traps;
+  for (const auto& [name, all] : groups_)
+    for (const Armed& each : all)
+      traps.push_back({each.place, each.condition, each.breakpoint.attribute, each.breakpoint.agent});
+  debuggee.setTraps(std::move(traps));
 }
 
-std::optional<std::string> Breakpoints::hit(Debuggee& debuggee, const Point& point,
+std::optional<std::string> Breakpoints::hit(Debuggee& debuggee, const Point& point, int depth,
                                             const std::function<void(const std::string&)>& log) const {
   std::optional<std::string> stops;
   for (const auto& [group, all] : groups_) {
@@ -103,15 +109,15 @@ std::optional<std::string> Breakpoints::hit(Debuggee& debuggee, const Point& poi
       if (point.form == Point::Form::Change ? point.symbol->name != breakpoint.attribute
                                             : point.range != armed.place || point.range.end == 0)
         continue;
-      const auto stack = debuggee.stack();
-      const simulation::AgentName self = stack.back().self;
-      if (point.form == Point::Form::Change && (self.id != breakpoint.agent || self.kind->name != breakpoint.kind))
-        continue;
+      if (point.form == Point::Form::Change) {
+        const simulation::AgentName self = debuggee.stack().back().self;
+        if (self.id != breakpoint.agent || self.kind->name != breakpoint.kind) continue;
+      }
       const char* reason = point.form == Point::Form::Change ? "data breakpoint"
                            : breakpoint.named                ? "function breakpoint"
                                                              : "breakpoint";
       const auto valueOf = [&](std::size_t watch) {
-        return debuggee.evaluate(watch, stack.size() - 1, std::string(self.kind->name), self.id);
+        return debuggee.evaluate(watch, depth, breakpoint.kind, breakpoint.agent);
       };
       try {
         const std::string holds = armed.condition ? valueOf(*armed.condition) : "true";
@@ -121,11 +127,10 @@ std::optional<std::string> Breakpoints::hit(Debuggee& debuggee, const Point& poi
           stops = reason;
           continue;
         }
-        const std::string text = valueOf(*armed.message);
-        log(unquoted(text));
+        log(unquoted(valueOf(*armed.message)));
       } catch (const simulation::RunError& error) {
         log(std::string("The breakpoint has no value here: ") + error.what());
-        stops = reason;
+        if (!armed.message) stops = reason;
       }
     }
   }

@@ -17,9 +17,9 @@ struct Breakpoint {
   bool named = false;  ///< Its places were found by a name.
 };
 
+std::optional<FileId> fileAt(const model::Model& model, const std::string& path);
 /// The point that a line stands for. Lines and columns count from 0, and columns in UTF-16.
-std::optional<SourceRange> placeOnLine(const Debuggee& debuggee, const std::string& path, std::uint32_t line,
-                                       std::uint32_t column);
+std::optional<SourceRange> placeOnLine(const Debuggee& debuggee, FileId file, std::uint32_t line, std::uint32_t column);
 /// Of the nodes and states of that name.
 std::vector<SourceRange> placesNamed(const Debuggee& debuggee, std::string_view name);
 
@@ -28,8 +28,8 @@ class Breakpoints {
   /// Replaces those of a group, such as a file.
   void set(Debuggee& debuggee, const std::string& group, const std::vector<Breakpoint>& breakpoints);
   /// Why to stop, in the protocol's words, if at all. `log` hears of logpoints, and of a condition that has no value,
-  /// which counts as true.
-  std::optional<std::string> hit(Debuggee& debuggee, const Point& point,
+  /// which stops the run unless it is a logpoint's.
+  std::optional<std::string> hit(Debuggee& debuggee, const Point& point, int depth,
                                  const std::function<void(const std::string&)>& log) const;
 
  private:

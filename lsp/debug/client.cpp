@@ -23,7 +23,8 @@ Client::Client() {
 void Client::receive(std::string_view body) {
   Json request =
       Json::parse(body, [](int depth, Json::parse_event_t, Json&) { return depth < kDeepestMessage; }, false);
-  if (!request.is_object() || !request["command"].is_string() || !request["seq"].is_number_integer())
+  if (!request.is_object() || request["type"] != "request" || !request["command"].is_string() ||
+      !request["seq"].is_number_integer())
     return print("The debugger was sent something that is not a request.", "stderr");
   if (!request["arguments"].is_object()) request["arguments"] = Json::object();
   if (request["command"] == "disconnect") {
@@ -53,7 +54,9 @@ void Client::putBack(Json request) {
 
 void Client::respond(const Json& request, Json response) {
   response.update({{"type", "response"}, {"request_seq", request["seq"]}, {"command", request["command"]}});
+  const bool introduces = request["command"] == "initialize";
   send(std::move(response));
+  if (introduces) introduced_ = true;
 }
 
 void Client::answer(const Json& request, Json body) {
@@ -62,12 +65,12 @@ void Client::answer(const Json& request, Json body) {
 
 void Client::refuse(const Json& request, const std::string& why, const std::string& code) {
   // Braces in a format stand for variables, so the reason goes in one.
-  const Json error{{"id", 1}, {"format", "{_why}"}, {"variables", {{"_why", why}}}};
+  const Json error{{"id", 1}, {"format", "{why}"}, {"variables", {{"why", why}}}};
   respond(request, {{"success", false}, {"message", code.empty() ? why : code}, {"body", {{"error", error}}}});
 }
 
 void Client::tell(const std::string& event, Json body) {
-  send({{"type", "event"}, {"event", event}, {"body", std::move(body)}});
+  if (introduced_) send({{"type", "event"}, {"event", event}, {"body", std::move(body)}});
 }
 
 void Client::print(const std::string& line, const std::string& category) {

@@ -18,6 +18,7 @@ class Client {
   Client();
 
   bool hasRequest() const { return waiting_.load(std::memory_order_relaxed); }
+  bool isIntroduced() const { return introduced_; }
   /// Waits for one.
   Json nextRequest();
   /// Makes it the next again.
@@ -26,6 +27,7 @@ class Client {
   void answer(const Json& request, Json body);
   /// `code` is one of the protocol's own words for a refusal.
   void refuse(const Json& request, const std::string& why, const std::string& code = {});
+  /// No event is sent before `initialize` has its answer.
   void tell(const std::string& event, Json body = Json::object());
   void print(const std::string& line, const std::string& category = "console");
 
@@ -37,7 +39,7 @@ class Client {
   std::mutex mutex_, sending_;
   std::condition_variable arrived_;
   std::deque<Json> requests_;
-  std::atomic<bool> waiting_ = false;
+  std::atomic<bool> waiting_ = false, introduced_ = false;
   int sent_ = 0;
   lsp::Send send_;
 };

@@ -28,6 +28,10 @@ std::int64_t Course::replayFrom() const {
   return mode_ == Mode::Seek ? target_.step : passed_.value_or(Position{}).step;
 }
 
+bool Course::mayHurry(std::int64_t step) const {
+  return deepest_ < 0 && (mode_ == Mode::Forward || (mode_ == Mode::Search && step < target_.step));
+}
+
 void Course::endSearch(const Debuggee& debuggee) {
   if (found_) {
     seek(*found_, reason_);
@@ -51,7 +55,8 @@ std::optional<std::string> Course::judge(Debuggee& debuggee, const Breakpoints& 
   if (mode_ == Mode::Seek) return here >= target_ ? std::optional(reason_) : std::nullopt;
   std::optional<std::string> reason;
   if (point.form != Point::Form::Change && depth <= deepest_) reason = "step";
-  if (auto hit = breakpoints.hit(debuggee, point, mode_ == Mode::Forward ? log : [](const std::string& /*text*/) {}))
+  if (auto hit =
+          breakpoints.hit(debuggee, point, depth, mode_ == Mode::Forward ? log : [](const std::string& /*text*/) {}))
     reason = std::move(hit);
   if (mode_ == Mode::Forward || !reason) return reason;
   found_ = here;

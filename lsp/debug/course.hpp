@@ -17,6 +17,8 @@ class Course {
   void catchUp(Position target) { passed_ = target; }
 
   std::int64_t replayFrom() const;
+  /// Whether only a breakpoint matters in that step.
+  bool mayHurry(std::int64_t step) const;
   /// Why to stop here, if it is to. Throws Interruption when the run must be played again.
   std::optional<std::string> judge(Debuggee& debuggee, const Breakpoints& breakpoints, const Point& point, int depth,
                                    const std::function<void(const std::string&)>& log);

@@ -1,25 +1,37 @@
 #include "lsp/debug/debuggee.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "lang/base/terminal.hpp"
 
 namespace muster::debug {
+namespace {
 
-Debuggee::Debuggee(project::Request request, simulation::Simulation::Options options) : request_(std::move(request)) {
+constexpr std::int64_t kLongestWait = 32;
+
+}  // namespace
+
+Debuggee::Debuggee(project::Request request, simulation::Simulation::Options options, Listener& listener)
+    : listener_(listener), log_(options.log), request_(std::move(request)) {
   options.debugger = this;
-  options.log = [this, log = options.log](std::string_view text) {
-    if (position_ >= furthest_) log(text);
+  options.log = [this](std::string_view text) {
+    if (position_ < furthest_) return;
+    armed_ ? void(heldLines_.emplace_back(text)) : log_(text);
   };
-  session_.emplace(compile(), run::Session::Options{.engine = run::EngineChoice::Interpreter,
-                                                    .run = std::move(options),
-                                                    .timelineBytes = run::kTimelineBytes});
+  check();
+  session_.emplace(
+      std::make_shared<run::PreparedModel>(checked_, optionsFor(thorough_)),
+      run::Session::Options{
+          .engine = run::EngineChoice::Interpreter, .run = std::move(options), .timelineBytes = run::kTimelineBytes});
+  thorough_ = {session_->versions()[0], false};
+  inUse_ = &thorough_;
   for (const SourceFile* file : model().files)
     if (file->path.starts_with('/')) texts_.push_back(*file);
   for (const SourceFile& text : texts_) request_.overlays.push_back(&text);
 }
 
-std::shared_ptr<const run::PreparedModel> Debuggee::compile() {
+void Debuggee::check() {
   const project::Project project = project::Loader().load(request_);
   if (hasErrors(project.checked.diagnostics)) {
     TerminalRenderer renderer(project.model().files);
@@ -29,32 +41,84 @@ std::shared_ptr<const run::PreparedModel> Debuggee::compile() {
   }
   if (project.model().name.empty())
     throw std::runtime_error("this file has no `model` line, so it is a module, and cannot be run");
-  simulation::CompileOptions options{.restores = true, .inspects = true, .debugging = true};
-  for (const model::Kind* kind : project.model().kinds)
+  checked_ = project.checked.model;
+  outdated_ = false;
+  thorough_.isStale = true;
+}
+
+simulation::CompileOptions Debuggee::optionsFor(const Variant& variant) const {
+  simulation::CompileOptions options{.restores = true};
+  if (&variant == &quick_) {
+    options.armed = &armed_;
+    options.traps = traps_;
+  } else {
+    options.inspects = options.debugging = true;
+  }
+  for (const model::Kind* kind : checked_->kinds)
     for (const model::Attribute* attribute : kind->attributes)
       if (std::ranges::count(watchedAttributes_, attribute->name) > 0) options.watchedAttributes.push_back(attribute);
-  outdated_ = false;
-  if (!session_) return std::make_shared<run::PreparedModel>(project.checked.model, options);
-  return std::make_shared<run::PreparedModel>(project.checked.model, options, *session_->prepared());
+  return options;
+}
+
+/// Unless it is in use already, the session has no simulation afterwards.
+void Debuggee::use(Variant& variant) {
+  if (inUse_ == &variant && !variant.isStale) return;
+  if (variant.isStale)
+    variant = {{std::make_shared<run::PreparedModel>(checked_, optionsFor(variant), *thorough_.prepared),
+                &variant == &quick_ ? run::EngineChoice::Auto : run::EngineChoice::Interpreter},
+               false};
+  session_->recompile(variant);
+  inUse_ = &variant;
+}
+
+void Debuggee::goBefore(std::int64_t step, Variant& variant) {
+  if (outdated_) check();
+  if (step > 0 && (inUse_ != &variant || variant.isStale || !session_->isAt(step - 1)) && replayStart(step) != step) {
+    // Snapshots may lie as far apart as suits quick steps.
+    if (!session_->isAt(step - 1) && quick_.prepared) use(quick_);
+    session_->seek(step - 1);
+    session_->remember();
+  }
+  use(variant);
+  if (step > 0) session_->seek(step - 1);
+  position_ = {step};
 }
 
 std::int64_t Debuggee::replayStart(std::int64_t step) const {
   return session_->snapshotBefore(step - 1).value_or(-1) + 1;
 }
 
-void Debuggee::play(std::int64_t step, std::function<void(const Point&, int)> listener) {
-  if (outdated_) session_->recompile(compile());
-  listener_ = std::move(listener);
+void Debuggee::play(std::int64_t step) {
   interrupted_ = false;
-  position_ = {};
+  for (ended_ = false; !ended_; ++step)
+    if (!takeQuickly(step)) takeThoroughly(step);
+}
+
+bool Debuggee::takeQuickly(std::int64_t step) {
+  // Part of the furthest step's log has been shown, and only the points tell which.
+  if (!listener_.mayHurry(step) || step == furthest_.step || assignsIn(step) || --stepsToWait_ >= 0) return false;
+  goBefore(step, quick_);
+  armed_ = 1;
   try {
-    if (step > 0) {
-      session_->seek(step - 1);
-    } else {
-      session_->start();
-      endStep();
-    }
-    runToTheEnd();
+    take(step);
+  } catch (const simulation::RunError&) {
+    armed_ = 0;
+    heldLines_.clear();
+    stepsToWait_ = std::exchange(nextWait_, std::min(2 * nextWait_ + 1, kLongestWait));
+    return false;
+  }
+  armed_ = nextWait_ = 0;
+  for (const std::string& line : std::exchange(heldLines_, {})) log_(line);
+  furthest_ = std::max(furthest_, Position{step, INT64_MAX});
+  return true;
+}
+
+void Debuggee::takeThoroughly(std::int64_t step) {
+  goBefore(step, thorough_);
+  // A step with no point in it must still be able to be interrupted.
+  if (step > 0) reached({}, 0);
+  try {
+    take(step);
   } catch (const simulation::RunError&) {
     // It has come through generated code, which knows only that a call failed.
     if (interrupted_) throw Interruption();
@@ -62,27 +126,27 @@ void Debuggee::play(std::int64_t step, std::function<void(const Point&, int)> li
   }
 }
 
-void Debuggee::runToTheEnd() {
-  while (!simulation().finished()) {
-    position_ = {session_->step() + 1};
-    // A step with no point in it must still be able to be interrupted.
-    reached({.form = Point::Form::Edge}, 0);
-    session_->advance();
-    endStep();
-  }
-  probes_ = simulation().observe(session_->engine(), true)[0];
-  session_->stop();
+/// The `stop` blocks belong to the last step.
+void Debuggee::take(std::int64_t step) {
+  step == 0 ? session_->start() : session_->advance();
+  // A session replays without telling of its points, so it must never replay a step in which a value was set.
+  if (assignsIn(step)) session_->markChanged();
+  // A probe that fails ends a plain run, so it must end this one too.
+  const bool last = simulation().finished();
+  probes_ = std::move(simulation().observe(session_->engine(), last)[0]);
+  if (last) session_->stop();
+  ended_ = last;
 }
 
-/// A session replays without telling of its points, so it must never replay a step in which a value was set.
-void Debuggee::endStep() {
-  if (std::ranges::any_of(assignments_, [&](const Assignment& each) { return each.position.step == position_.step; }))
-    session_->markChanged();
-  // A probe that fails ends a plain run, so it must end this one too.
-  if (!simulation().finished()) simulation().observe(session_->engine(), false);
+bool Debuggee::assignsIn(std::int64_t step) const {
+  return std::ranges::any_of(assignments_, [&](const Assignment& each) { return each.position.step == step; });
 }
 
 void Debuggee::reached(const Point& point, int depth) {
+  if (armed_) {
+    if (!listener_.mayHurry(position_.step) || quick_.isStale) throw Interruption();
+    return;
+  }
   if (point.form == Point::Form::Change) {
     ++position_.changes;
   } else {
@@ -92,7 +156,7 @@ void Debuggee::reached(const Point& point, int depth) {
   for (const Assignment& each : assignments_)
     if (each.position == position_) evaluate(each.watch, each.frame, each.kind, each.id);
   try {
-    listener_(point, depth);
+    listener_.reached(point, depth);
   } catch (const Interruption&) {
     interrupted_ = true;
     throw;
@@ -111,10 +175,13 @@ std::size_t Debuggee::watch(const semantics::WatchRequest& request) {
   return watches.size() - 1;
 }
 
-void Debuggee::watchAttributes(const std::vector<std::string>& names) {
-  for (const std::string& name : names) {
-    if (std::ranges::count(watchedAttributes_, name) > 0) continue;
-    watchedAttributes_.push_back(name);
+void Debuggee::setTraps(std::vector<simulation::Trap> traps) {
+  traps_ = std::move(traps);
+  quick_.isStale = true;
+  stepsToWait_ = nextWait_ = 0;
+  for (const simulation::Trap& trap : traps_) {
+    if (trap.attribute.empty() || std::ranges::count(watchedAttributes_, trap.attribute) > 0) continue;
+    watchedAttributes_.push_back(trap.attribute);
     outdated_ = true;
   }
 }

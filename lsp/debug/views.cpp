@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "lang/base/line_map.hpp"
+#include "lsp/debug/breakpoints.hpp"
 #include "lsp/server/uri.hpp"
 
 namespace muster::debug {
@@ -30,7 +31,16 @@ Json partOfDiagram(const SourceFile& file, SourceRange range) {
   return {file.path, begin.line + 1, begin.column + 1, end.line + 1, end.column + 1};
 }
 
+/// The arguments of those names give the first and how many, where 0 is all.
+void forEachInPage(const Json& arguments, const char* first, const char* count, std::size_t total,
+                   const std::function<void(std::size_t)>& visit) {
+  const auto begin = arguments.value(first, std::size_t(0)), most = arguments.value(count, std::size_t(0));
+  for (std::size_t place = begin; place < total && (most == 0 || place - begin < most); ++place) visit(place);
+}
+
 }  // namespace
+
+std::string pathIn(const std::string& name) { return lsp::pathOfUri(name).value_or(name); }
 
 Json Views::placeOf(SourceRange range) const {
   const SourceFile& file = *debuggee_.model().files[std::size_t(range.file)];
@@ -47,20 +57,25 @@ Json Views::placeOf(SourceRange range) const {
           {"column", begin.column + conventions_.firstColumn}};
 }
 
+std::optional<FileId> Views::fileOf(const Json& source) const {
+  const auto reference = source.value("sourceReference", std::size_t(0));
+  if (reference == 0) return fileAt(debuggee_.model(), pathIn(source.value("path", "")));
+  return reference <= debuggee_.model().files.size() ? std::optional(FileId(reference - 1)) : std::nullopt;
+}
+
 Json Views::source(const Json& arguments) const {
-  const auto file = arguments.value("source", arguments).value("sourceReference", std::size_t(0)) - 1;
-  if (file >= debuggee_.model().files.size()) throw std::runtime_error("the model has no such source");
-  return {{"content", debuggee_.model().files[file]->text}};
+  std::optional<FileId> file = fileOf(arguments.value("source", arguments));
+  if (!file) file = fileOf(arguments);
+  if (!file) throw std::runtime_error("the model has no such source");
+  return {{"content", debuggee_.model().files[std::size_t(*file)]->text}};
 }
 
 Json Views::stackTrace(const Json& arguments, const simulation::RunError* failure) const {
   const auto stack = debuggee_.stack();
   const bool placed = failure && !failure->stack.empty();
   const std::size_t total = std::max<std::size_t>(stack.size(), placed);
-  const auto levels = arguments.value("levels", std::size_t(0));
   Json frames = Json::array();
-  for (auto level = arguments.value("startFrame", std::size_t(0));
-       level < total && (levels == 0 || frames.size() < levels); ++level) {
+  forEachInPage(arguments, "startFrame", "levels", total, [&](std::size_t level) {
     const simulation::CallFrame* call = stack.empty() ? nullptr : &stack[total - 1 - level];
     Json& frame = frames.emplace_back(placeOf(placed && level == 0 ? failure->stack[0].range : call->point->range));
     frame.update({{"id", total - level}, {"name", call ? titleOf(*call) : failure->stack[0].name}});
@@ -68,7 +83,7 @@ Json Views::stackTrace(const Json& arguments, const simulation::RunError* failur
     if (call && (call->point->form == Node || call->point->form == State || call->point->form == Transition))
       frame["musterPart"] =
           partOfDiagram(*debuggee_.model().files[std::size_t(call->point->range.file)], call->point->range);
-  }
+  });
   return {{"stackFrames", frames}, {"totalFrames", total}};
 }
 
@@ -87,6 +102,8 @@ const Views::Holder& Views::holderIn(const Json& arguments) const {
 Views::Holder Views::scopeOf(const Json& arguments) const {
   const auto stack = debuggee_.stack();
   const auto frame = arguments.value("frameId", std::size_t(0)) - 1;
+  // An error outside any call has one frame, which is the world's.
+  if (frame + 1 > std::max<std::size_t>(stack.size(), 1)) throw std::runtime_error("the stack has no such frame now");
   if (frame >= stack.size()) return {std::nullopt, std::string(debuggee_.model().world->name)};
   return {frame, std::string(stack[frame].self.kind->name), stack[frame].self.id};
 }
@@ -117,8 +134,11 @@ Json Views::variable(const simulation::NamedText& value) {
 }
 
 Json Views::variables(const Json& arguments) {
+  const std::vector<simulation::NamedText> values = valuesOf(holderIn(arguments));
   Json list = Json::array();
-  for (const simulation::NamedText& value : valuesOf(holderIn(arguments))) list.push_back(variable(value));
+  if (arguments.value("filter", "") != "indexed")
+    forEachInPage(arguments, "start", "count", values.size(),
+                  [&](std::size_t place) { list.push_back(variable(values[place])); });
   return {{"variables", list}};
 }
 
@@ -157,22 +177,25 @@ Json Views::setVariable(const Json& arguments) {
   return {{"value", arguments["value"]}};
 }
 
-Json Views::dataBreakpointInfo(const Json& arguments) const {
-  const Json none{{"dataId", nullptr},
-                  {"description", "Only an attribute of an agent or of the world can be watched."}};
-  if (!arguments.contains("variablesReference") || holderIn(arguments).frame) return none;
-  const Holder& holder = holderIn(arguments);
+Json Views::dataBreakpointInfo(const Json& arguments) {
   const auto shown = arguments.at("name").get<std::string>();
   const std::string name = shown.substr(shown.rfind('.') + 1);
-  for (const model::Kind* kind : debuggee_.model().kinds) {
-    for (const model::Attribute* attribute : kind->attributes) {
-      if (attribute->name != name || attribute->primitive) continue;
-      return {{"dataId", Json{holder.kind, holder.id, name}.dump()},
-              {"description", holder.id == 0 ? name : fmt::format("{} of {} {}", name, holder.kind, holder.id)},
-              {"accessTypes", {"write"}}};
-    }
+  const auto isAttribute = [&](const model::Kind* kind) {
+    return std::ranges::any_of(kind->attributes,
+                               [&](const model::Attribute* each) { return each->name == name && !each->primitive; });
+  };
+  // With no container, the name is looked up as the frame's code would.
+  const Holder scope = scopeOf(arguments);
+  for (const Holder& holder : arguments.contains("variablesReference")
+                                  ? std::vector{holderIn(arguments)}
+                                  : std::vector{scope, {std::nullopt, scope.kind, scope.id}, scopeOf(Json::object())}) {
+    if (std::ranges::count(valuesOf(holder), shown, &simulation::NamedText::name) == 0) continue;
+    if (holder.frame || std::ranges::none_of(debuggee_.model().kinds, isAttribute)) break;
+    return {{"dataId", Json{holder.kind, holder.id, name}.dump()},
+            {"description", holder.id == 0 ? name : fmt::format("{} of {} {}", name, holder.kind, holder.id)},
+            {"accessTypes", {"write"}}};
   }
-  return none;
+  return {{"dataId", nullptr}, {"description", "Only an attribute of an agent or of the world can be watched."}};
 }
 
 }  // namespace muster::debug

@@ -15,6 +15,9 @@ struct Conventions {
   bool uris = false;
 };
 
+/// A client may name a file by its path or its URI.
+std::string pathIn(const std::string& name);
+
 class Views {
  public:
   Views(Debuggee& debuggee, Conventions conventions) : debuggee_(debuggee), conventions_(conventions) {}
@@ -22,6 +25,7 @@ class Views {
   /// The references to variables last until the run moves.
   void forget() { holders_.clear(); }
   Json placeOf(SourceRange range) const;
+  std::optional<FileId> fileOf(const Json& source) const;
   /// The text of something that is no file, such as the built-in library.
   Json source(const Json& arguments) const;
 
@@ -31,7 +35,7 @@ class Views {
   Json variables(const Json& arguments);
   Json evaluate(const Json& arguments);
   Json setVariable(const Json& arguments);
-  Json dataBreakpointInfo(const Json& arguments) const;
+  Json dataBreakpointInfo(const Json& arguments);
 
  private:
   /// The locals of a frame, or the members of an agent.

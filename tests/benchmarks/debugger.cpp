@@ -1,4 +1,4 @@
-// `muster dap` over its protocol, beside the interpreter doing the steps that each request needs.
+// `muster dap` over its protocol, beside a plain run on one thread of the steps that each request needs.
 #include <fmt/format.h>
 
 #include <chrono>
@@ -94,8 +94,8 @@ double watch(const std::string& model) {
 Feature debugging(const std::string& name, double (*measure)(const std::string&), int steps) {
   return {"dap-" + name, fmt::format("a run to step {}", steps), 3000, [=](int size) -> Contest {
             const std::string model = writeHerd(size);
-            return {[=] { return measure(model); }, timer({muster({"run", model, "--engine", "interpreter", "--threads",
-                                                                   "1", "--steps", std::to_string(steps)})})};
+            return {[=] { return measure(model); },
+                    timer({muster({"run", model, "--threads", "1", "--steps", std::to_string(steps)})})};
           }};
 }
 

@@ -262,6 +262,49 @@ TEST_F(Live, AFailedRunCanBeMendedAndAnEndlessTurnEndsWithTheEditor) {
   editor.await("playing");
 }
 
+TEST_F(Live, ValuesThatTheEditedCodeCouldNotStoreAreKept) {
+  change("s/size += food/size = 100_000 * clock.step/");
+  Editor editor(path(), "pond.muster");
+  editor.step(2);
+  change("s/size = 100_000 .* }/size = if size > 100_000 then size else 1 }/");
+  editor.step(2);
+  editor.seek(3);
+  EXPECT_EQ(editor.rows[4], "[400000]");
+  EXPECT_EQ(editor.evaluate("sum(Fish, it.size)"), "400000");
+  editor.ask("checkpoint", R"("file":"c")");
+  EXPECT_THAT(succeed("muster run pond.muster --restore c"), testing::EndsWith("10,400000\n"));
+}
+
+TEST_F(Live, AnErrorNamesItsRowOfDataAfterARewindAndAnEdit) {
+  write("fish.csv", "span\n9\n4\n");
+  write("tank.muster", R"(model Tank
+data fish from "fish.csv" { span: int }
+agent Fish { attribute span: int; attribute pace: int = 0; step { pace = 12 div (span - clock.step) } }
+start { for row in fish { create Fish { span = row.span } } }
+)");
+  Editor editor(path(), "tank.muster");
+  editor.step(2);
+  change("s/12 div/24 div/", "tank.muster");
+  editor.step(1);
+  editor.seek(2);
+  editor.ask("play");
+  EXPECT_THAT(editor.await(R"("event":"error")"), HasSubstr("Fish 2 came from row 2 of `fish` (`fish.csv`, line 3)"));
+}
+
+TEST_F(Live, ALargeRunAtFullSpeedEstimatesItsCountsAndKeepsItsResults) {
+  change("s/create 2 /create 100_000 /; s/10 steps/200 steps/; s/size += food/size += 1 + 0 div (151 - clock.step)/");
+  Editor editor(path(), "pond.muster --engine interpreter");
+  editor.step(150);
+  EXPECT_EQ(editor.rows[150], "[15000000]");
+  const std::string frame = editor.ask("frame");
+  EXPECT_EQ(jsonAt(frame, "/estimated"), "true");
+  EXPECT_EQ(jsonAt(frame, "/counts/0/all"), "15000000");
+  editor.seek(140);
+  EXPECT_EQ(jsonAt(editor.ask("frame"), "/estimated"), "false");
+  editor.ask("play");
+  EXPECT_EQ(jsonAt(editor.await(R"("event":"error")"), "/stack/0/name"), "Fish.grow");
+}
+
 class Disturbed : public Live, public testing::WithParamInterface<std::string> {};
 
 TEST_P(Disturbed, ARunEqualsAPlainOne) {

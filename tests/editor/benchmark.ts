@@ -1,60 +1,99 @@
-// Times a million agents in a run that VS Code shows, beside the same run with no viewer while VS Code is idle. Both are
-// timed from one step to the last. Meanwhile it types in the editor, and times how soon each letter appears.
+// Times a million agents in a run that VS Code shows, beside the same run with no viewer while VS Code is idle. The two
+// take turns to go on for a few seconds, each going first in every other round. Then it types in the editor during the
+// run, and times how soon each letter appears. Arguments choose among the models.
 import { spawn } from "node:child_process";
-import { mkdirSync } from "node:fs";
+import { copyFileSync, mkdirSync } from "node:fs";
+import * as path from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as pause } from "node:timers/promises";
 import type { RunEvent } from "../../vscode-extension/src/live";
-import { muster } from "../lsp/client";
-import { code, pressInRun, runStatus, write } from "./sitting";
+import { muster, root } from "../lsp/client";
+import { code, inFolder, lineOf, pressInRun, runStatus, write } from "./sitting";
 
-const [warmSteps, steps, rounds] = [200, 1000, Number(process.env.MUSTER_BENCH_ROUNDS ?? 3)];
-const model = `model Million
-clock { duration = ${steps} steps }
-grid { width = 2000, height = 2000, wrap = true }
-agent Walker { attribute energy: real = 0; step { wander; energy += uniform(0, 1) } }
-start { create 1_000_000 Walker }
-probe energy = sum(Walker, it.energy)
-`;
+const [settling, measuring, rounds] = [300, 4000, Number(process.env.MUSTER_BENCH_ROUNDS ?? 7)];
+const chosen = process.argv.slice(2);
+const models = chosen.length > 0 ? chosen : ["walkers", "grazers", "foragers"];
 
 const median = (values: number[]) => values.sort((a, b) => a - b)[values.length >> 1] ?? NaN;
 
-/** Gives milliseconds a step. */
-async function headless(): Promise<number> {
-  const run = spawn(muster, ["run", "million.muster", "--events"], { cwd: code.folder });
-  let warm: { step: number; time: number } | undefined;
-  let pace = NaN;
-  for await (const line of createInterface(run.stdout)) {
-    const event = JSON.parse(line) as RunEvent;
-    const step = (event.event === "rows" && event.rows.at(-1)?.step) || 0;
-    if (step >= warmSteps) warm ??= { step, time: performance.now() };
-    if (warm && step === steps) pace = (performance.now() - warm.time) / (steps - warm.step);
+/** A step, and when it was heard of. */
+type Sighting = [step: number, milliseconds: number];
+
+function paceOf(sightings: Sighting[]): number {
+  const [first, last] = [sightings[0] ?? [0, 0], sightings.at(-1) ?? [0, 0]];
+  return (last[1] - first[1]) / (last[0] - first[0]);
+}
+
+/** It is suspended between its turns. */
+class Headless {
+  private readonly run;
+  private sightings: Sighting[] = [];
+
+  constructor(file: string) {
+    this.run = spawn(muster, ["run", file, "--events", "--engine", "native"], { cwd: code.folder });
+    createInterface(this.run.stdout).on("line", (line) => {
+      const { event, step } = JSON.parse(line) as { event: string; step: number };
+      if (event === "progress") this.sightings.push([step, performance.now()]);
+    });
   }
-  return pace;
+
+  async goOn(): Promise<number> {
+    this.run.kill("SIGCONT");
+    await pause(settling);
+    this.sightings = [];
+    await pause(measuring);
+    this.run.kill("SIGSTOP");
+    return paceOf(this.sightings);
+  }
+
+  end(): void {
+    this.run.kill("SIGKILL");
+  }
 }
 
 /** The page keeps the time itself, so that nothing polls it. */
 async function watched(): Promise<{ pace: number; frames: number }> {
+  await pressInRun("Play");
+  await pause(settling);
+  const { sightings, frames } = await code.run.locator("body").evaluate(async (_, measuring) => {
+    const seen = { sightings: [] as Sighting[], frames: 0 };
+    const listener = ({ data }: MessageEvent<RunEvent[]>) => {
+      for (const event of data) {
+        if (event.event === "reply") ++seen.frames;
+        if (event.event === "state") seen.sightings.push([event.step, performance.now()]);
+      }
+    };
+    window.addEventListener("message", listener);
+    await new Promise((resolve) => setTimeout(resolve, measuring));
+    window.removeEventListener("message", listener);
+    return seen;
+  }, measuring);
+  await pressInRun("Pause");
+  await runStatus("Paused");
+  await pause(settling);
+  return { pace: paceOf(sightings), frames };
+}
+
+async function compare(file: string): Promise<void> {
+  await code.open(file);
+  await code.goTo(lineOf(file, "// The diagram"), 5);
+  await code.command("Muster: Show Diagram");
   await code.command("Muster: Start Model Paused");
   await runStatus("Paused at step 0 ");
-  await code.run.locator(".legend").getByText("1,000,000").waitFor();
-  await pressInRun("Play");
-  return code.run.locator("body").evaluate(
-    (_, [warmSteps, steps]) =>
-      new Promise((resolve) => {
-        let warm: { step: number; time: number } | undefined;
-        let frames = 0;
-        const note = (data: RunEvent) => {
-          if (warm && data.event === "reply") ++frames;
-          if (data.event !== "state") return;
-          if (data.step >= warmSteps) warm ??= { step: data.step, time: performance.now() };
-          if (warm && data.step === steps)
-            resolve({ pace: (performance.now() - warm.time) / (steps - warm.step), frames });
-        };
-        window.addEventListener("message", ({ data }: MessageEvent<RunEvent[]>) => data.forEach(note));
-      }),
-    [warmSteps, steps] as const,
-  );
+  await code.run.getByText(file).waitFor();
+  const headless = new Headless(file);
+  const shares = [];
+  // The first round lets both compile.
+  for (let round = 0; round <= rounds; ++round) {
+    const before = round % 2 ? await headless.goOn() : undefined;
+    const { pace, frames } = await watched();
+    const alone = before ?? (await headless.goOn());
+    if (round === 0) continue;
+    shares.push(Math.round((100 * alone) / pace));
+    console.log(`  ${alone.toFixed(2)} ms a step alone, ${pace.toFixed(2)} watched, with ${frames} frames`);
+  }
+  headless.end();
+  console.log(`${file} keeps ${median(shares)}% of its speed, the median of ${shares.join(", ")}`);
 }
 
 /** From each key to the frame that shows it, and from a wrong name to its error. */
@@ -79,20 +118,13 @@ async function typing(): Promise<string> {
 
 async function main(): Promise<void> {
   mkdirSync(code.folder, { recursive: true });
-  write("million.muster", model);
+  for (const name of models)
+    copyFileSync(path.join(root, `tests/editor/models/${name}.muster`), inFolder(`${name}.muster`));
   write("other.muster", "const n = 1\nconst m = n\n");
   await code.start({ trusted: true });
-  await code.open("million.muster");
-  await headless(); // Caches its native code.
-  for (let round = 0; round < rounds; ++round) {
-    const [alone, { pace, frames }] = [await headless(), await watched()];
-    const share = Math.round((100 * alone) / pace);
-    console.log(
-      `${alone.toFixed(1)} ms a step alone, ${pace.toFixed(1)} watched (${frames} frames): ${share}% of its speed`,
-    );
-  }
+  for (const name of models) await compare(`${name}.muster`);
   console.log(`With no run, ${await typing()}`);
-  await pressInRun("Run again");
+  await pressInRun("Play");
   await runStatus("Step ");
   console.log(`While it runs, ${await typing()}`);
 }

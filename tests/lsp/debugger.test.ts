@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { mkdtempSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { check, frame, muster, Peer, temporaryFolder } from "./client";
 
@@ -36,6 +37,8 @@ probe energy = sum(Sheep, it.energy)
 probe luck = sum(Sheep, it.luck)
 `;
 
+const folder = temporaryFolder();
+
 interface Packet {
   event?: string;
   request_seq?: number;
@@ -50,7 +53,7 @@ interface Variable {
 }
 
 class Debugger extends Peer {
-  readonly file = path.join(temporaryFolder(), "meadow.muster");
+  readonly file = path.join(mkdtempSync(path.join(folder, "run")), "meadow.muster");
   private sequence = 0;
 
   constructor(
@@ -73,8 +76,8 @@ class Debugger extends Peer {
     return ((await this.take(name, (each) => (each as Packet).event === name)) as Packet).body as Body;
   }
 
-  async launch(settings = {}): Promise<void> {
-    await this.request("initialize", { adapterID: "muster" });
+  async launch(settings = {}, introduced = false): Promise<void> {
+    if (!introduced) await this.request("initialize", { adapterID: "muster" });
     await this.request("launch", { program: this.file, ...settings });
     await this.event("initialized");
   }
@@ -212,7 +215,7 @@ debugging("follows the client's way of counting and naming, and gives the stack 
   await run.request("launch", { program: uri });
   await run.request("setBreakpoints", { source: { path: uri }, breakpoints: [{ line: 9 }] });
   assert.deepEqual(await run.request("setDataBreakpoints", { breakpoints: [{ dataId: "stale" }] }), {
-    breakpoints: [{ verified: false, message: "The model has nothing of that name." }],
+    breakpoints: [{ verified: false, reason: "failed", message: "The model has nothing of that name." }],
   });
   await run.go("configurationDone");
   const { stackFrames: all, totalFrames } = await run.request<Stack>("stackTrace");
@@ -226,6 +229,7 @@ debugging("follows the client's way of counting and naming, and gives the stack 
 debugging("run without debugging stops for nothing", async (run) => {
   await run.launch({ noDebug: true, stopOnEntry: true, set: { limit: 2 } });
   await run.breakAt("energy += bite");
+  await assert.rejects(run.request("pause"), /cannot be paused/);
   assert.match(await run.printedToTheEnd("configurationDone"), /^Step 2: /);
   assert.deepEqual(await run.event("exited"), { exitCode: 1 });
 });
@@ -242,14 +246,16 @@ debugging("an error stops the run with its state, and can be stepped back from",
 debugging(
   "an endless turn can be paused, bad messages get errors, and the debugger ends with its editor",
   async (run) => {
+    await run.request("initialize");
     await assert.rejects(run.request("stackTrace"), /no model is running/);
     await assert.rejects(run.request("launch", { program: 7 }), /wrong type/);
     await assert.rejects(run.request("launch", { program: run.file + "x" }), /meadow.musterx/);
     run.output.write(frame("[".repeat(100_000)));
-    await run.launch();
+    await run.launch({}, true);
     await run.request("configurationDone");
     await assert.rejects(run.request("variables", { variablesReference: 9 }), /notStopped.*pause the run first/);
-    assert.match(await run.go("pause"), /^pause/);
+    await assert.rejects(run.request("modules"), /has no request/);
+    assert.match(await run.go("pause"), /^pause, Step 0, line 3/);
     await assert.rejects(run.request("variables", { variablesReference: 9 }), /moved on/);
     await run.request("continue");
     const exited = new Promise((resolve) => run.child.on("exit", resolve));
@@ -258,3 +264,130 @@ debugging(
   },
   "model Endless\nattribute turns: int = 0\nstart { while true { turns += 1 } }\n",
 );
+
+debugging("keeps to the protocol's rules on the first message, errors, frames and paging", async (run) => {
+  run.output.write(frame("{}"));
+  await run.launch();
+  assert.deepEqual(run.inbox, []);
+  await assert.rejects(run.request("initialize"), /already.*"format":"\{why\}"/);
+  run.send({ seq: 900, type: "response", command: "disconnect", request_seq: 1, success: true });
+  await run.request("setBreakpoints", { source: { path: run.file }, lines: [10] });
+  assert.match(await run.go("configurationDone"), /^breakpoint, Step 1, line 10/);
+  await assert.rejects(run.request("exceptionInfo"), /not stopped at an error/);
+  for (const command of ["scopes", "evaluate"])
+    await assert.rejects(run.request(command, { frameId: 99, expression: "limit" }), /no such frame/);
+  const variablesReference = await run.scope("Sheep 1");
+  const names = async (page: object) =>
+    (await run.request<{ variables: Variable[] }>("variables", { variablesReference, ...page })).variables.map(
+      ({ name }) => name,
+    );
+  assert.deepEqual(await names({ filter: "named" }), ["energy", "luck", "mood"]);
+  assert.deepEqual(await names({ start: 1, count: 1 }), ["luck"]);
+  for (const page of [{ start: 9 }, { filter: "indexed" }]) assert.deepEqual(await names(page), []);
+  const frameId = (await run.top()).id;
+  const info = (name: string) => run.request<{ description: string }>("dataBreakpointInfo", { frameId, name });
+  assert.equal((await info("luck")).description, "luck of Sheep 1");
+  assert.match((await info("bite")).description, /^Only an attribute/);
+});
+
+debugging("finds a source by its reference, and sets no breakpoint on a line that has moved", async (run) => {
+  await run.launch();
+  assert.deepEqual(await run.request("source", { source: { name: "it" }, sourceReference: 1 }), { content: meadow });
+  const set = async (line: number) => {
+    const asked = { source: { sourceReference: 1 }, breakpoints: [{ line }] };
+    return JSON.stringify(await run.request("setBreakpoints", asked));
+  };
+  writeFileSync(run.file, meadow.replace("    energy += bite", "    log bite\n    energy += bite"));
+  assert.match(await set(11), /has changed.*"verified":false/);
+  assert.match(await set(9), /"verified":true/);
+  assert.match(await run.go("configurationDone"), /^breakpoint, Step 1, line 9/);
+});
+
+debugging("a logpoint never stops, even when it has no value", async (run) => {
+  await run.launch();
+  await run.breakAt("energy += bite", { logMessage: "{nonsense}" });
+  assert.match(await run.printedToTheEnd("configurationDone"), /has no value here/);
+});
+
+const orchard = `model Orchard
+clock { duration = 40 steps }
+grid { width = 6, height = 6, wrap = true }
+cell { attribute heat: int = id; step { heat = (heat + max(neighbours, it.heat)!) mod 50 } }
+agent Bee {
+  attribute load: int = 0
+  step {
+    wander
+    var seen = 0
+    for other in Bee within 1 {
+      seen += other.load mod 3
+    }
+    load = (load + seen + random(0..3)) mod 40
+    if id == 9 { log "bee in step {clock.step}" }
+  }
+}
+start { create 20 Bee; log "begun" }
+schedule { together(Cell); shuffled(Bee) }
+stop { log "over" }
+probe load = sum(Bee, it.load)
+`;
+
+// A draw keeps a condition from being compiled in, so the debugger then tests it at each pass.
+for (const [line, condition] of [
+  ["load = (", "id == 17 and load mod 7 == 0"],
+  ["load = (", "seen > 3 and position.x == 2"],
+  ["load = (", "count(Bee within 1) > 8"],
+  ["seen +=", "other.load == 39 and id == 3"],
+  ["heat = (", "heat == 7 and id < 9"],
+] as const)
+  check(`a run that hurries stops wherever \`${condition}\` holds, both ways, and logs each line once`, async () => {
+    const stopsOf = async (condition: string) => {
+      const run = new Debugger(orchard);
+      try {
+        await run.launch();
+        const column = (orchard.split("\n").find((each) => each.includes(line)) ?? "").indexOf(line) + 1;
+        const lines = [line, 'log "over"'].map((text) => orchard.slice(0, orchard.indexOf(text)).split("\n").length);
+        const breakpoints = [{ line: lines[0], column, condition }, { line: lines[1] }];
+        await run.request("setBreakpoints", { source: { path: run.file }, breakpoints });
+        const stops = [await run.go("configurationDone")];
+        while (!stops.at(-1)?.endsWith("stop")) stops.push(await run.go("continue"));
+        for (const stop of stops.slice(0, -1).reverse()) assert.equal(await run.go("reverseContinue"), stop);
+        await run.breakAt();
+        const plain = spawnSync(muster, ["run", run.file], { encoding: "utf8" });
+        const printed = await run.printedToTheEnd();
+        assert.deepEqual(
+          printed.match(/begun|bee in step \d+|over/g),
+          plain.stderr.match(/begun|bee in step \d+|over/g),
+        );
+        assert(printed.endsWith(`load = ${plain.stdout.split(",").at(-1) ?? ""}`));
+        return stops;
+      } finally {
+        run.child.kill();
+      }
+    };
+    const stops = await stopsOf(condition);
+    assert(stops.length > 1);
+    assert.deepEqual(stops, await stopsOf(`uniform(0, 1) < 2 and ${condition}`));
+  });
+
+for (const [what, code] of [
+  ["loops", "step { for a in 1..1_000_000 { for b in 1..1_000_000_000 { n = (n * n + b) mod 997 } } }"],
+  [
+    "calls",
+    "step { split(90) }\naction split(depth: int) { n = 1 - n; if depth > 0 { split(depth - 1); split(depth - 1) } }",
+  ],
+  [
+    "turns",
+    "agent Ant { attribute m: int = 0; step { for b in 1..200_000 { m = (m * m + b) mod 997 } } }\nstart { create 500_000 Ant }",
+  ],
+] as const)
+  debugging(
+    `a step with too many ${what} can be paused`,
+    async (run) => {
+      await run.launch();
+      await run.request("configurationDone");
+      await run.event("output");
+      await pause(200);
+      assert.match(await run.go("pause"), /^pause, Step 1, line [45]/);
+    },
+    `model Long\nattribute n: int = 0\nstart { log "begun" }\n${code}\n`,
+  );

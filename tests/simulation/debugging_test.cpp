@@ -1,5 +1,8 @@
 #include <gmock/gmock.h>
 
+#include <set>
+
+#include "interp/runtime/layout.hpp"
 #include "tests/simulation/harness.hpp"
 
 namespace muster::test {
@@ -102,6 +105,61 @@ TEST(Debugging, CountsEdgesForAllAndForOneAgent) {
   EXPECT_EQ(edges["start -> rich"], std::pair(6, 3));
   EXPECT_EQ(edges["rich -[no]-> graze"], std::pair(3, 2));
   EXPECT_EQ(edges["rich -[yes]-> end"], std::pair(3, 1));
+}
+
+TEST(Debugging, AnAgentThatDiesInTheLastActionReachesTheEnd) {
+  const Ready ready = Ready::fromText(R"(model Mayflies
+agent Fly { action die { remove self }; activity live { start -> die -> end }; step { live } }
+start { create 3 Fly })",
+                                      {.counts = true});
+  std::vector<std::int64_t> edges;
+  for (const simulation::Count& count : ready.after(1)->counts())
+    if (count.point->form == Point::Form::Edge) edges.push_back(count.all);
+  EXPECT_THAT(edges, ElementsAre(3, 3));
+}
+
+/// The operations of each function that has any, after its name.
+std::set<std::string> codeOf(const simulation::CompiledModel& compiled) {
+  std::set<std::string> functions;
+  for (const ir::Function& function : compiled.program().functions) {
+    std::string text = function.name;
+    for (const ir::Instruction& instruction : function.code) text += " " + std::to_string(int(instruction.op));
+    if (!function.code.empty()) functions.insert(text);
+  }
+  return functions;
+}
+
+TEST(Debugging, CostsNothingWithoutADebugger) {
+  const Ready plain = Ready::fromText(kModel, {});
+  const auto callsTheDebugger = [](const Ready& ready) {
+    struct Ear : simulation::Debugger {
+      void reached(const Point& /*point*/, int /*depth*/) override { heard = true; }
+      bool heard = false;
+    } ear;
+    ready.after(1, {.debugger = &ear});
+    return ear.heard;
+  };
+  const auto keepsTheStack = [](const Ready& ready) {
+    const ir::Program& program = ready.prepared->compiled->program();
+    return std::ranges::any_of(program.functions, [&](const ir::Function& function) {
+      return std::ranges::any_of(function.code, [&](const ir::Instruction& each) {
+        return each.op == ir::Op::Store && (program.regions[each.region].name == "call stack" ||
+                                            (program.regions[each.region].name == "global" &&
+                                             each.operands[1] == ir::Operand::integer(runtime::CallDepth)));
+      });
+    });
+  };
+  const Ready watched = Ready::fromText(kModel, {.restores = true, .inspects = true, .counts = true});
+  const Ready debugged = Ready::fromText(kModel, {.debugging = true});
+  for (const Ready* ready : {&plain, &watched, &debugged}) {
+    EXPECT_EQ(callsTheDebugger(*ready), ready == &debugged);
+    EXPECT_EQ(keepsTheStack(*ready), ready == &debugged);
+  }
+  // Apart from its counts, a run that can be rewound and inspected has the very instructions of a plain one.
+  EXPECT_THAT(codeOf(*watched.prepared->compiled->withoutCounts()),
+              testing::IsSupersetOf(codeOf(*plain.prepared->compiled)));
+  EXPECT_THAT(codeOf(*debugged.prepared->compiled),
+              testing::Not(testing::IsSupersetOf(codeOf(*plain.prepared->compiled))));
 }
 
 }  // namespace

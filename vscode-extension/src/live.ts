@@ -72,6 +72,7 @@ export interface Layer {
     /** Of the cells that it covers, the north-western one, how many there are each way, and the ids in a row. */
     ids: [first: number, across: number, down: number, inRow: number];
   } | null;
+  /** A radius or symbol that they all share is given once. */
   marks: { id: number[]; x: number[]; y: number[]; radius: number[]; colour: number[]; symbol: string[] };
   shapes: { id: number; area: boolean; colour: number; parts: number[][] }[];
   labels: { x: number; y: number; text: string }[];
@@ -87,6 +88,8 @@ export interface SourcePlace {
 export interface Traffic {
   states: { kind: string; machine: string; state: string; agents: number }[];
   counts: (SourcePlace & { form: string; end_line: number; end_column: number; all: number; followed: number })[];
+  /** Only some steps were counted. */
+  estimated?: boolean;
 }
 
 export interface Frame extends Traffic {

@@ -88,7 +88,7 @@ export class RunView implements vscode.WebviewViewProvider {
     if (this.early) return void this.early.push(event);
     if (event.run !== this.current) return;
     if (event.event === "reply" && event.counts && event.states)
-      this.showTraffic({ counts: event.counts, states: event.states });
+      this.showTraffic({ counts: event.counts, states: event.states, estimated: event.estimated });
     if (event.event === "end") {
       this.current = 0;
       this.showTraffic(noTraffic);

@@ -1,5 +1,6 @@
 // Shows a picture, with pan and zoom, and reports what is clicked or dragged. It knows nothing of the language.
 import { element } from "./dom";
+import { Spots } from "./notes";
 
 const svgSpace = "http://www.w3.org/2000/svg";
 const margin = 16;
@@ -36,6 +37,7 @@ export class Canvas {
   private readonly sheet = element("div", { className: "sheet" });
   private readonly band = document.createElementNS(svgSpace, "line");
   private parts = new Map<string, SVGGElement>();
+  private spots?: Spots;
   private view = { x: 0, y: 0, scale: 1 };
   /** Until the modeller pans or zooms, the whole picture is kept in sight. */
   private fitted = true;
@@ -63,6 +65,7 @@ export class Canvas {
     const parsed = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
     for (const title of parsed.querySelectorAll("title")) title.remove();
     this.sheet.replaceChildren(...(parsed instanceof SVGSVGElement ? [parsed] : []));
+    this.spots = undefined;
     this.parts = new Map(
       [...this.sheet.querySelectorAll("g")].filter(({ id }) => labels.has(id)).map((g) => [g.id, g]),
     );
@@ -100,12 +103,12 @@ export class Canvas {
       part.querySelector(".note")?.remove();
       part.classList.toggle("followed", note?.followed ?? false);
       part.style.setProperty("--weight", String(note?.weight ?? 0));
-      if (!note?.text) continue;
-      const [line, box] = [part.querySelector<SVGPathElement>(".grip"), part.getBBox()];
-      const { x, y } = line?.getPointAtLength(line.getTotalLength() * 0.55) ?? { x: box.x + box.width, y: box.y };
+      const spot = note?.text && (this.spots ??= new Spots(this.sheet)).of(part);
+      if (!spot) continue;
       const label = document.createElementNS(svgSpace, "text");
       label.classList.add("note");
-      label.setAttribute("transform", `translate(${x - 4} ${y - (line ? 0 : 3)})`);
+      label.setAttribute("transform", `translate(${spot.x} ${spot.y})`);
+      label.setAttribute("text-anchor", spot.anchor);
       label.textContent = note.text;
       part.append(label);
     }

@@ -20,6 +20,13 @@ function pixelsOf(palette: string[]): Uint32Array {
   return new Uint32Array(pen.getImageData(0, 0, palette.length + 1, 1).data.buffer);
 }
 
+/** A mixture takes the browser longer to read than a mark takes to paint. */
+function plainColours(palette: string[]): string[] {
+  const bytes = new Uint8Array(pixelsOf(palette).buffer);
+  const hexOf = (byte: number) => byte.toString(16).padStart(2, "0");
+  return palette.map((_, place) => `#${Array.from(bytes.subarray(4 * place, 4 * place + 4), hexOf).join("")}`);
+}
+
 /** From the north-western corner, clockwise, in cells. */
 const hexagon = [
   [0, 1 / 6],
@@ -65,7 +72,7 @@ function pathOf({ parts }: Layer["shapes"][number]): Path2D {
 }
 
 function paintMark(pen: Pen, x: number, y: number, radius: number, symbol: string): void {
-  if (radius < 1.5) return pen.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
+  if (radius <= 1.5) return pen.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
   const count = corners[symbol] ?? 0;
   pen.beginPath();
   if (symbol === "square") pen.rect(x - radius, y - radius, 2 * radius, 2 * radius);
@@ -93,9 +100,10 @@ export function paintLayer(pen: Pen, layer: Layer): void {
   }
   Object.assign(pen, outline);
   const { x, y, radius, colour, symbol } = layer.marks;
+  const fills = plainColours(layer.palette);
   for (const [place, east] of x.entries()) {
-    if (place === 0 || colour[place] !== colour[place - 1]) pen.fillStyle = colourOf(colour[place]);
-    paintMark(pen, east, y[place] ?? 0, radius[place] ?? 1, symbol[place] ?? "");
+    if (place === 0 || colour[place] !== colour[place - 1]) pen.fillStyle = fills[colour[place] ?? 0] ?? "grey";
+    paintMark(pen, east, y[place] ?? 0, radius[place] ?? radius[0] ?? 1, symbol[place] ?? symbol[0] ?? "");
   }
   Object.assign(pen, { fillStyle: themeColour("foreground"), font: "11px sans-serif" });
   for (const label of layer.labels) pen.fillText(label.text, label.x + 5, label.y - 5);
@@ -117,7 +125,9 @@ export function agentAt(pen: Pen, layers: Layer[], x: number, y: number): Agent 
   let least = reach;
   for (const { kind, marks } of layers)
     for (const [place, agent] of marks.id.entries()) {
-      const gap = Math.hypot((marks.x[place] ?? 0) - x, (marks.y[place] ?? 0) - y) - (marks.radius[place] ?? 0);
+      const gap =
+        Math.hypot((marks.x[place] ?? 0) - x, (marks.y[place] ?? 0) - y) -
+        (marks.radius[place] ?? marks.radius[0] ?? 0);
       if (gap <= least) [nearest, least] = [{ kind, agent }, gap];
     }
   if (nearest) return nearest;

@@ -8,13 +8,9 @@ const countFormat = new Intl.NumberFormat("en", { notation: "compact", maximumSi
 export function trafficNotes(picture: Picture | undefined, traffic: Traffic | undefined): Map<string, Note> {
   const notes = new Map<string, Note>();
   if (!picture || !traffic) return notes;
-  const counts = new Map<string, { all: number; followed: number }>();
-  for (const { file, line, column, end_line, end_column, all, followed } of traffic.counts) {
-    // Code that several kinds inherit is counted once for each.
-    const key = [file, line, column, end_line, end_column].join();
-    const sum = counts.get(key) ?? { all: 0, followed: 0 };
-    counts.set(key, { all: sum.all + all, followed: sum.followed + followed });
-  }
+  const counts = new Map(
+    traffic.counts.map((each) => [[each.file, each.line, each.column, each.end_line, each.end_column].join(), each]),
+  );
   const countOf = (place?: unknown[]) => counts.get(place?.join() ?? "");
   const most = Math.max(1, ...picture.elements.map(({ place }) => countOf(place)?.all ?? 0));
   for (const { id, role, name, place } of picture.elements) {
@@ -24,7 +20,8 @@ export function trafficNotes(picture: Picture | undefined, traffic: Traffic | un
     );
     const number =
       role === "edge" ? count?.all : held.length > 0 ? held.reduce((sum, { agents }) => sum + agents, 0) : undefined;
-    const text = number === undefined ? "" : countFormat.format(number);
+    const text =
+      number === undefined ? "" : (role === "edge" && traffic.estimated ? "≈" : "") + countFormat.format(number);
     notes.set(id, { text, weight: (count?.all ?? 0) / most, followed: (count?.followed ?? 0) > 0 });
   }
   return notes;
