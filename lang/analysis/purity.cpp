@@ -4,6 +4,7 @@
 #include "lang/analysis/checks.hpp"
 #include "lang/analysis/effects.hpp"
 #include "lang/analysis/trace.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::analysis {
 namespace {
@@ -124,8 +125,7 @@ class PurityCheck {
     if (isMove(expression)) report(expression.range, "moves an agent");
     if (expression.op != Op::Call && expression.op != Op::SuperCall) return;
     const auto& operation = *static_cast<const Operation*>(expression.symbol);
-    const bool acts = operation.role == Operation::Role::Action || operation.role == Operation::Role::Activity;
-    if (acts && !question_->reported && effects_.of(operation).changesState())
+    if (acts(&operation) && !question_->reported && effects_.of(operation).changesState())
       report(expression.range, fmt::format("calls the action `{}`, which does", operation.name));
     for (std::size_t place = 1; place < expression.operands.size(); ++place)
       if (const Expr* stored = writesArgument(expression, place) ? storedIn(expression.operands[place]) : nullptr)

@@ -1,4 +1,5 @@
 #include "lang/analysis/trace.hpp"
+#include "lang/semantics/symbols.hpp"
 
 #include <utility>
 
@@ -19,11 +20,6 @@ const Kind* agentsIn(const Type* type) {
   if (type->agent) return type->agent;
   const Kind* elements = agentsIn(type->element);
   return elements ? elements : agentsIn(type->key);
-}
-
-const Expr* unconverted(const Expr* expression) {
-  while (expression && expression->op == Op::Convert) expression = expression->operands[0];
-  return expression;
 }
 
 const Kind* topmostBinder(const Kind* kind) {

@@ -13,8 +13,8 @@ std::uint32_t columnsOf(char32_t character, ColumnUnit unit) {
 
 }  // namespace
 
-LineMap::LineMap(std::string_view text) : text_(text) {
-  starts_.push_back(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+LineMap::LineMap(std::string_view text, bool markTakesColumn) : text_(text) {
+  starts_.push_back(!markTakesColumn && text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
   // `find` is far quicker than a loop over the bytes, and an editor makes a map for each key that is pressed.
   for (std::size_t i = text.find('\n'); i != text.npos; i = text.find('\n', i + 1)) starts_.push_back(i + 1);
   const auto feeds = std::ssize(starts_);

@@ -1,5 +1,5 @@
 // Converts between byte offsets and lines and columns. Lines end with LF, CRLF or CR.
-// A byte-order mark takes no column. Places outside the text are brought to the nearest one inside it.
+// Places outside the text are brought to the nearest one inside it.
 #pragma once
 
 #include <cstdint>
@@ -19,8 +19,8 @@ enum class ColumnUnit : std::uint8_t { Character, Utf16 };
 
 class LineMap {
  public:
-  /// The text must outlive the map.
-  explicit LineMap(std::string_view text);
+  /// The text must outlive the map. An editor that keeps the byte-order mark in its text gives it a column.
+  explicit LineMap(std::string_view text, bool markTakesColumn = false);
 
   LineColumn position(std::uint32_t offset, ColumnUnit unit = ColumnUnit::Character) const;
   std::uint32_t offset(LineColumn position, ColumnUnit unit = ColumnUnit::Character) const;

@@ -7,6 +7,7 @@
 #include "lang/base/text.hpp"
 #include "lang/editing/sketch.hpp"
 #include "lang/semantics/hierarchy.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::editing {
 namespace {
@@ -24,8 +25,7 @@ struct Subject {
 
 Subject subjectAt(const Document& document, DiagramAt diagram) {
   const auto holds = [&](const model::Symbol* symbol) {
-    const SourceRange range = symbol->range;
-    return range.file == document.file && range.begin <= std::uint32_t(diagram) && std::uint32_t(diagram) <= range.end;
+    return model::holds(symbol->range, document.file, std::uint32_t(diagram));
   };
   for (const Kind* kind : document.model.kinds) {
     for (const Operation* operation : kind->operations)
@@ -33,14 +33,6 @@ Subject subjectAt(const Document& document, DiagramAt diagram) {
     if (std::any_of(kind->machines.begin(), kind->machines.end(), holds)) return {kind};
   }
   throw Refusal("there is no activity or state machine at that place any more");
-}
-
-const model::Node* nodeNamed(const Document& document, DiagramAt diagram, std::string_view name) {
-  const Operation* operation = subjectAt(document, diagram).activity;
-  if (!operation) return nullptr;
-  for (const model::Node* node : operation->activity->nodes)
-    if (node->name == name) return node;
-  return nullptr;
 }
 
 /// Empty for a type that cannot decide.
@@ -113,7 +105,16 @@ std::string_view freeOutcome(const Sketch& sketch, const model::Node* node, cons
 
 }  // namespace
 
-Change addNode(const Document& document, DiagramAt diagram, std::string_view member, std::optional<EdgeAt> into) {
+const model::Node* nodeNamed(const Document& document, DiagramAt diagram, std::string_view name) {
+  const Operation* operation = subjectAt(document, diagram).activity;
+  if (!operation) return nullptr;
+  for (const model::Node* node : operation->activity->nodes)
+    if (node->name == name) return node;
+  return nullptr;
+}
+
+Change addNode(const Document& document, DiagramAt diagram, std::string_view member, std::optional<EdgeAt> into,
+               const model::Type* type) {
   Sketch sketch = activitySketch(document, diagram);
   const std::string name = introduce(sketch, member, into.has_value());
   if (into) {
@@ -122,7 +123,8 @@ Change addNode(const Document& document, DiagramAt diagram, std::string_view mem
     const std::vector<Choice> choices = choicesFor(document, diagram);
     const auto chosen =
         std::find_if(choices.begin(), choices.end(), [&](const Choice& one) { return one.name == member; });
-    if (chosen != choices.end() && chosen->decision) onward.setGuard(outcomesOf(chosen->symbol->type).front());
+    if (chosen != choices.end() && chosen->decision) type = chosen->symbol->type;
+    if (const Names outcomes = outcomesOf(type); !outcomes.empty()) onward.setGuard(outcomes.front());
     sketch.links.insert(link + 1, std::move(onward));
   }
   return sketch.finish(name);
@@ -271,6 +273,22 @@ Change setOperation(const Document& document, DiagramAt diagram, std::string_vie
   return sketch.finish(name);
 }
 
+Change deleteDiagram(const Document& document, DiagramAt diagram) {
+  Sketch sketch(document, diagram);
+  Writer& writer = sketch.writer();
+  writer.erase(sketch.declaration());
+  const auto [owner, activity] = subjectAt(document, diagram);
+  // Where it overrides another, those blocks go on to run that one.
+  if (!activity || model::findMember(owner->parent, &Kind::operations, activity->name)) return writer.finish();
+  for (const model::Block block : owner->steps) {
+    const model::Expr* call = block.size() == 1 ? block[0]->value : nullptr;
+    if (!call || call->symbol != activity || call->range.file != document.file) continue;
+    for (const syntax::Node* node : syntax::nodesAt(document.tree, call->range.begin))
+      if (node->kind == NodeKind::Step) writer.erase(*node);
+  }
+  return writer.finish();
+}
+
 std::vector<Choice> choicesFor(const Document& document, DiagramAt diagram, Wanted wanted) {
   const model::Model& model = document.model;
   const Subject subject = subjectAt(document, diagram);
@@ -287,8 +305,7 @@ std::vector<Choice> choicesFor(const Document& document, DiagramAt diagram, Want
   for (const Kind* nearest : {subject.owner, subject.owner->carrier, model.world}) {
     for (const Kind* kind = nearest; kind; kind = kind->parent) {
       for (const Operation* one : kind->operations)
-        offer(*one, *kind, one->parameters.empty(),
-              one->role == Operation::Role::Action || one->role == Operation::Role::Activity, one->primitive);
+        offer(*one, *kind, one->parameters.empty(), model::acts(one), one->primitive);
       for (const model::Attribute* one : kind->attributes) offer(*one, *kind, true, false, one->primitive);
     }
   }

@@ -37,8 +37,10 @@ enum class DiagramAt : std::uint32_t {};
 enum class EdgeAt : std::uint32_t {};
 // A node or state goes by its name. The start, end and `any` of a composite state are `outside.start` and so on.
 
-/// Adds an action or decision that calls the named member to an activity. Given an edge, it is put into that edge.
-Change addNode(const Document& document, DiagramAt diagram, std::string_view member, std::optional<EdgeAt> into = {});
+/// Adds an action or decision to an activity: a member's name, or any code. Given an edge, it is put into that edge,
+/// and a decision goes on by its first outcome. For that, code needs its `type`.
+Change addNode(const Document& document, DiagramAt diagram, std::string_view member, std::optional<EdgeAt> into = {},
+               const model::Type* type = nullptr);
 /// An empty name is made up, and an empty parent is the top level.
 Change addState(const Document& document, DiagramAt diagram, std::string_view name, std::string_view parent = {},
                 bool instant = false);
@@ -62,6 +64,11 @@ Change setStateCode(const Document& document, DiagramAt diagram, std::string_vie
 Change swapYesAndNo(const Document& document, DiagramAt diagram, std::string_view decision);
 /// Makes an activity's node call another member, or stand for any expression, and keeps its edges.
 Change setOperation(const Document& document, DiagramAt diagram, std::string_view node, std::string_view member);
+/// With the `step` blocks of its kind that do nothing but run it. Any other use is left, to show as a fault.
+Change deleteDiagram(const Document& document, DiagramAt diagram);
+
+/// Null unless the diagram is an activity with such a node.
+const model::Node* nodeNamed(const Document& document, DiagramAt diagram, std::string_view name);
 
 struct Choice {
   std::string_view name;

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "lang/analysis/analyse.hpp"
+#include "lang/library/library.hpp"
 
 namespace muster::project {
 namespace {
@@ -71,7 +72,8 @@ Project checkedParts(semantics::Input input) {
 /// The pieces of one excerpt.
 class Excerpts::Selection {
  public:
-  Selection(const Excerpts& all, std::span<const Revision> revisions, const Interest& interest) : all_(all) {
+  Selection(const Excerpts& all, std::span<const Revision> revisions, const Interest& interest)
+      : all_(all), offered_(interest.offered) {
     for (const Revision& revision : revisions) revise(revision);
     for (SourceRange place : interest.places) {
       if (const Revised* revised = revisedAt(place.file))
@@ -114,6 +116,8 @@ class Excerpts::Selection {
       for (const Span span : focus[file]) input.focus->push_back({own, span.begin, span.end});
       for (const Span span : bare[file]) input.bare.push_back({own, span.begin, span.end});
     }
+    for (const Node* node : library::tree()->root->children)
+      if (isNeedlessStereotype(*node)) input.bare.push_back({FileId(input.sources.size()), node->begin, node->end});
     return checkedParts(std::move(input));
   }
 
@@ -154,6 +158,12 @@ class Excerpts::Selection {
     } else {
       spans.push_back(span);
     }
+  }
+
+  /// True of a stereotype of the library's whose tags nothing here can ask about.
+  bool isNeedlessStereotype(const Node& node) const {
+    return node.kind == NodeKind::Stereotype && !node.has(syntax::Flag::Abstract) && !named_.contains(node.text) &&
+           !(offered_ && offered_(node.text));
   }
 
   const Revised* revisedAt(FileId file) const {
@@ -287,6 +297,7 @@ class Excerpts::Selection {
   }
 
   const Excerpts& all_;
+  std::function<bool(std::string_view)> offered_;
   std::map<FileId, Revised> revised_;
   std::vector<std::shared_ptr<const syntax::Tree>> news_;  ///< What stands in the place of the revised pieces.
   std::map<std::size_t, Need> chosen_;
@@ -338,7 +349,7 @@ void Excerpts::addPieces(FileId file) {
 
 void Excerpts::addNames(const Node& node) {
   const auto add = [&](std::string_view name, NodeKind sort) {
-    if (!name.empty()) names_.push_back({name, sort, pieces_.size()});
+    if (!name.empty()) names_.push_back({std::string(name), sort, pieces_.size()});
   };
   add(node.text, node.kind);
   if (node.kind == NodeKind::Enum)

@@ -50,7 +50,7 @@ class Excerpts {
     std::span<const syntax::Node* const> nodes;
   };
   struct Name {
-    std::string_view text;
+    std::string text;  ///< A copy, so that a search of them all does not visit every file's text.
     syntax::NodeKind sort;
     std::size_t piece;
   };

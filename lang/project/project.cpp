@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <set>
+#include <unordered_set>
 #include <utility>
 
 #include "interp/data/inspection.hpp"
@@ -59,6 +60,7 @@ class Gathering {
 
   void add(const std::string& path, const std::vector<std::string>& modules, std::size_t depth) {
     named.push_back(path);
+    if (seen_.contains(path)) return;  // Most paths are their own identity, which takes a system call to find.
     stopIfCancelled(request_);
     std::string identity = quickIdentityOf(path);
     if (seen_.contains(identity)) return;
@@ -123,7 +125,7 @@ class Gathering {
   const Request& request_;
   std::map<std::string, std::string> folders_;  ///< Their identities.
   std::map<std::string, const SourceFile*> overlays_;
-  std::set<std::string> seen_;
+  std::unordered_set<std::string> seen_;
 };
 
 std::shared_ptr<const primitives::Catalogue> catalogueFor(const Request& request,

@@ -32,12 +32,15 @@ bool isGuarded(const Syntax& activity, std::string_view name) {
 
 const Activity* Checker::activity(const Operation& operation, const Syntax& node) {
   Activity* result = arena_.make<Activity>();
+  nodes_.clear();
+  result->nodes.reserve(node.list(0).size() + 2);
+  result->edges.reserve(node.list(0).size());
   for (const NodeRole role : {NodeRole::Start, NodeRole::End}) {
     model::Node* terminal = make<model::Node>(SymbolKind::Node, nullptr);
     terminal->role = role;
     terminal->name = role == NodeRole::Start ? "start" : "end";
     terminal->range = terminal->nameRange = operation.nameRange;
-    names_.at(result, terminal->name) = terminal;
+    nodes_.at(result, terminal->name) = terminal;
     result->nodes.push_back(terminal);
   }
   for (const Syntax* line : node.list(0)) {
@@ -46,7 +49,7 @@ const Activity* Checker::activity(const Operation& operation, const Syntax& node
     if (line->text == "start" || line->text == "end") {
       error(Code::DuplicateName, nameAt(*line), "every activity already has its `{}`; give this node another name",
             line->text);
-    } else if (declare(result, defined)) {
+    } else if (declare(nodes_, result, defined)) {
       result->nodes.push_back(defined);
     }
     if (line->child(0)) defined->definition = textOf(at(*line->child(0)));
@@ -68,7 +71,7 @@ const Activity* Checker::activity(const Operation& operation, const Syntax& node
 }
 
 const model::Node* Checker::activityNode(Activity& activity, const Operation& operation, const Syntax& name) {
-  if (const auto* known = static_cast<const model::Node*>(names_.find(&activity, name.text))) {
+  if (const auto* known = static_cast<const model::Node*>(nodes_.find(&activity, name.text))) {
     Entry<model::Node>& node = entry(known);
     if (node.role == NodeRole::Start || node.role == NodeRole::End) {
       if (node.range == operation.nameRange) node.range = node.nameRange = at(name);
@@ -79,7 +82,7 @@ const model::Node* Checker::activityNode(Activity& activity, const Operation& op
   }
   Entry<model::Node>* node = make<model::Node>(SymbolKind::Node, &name);
   node->doc = {};
-  names_.at(&activity, name.text) = node;
+  nodes_.at(&activity, name.text) = node;
   activity.nodes.push_back(node);
   const Symbol* symbol = lookUp(name.text);
   const Operation* called = asOperation(symbol);

@@ -152,7 +152,8 @@ class Checker {
     return symbol;
   }
   void describe(Symbol& symbol, SymbolKind kind, const Syntax* node);
-  bool declare(const void* scope, const Symbol* symbol);
+  bool declare(const void* scope, const Symbol* symbol) { return declare(names_, scope, symbol); }
+  bool declare(NameTable<const Symbol*>& table, const void* scope, const Symbol* symbol);
   bool declareGlobal(const Symbol* symbol);
   void declareTopLevel(const Syntax& node);
   Entry<Kind>* declareKind(const Syntax& node);
@@ -405,7 +406,8 @@ class Checker {
   void lintEquality(const Expr* comparison);
   std::pair<long double, long double> extentOf(const Expr* value);
   std::optional<bool> verdictOf(const Expr* test, int calls);
-  bool isInModelFile(const Symbol* symbol) const;
+  bool isInMainFile(const Symbol* symbol) const;
+  bool isInModelFile(const Symbol* symbol) const { return !isModule() && isInMainFile(symbol); }
   void lintUnused(const Symbol* symbol, std::string_view what);
   void lintAttribute(const Attribute* attribute);
   bool isAlive(const Kind* kind) const;
@@ -430,12 +432,13 @@ class Checker {
   std::vector<Diagnostic> diagnostics_;
   Context context_;
 
-  /// A kind is the scope of its members, the world that of all top-level names, and an enum, table, machine or
-  /// activity that of its parts. The bytes below are there for their addresses: each is one more scope.
+  /// A kind is the scope of its members, the world that of all top-level names, and an enum, table or machine
+  /// that of its parts. The bytes below are there for their addresses: each is one more scope.
   NameTable<const Symbol*> names_;
   char library_ = 0, enumValues_ = 0, tagBlocks_ = 0, starts_ = 0, schedules_ = 0;
   char scenarios_ = 0, experiments_ = 0, cppEnums_ = 0, cppClasses_ = 0;
   std::array<char, 9> groups_{};
+  NameTable<const Symbol*> nodes_;  ///< Of the activity that is being checked.
   NameTable<std::size_t> places_;  ///< One more than a place in `bindings_`, `model_.files` or the catalogue's classes.
 
   std::vector<Binding> bindings_;
@@ -469,7 +472,7 @@ class Checker {
   bool structureInDoubt_ = false;  ///< A syntax error may have hidden a kind, its parent or a whole file.
   NameTable<bool> damagedWords_;
 
-  /// A kind is written when it is created or applied.
+  /// Kept for locals, kinds and what the model's own file declares. A kind is written when it is created or applied.
   struct Uses {
     int mentions = 0, writes = 0;
   };

@@ -1,4 +1,5 @@
 // Top-level names, inheritance between kinds, and types as written.
+#include "lang/library/library.hpp"
 #include "lang/semantics/checker.hpp"
 
 namespace muster::semantics {
@@ -6,6 +7,17 @@ namespace {
 
 std::string_view wordFor(const Kind* kind) {
   return isStereotype(kind) ? "a stereotype" : kind->role == Kind::Role::Link ? "a link kind" : "an agent kind";
+}
+
+/// Every check declares the library, and an editor checks at each key, so its comments are put together only once.
+std::string_view libraryDocumentationOf(const Syntax& declaration) {
+  static const auto byFirstToken = [] {
+    const syntax::Tree& tree = *library::tree();
+    std::vector<std::string> all(tree.tokens.size());
+    syntax::walk(*tree.root, [&](const Syntax& node) { all[node.firstToken] = syntax::documentationOf(tree, node); });
+    return all;
+  }();
+  return byFirstToken[declaration.firstToken];
 }
 
 }  // namespace
@@ -17,13 +29,15 @@ void Checker::describe(Symbol& symbol, SymbolKind kind, const Syntax* node) {
   symbol.name = node->text;
   symbol.range = at(*node);
   symbol.nameRange = node->text.empty() ? headOf(*node) : nameAt(*node);
-  if (kind != SymbolKind::Local) symbol.doc = arena_.keep(syntax::documentationOf(tree(context_.file), *node));
+  if (kind == SymbolKind::Local) return;
+  symbol.doc = context_.file == libraryFile_ ? libraryDocumentationOf(*node)
+                                             : arena_.keep(syntax::documentationOf(tree(context_.file), *node));
 }
 
-bool Checker::declare(const void* scope, const Symbol* symbol) {
+bool Checker::declare(NameTable<const Symbol*>& table, const void* scope, const Symbol* symbol) {
   if (symbol->name.empty()) return false;
   refer(symbol->nameRange, symbol, true);
-  const Symbol*& slot = names_.at(scope, symbol->name);
+  const Symbol*& slot = table.at(scope, symbol->name);
   if (slot) {
     duplicate(symbol->name, symbol->nameRange, slot->nameRange);
     return false;

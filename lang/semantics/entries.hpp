@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lang/semantics/index.hpp"
+#include "lang/semantics/symbols.hpp"
 #include "lang/semantics/types.hpp"
 #include "lang/syntax/tree.hpp"
 
@@ -97,19 +98,6 @@ struct EnumValue : Symbol {
   const EnumValue* namesake = nullptr;  ///< In another enum.
 };
 
-/// The symbol as that struct, or null.
-template <class T>
-const T* as(const Symbol* symbol, SymbolKind kind) {
-  return symbol && symbol->symbolKind == kind ? static_cast<const T*>(symbol) : nullptr;
-}
-inline const Kind* asKind(const Symbol* symbol) { return as<Kind>(symbol, SymbolKind::Kind); }
-inline const Attribute* asAttribute(const Symbol* symbol) { return as<Attribute>(symbol, SymbolKind::Attribute); }
-inline const Operation* asOperation(const Symbol* symbol) { return as<Operation>(symbol, SymbolKind::Operation); }
-inline bool isTag(const Attribute* attribute) { return attribute->role >= Attribute::Role::Tag; }
-inline bool isStereotype(const Kind* kind) { return kind->role == Kind::Role::Stereotype; }
-inline bool acts(const Operation* operation) {
-  return operation->role == Operation::Role::Action || operation->role == Operation::Role::Activity;
-}
 /// The attributes or tags that must be given a value, inherited ones too.
 std::vector<const Attribute*> requiredOf(const Kind* kind);
 /// The value of that name, or null.

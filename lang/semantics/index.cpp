@@ -12,10 +12,6 @@ namespace {
 
 using Symbols = std::vector<const Symbol*>;
 
-bool holds(const SourceRange& range, FileId file, std::uint32_t offset) {
-  return range.file == file && range.begin <= offset && offset <= range.end;
-}
-
 template <class Scope>
 const Scope* innermost(const std::vector<Scope>& scopes, FileId file, std::uint32_t offset) {
   const Scope* found = nullptr;

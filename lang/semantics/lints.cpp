@@ -8,10 +8,6 @@ namespace {
 
 constexpr int kMaxCallsFollowed = 4;
 
-const Expr* unconverted(const Expr* value) {
-  return value->op == Op::Convert ? unconverted(value->operands[0]) : value;
-}
-
 /// True of a number that is handed in and never calculated, so that it is exactly as someone wrote it.
 bool isHandedIn(const Expr* value) {
   value = unconverted(value);
@@ -42,8 +38,9 @@ Diagnostic& Checker::warn(Code code, SourceRange range, std::string message) {
 
 void Checker::noteUse(const Symbol* symbol, bool writes) {
   if (!input_.wantsLints) return;
-  if (writes && asAttribute(symbol) && asAttribute(symbol)->role == Attribute::Role::Channel)
-    writtenChannels_.at(this, symbol->name) = true;
+  if (writes && isChannel(symbol)) writtenChannels_.at(this, symbol->name) = true;
+  if (!symbol || (symbol->symbolKind != SymbolKind::Local && !(writes && asKind(symbol)) && !isInMainFile(symbol)))
+    return;
   Uses& uses = uses_.at(symbol, "");
   ++(writes ? uses.writes : uses.mentions);
 }
@@ -131,8 +128,8 @@ std::optional<bool> Checker::verdictOf(const Expr* test, int calls) {
   return test->op == Op::Equal ? either(same, apart) : either(apart, same);
 }
 
-bool Checker::isInModelFile(const Symbol* symbol) const {
-  return !isModule() && std::size_t(symbol->nameRange.file) + 1 == input_.sources.size();
+bool Checker::isInMainFile(const Symbol* symbol) const {
+  return std::size_t(symbol->nameRange.file) + 1 == input_.sources.size();
 }
 
 void Checker::lintUnused(const Symbol* symbol, std::string_view what) {

@@ -18,10 +18,6 @@ bool sameSignature(const Operation& a, const Operation& b) {
                     [&](const Local* x, const Local* y) { return same(x->type, y->type); });
 }
 
-bool isChannel(const Symbol* symbol) {
-  return asAttribute(symbol) && asAttribute(symbol)->role == Attribute::Role::Channel;
-}
-
 }  // namespace
 
 std::vector<const Attribute*> requiredOf(const Kind* kind) {

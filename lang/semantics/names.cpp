@@ -11,16 +11,6 @@ constexpr std::pair<std::string_view, std::string_view> kForeignWords[] = {
     {"NULL", "none"}, {"nil", "none"},    {"nobody", "none"}, {"this", "self"},      {"print", "log"}, {"log", "ln"},
     {"len", "count"}, {"flip", "chance"}, {"one_of", "pick"}, {"die", "remove self"}};
 
-const Builtin* asBuiltin(const Symbol* symbol) { return as<Builtin>(symbol, SymbolKind::Builtin); }
-
-/// The kind that has this symbol as a member, or null.
-const Kind* ownerOf(const Symbol* symbol) {
-  if (const Attribute* attribute = asAttribute(symbol)) return attribute->owner;
-  if (const Operation* operation = asOperation(symbol)) return operation->owner;
-  const Machine* machine = as<Machine>(symbol, SymbolKind::Machine);
-  return machine ? machine->owner : nullptr;
-}
-
 bool mayBeCarriedBy(const Kind* stereotype, const Kind* kind) {
   return isStereotype(stereotype) && !stereotype->builtIn && stereotype->carrier && related(stereotype->carrier, kind);
 }

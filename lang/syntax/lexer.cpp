@@ -5,6 +5,8 @@
 
 #include <cstdlib>
 
+#include "lang/base/text.hpp"
+
 namespace muster::syntax {
 namespace {
 
@@ -111,7 +113,20 @@ class Lexer {
       if (character.type == Character::Class::Letter) return word();
       if (character.type == Character::Class::Blank) return void(at_ += character.size);
     }
-    if (!sign(c, peek(1))) foreign();
+    if (!conflictMarker(c) && !sign(c, peek(1))) foreign();
+  }
+
+  bool conflictMarker(char c) {
+    constexpr std::size_t kLength = 7;
+    if (peek(kLength - 1) != c || (c != '<' && c != '=' && c != '>' && c != '|')) return false;
+    const bool opensLine = at_ == 0 || isLineEnd(text_[at_ - 1]) || text_.substr(0, at_) == kByteOrderMark;
+    if (!opensLine || text_.substr(at_, kLength).find_first_not_of(c) != std::string_view::npos) return false;
+    comment(Comment);
+    if (!result_.conflict)
+      result_.conflict = {{begin_, at_},
+                          "two versions of this file were merged, and a conflict is left; keep the lines that you "
+                          "want, and delete those that start with `<<<<<<<`, `=======` and `>>>>>>>`"};
+    return true;
   }
 
   void endLine() {

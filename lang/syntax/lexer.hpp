@@ -18,6 +18,7 @@ struct Lexed {
   std::vector<Token> tokens;
   std::vector<LexicalFault> faults;      ///< In order.
   std::optional<LexicalFault> encoding;  ///< The first bytes that are not UTF-8.
+  std::optional<LexicalFault> conflict;  ///< The first line that version control has left from a merge.
   std::int64_t unclosedBraces = 0;       ///< Negative when more close than open.
   bool ascii = true;
 };

@@ -46,8 +46,8 @@ Parser::Parser(Tree& tree) : tree_(tree), text_(tree.source.text), tokens_(tree.
   lexed_ = lex(text_, tree.parts);
   tokens_ = std::move(lexed_.tokens);
   unclosedBraces_ = lexed_.unclosedBraces;
-  if (lexed_.encoding) {
-    report(lexed_.encoding->span, lexed_.encoding->message, {}, Code::InvalidEncoding);
+  if (const std::optional<LexicalFault>& cause = lexed_.encoding ? lexed_.encoding : lexed_.conflict) {
+    report(cause->span, cause->message, {}, lexed_.encoding ? Code::InvalidEncoding : Code::SyntaxError);
     abandoned_ = true;
   }
   settle();

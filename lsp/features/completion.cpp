@@ -23,7 +23,6 @@ using syntax::TokenKind;
 
 constexpr std::size_t kMostItems = 200;
 
-bool isStereotype(const Symbol& symbol) { return asKind(&symbol) && asKind(&symbol)->role == Kind::Role::Stereotype; }
 bool isAgentKind(const Symbol& symbol) {
   return asKind(&symbol) && !among(asKind(&symbol)->role, Kind::Role::Stereotype, Kind::Role::World);
 }
@@ -232,7 +231,7 @@ class Completer {
   void completeStereotype() {
     const bool closed = tree_.tokens[tokenAfter(tree_, cursor_.offset)].kind == TokenKind::CloseStereotype;
     for (const Symbol* symbol : visibleNames()) {
-      Completion* item = isStereotype(*symbol) ? addSymbol(*symbol) : nullptr;
+      Completion* item = isStereotype(symbol) ? addSymbol(*symbol) : nullptr;
       if (!item || closed) continue;
       std::string values;
       int stop = 0;
@@ -259,7 +258,7 @@ class Completer {
     if (head && binds && (last == "binds" || before(1).kind == TokenKind::ColonColon)) {
       completeClass();
     } else if (last == "has" || (head && last == "extends" && aboutStereotype)) {
-      addNames(isStereotype);
+      addNames([](const Symbol& symbol) { return isStereotype(&symbol); });
     } else if (head && last == "extends" && first == "scenario") {
       for (const Node* node : tree_.root->children)
         if (node->kind == NodeKind::Scenario && node->text != wordBefore(2)) add(node->text, Category::Block);
@@ -423,7 +422,7 @@ class Completer {
     if (among(before(1).kind, TokenKind::Assign, TokenKind::Equal, TokenKind::NotEqual))
       if (const Symbol* other = symbolAt(before(2).end)) addValuesOf(other->type);
     if (wordBefore(1) == "create" || wordBefore(2) == "create") addNames(isAgentKind);
-    addNames([](const Symbol& symbol) { return !isStereotype(symbol); });
+    addNames([](const Symbol& symbol) { return !isStereotype(&symbol); });
     addWords({"self", "world", "true", "false", "none", "not", "if", "create"});
   }
 
@@ -462,9 +461,7 @@ bool isRequiredTag(const model::Attribute& attribute) {
 
 std::vector<const model::Attribute*> tagsOf(const Kind& stereotype) {
   auto tags = model::allMembers(&stereotype, &Kind::attributes);
-  std::erase_if(tags, [](const model::Attribute* attribute) {
-    return among(attribute->role, model::Attribute::Role::Plain, model::Attribute::Role::Channel);
-  });
+  std::erase_if(tags, [](const model::Attribute* attribute) { return !isTag(attribute); });
   return tags;
 }
 
@@ -479,7 +476,7 @@ std::vector<std::string> valuesForTag(const Snapshot& snapshot, const Kind* carr
     addNumbers(carrier, "");
   } else if (tag.role == model::Attribute::Role::SourceTag) {
     for (const Kind* kind : snapshot.model().kinds) {
-      if (isStereotype(*kind)) continue;
+      if (isStereotype(kind)) continue;
       addNumbers(kind, kind->role == Kind::Role::World ? "" : fmt::format("{}.", kind->name));
       for (const model::Application* supply : kind->applications)
         if (!supply->name.empty()) values.push_back(fmt::format("{}.{}", kind->name, supply->name));

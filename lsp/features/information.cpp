@@ -115,7 +115,7 @@ std::string originOf(const Snapshot& snapshot, const model::Symbol& symbol, cons
                        file.substr(file.rfind('/') + 1));
   }
   if (symbol.symbolKind != model::SymbolKind::Local && !isUsersOwn(snapshot, symbol)) return "Built in";
-  const model::Kind* owner = ownerOf(symbol);
+  const model::Kind* owner = ownerOf(&symbol);
   if (!owner || owner->role == model::Kind::Role::World) return {};
   if (owner != viewer && model::isA(viewer, owner)) return fmt::format("Inherited from `{}`", owner->name);
   const auto* overridden =

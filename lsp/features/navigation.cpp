@@ -25,13 +25,9 @@ void forEachMember(const Kind& kind, const Visit& visit) {
   for (const Symbol* member : kind.machines) visit(*member);
 }
 
-bool isChannel(const Symbol& symbol) {
-  return asAttribute(&symbol) && asAttribute(&symbol)->role == model::Attribute::Role::Channel;
-}
-
 /// The furthest ancestor that has a member of this one's name.
 const Kind* firstOwnerOf(const Symbol& symbol) {
-  const Kind* first = ownerOf(symbol);
+  const Kind* first = ownerOf(&symbol);
   for (const Kind* kind = first; kind; kind = kind->parent)
     forEachMember(*kind, [&](const Symbol& member) { first = member.name == symbol.name ? kind : first; });
   return first;
@@ -42,7 +38,7 @@ std::string overrideClash(const Snapshot& snapshot, const Family& family, std::s
   std::string clash;
   for (const Kind* kind : snapshot.model().kinds)
     forEachMember(*kind, [&](const Symbol& member) {
-      const auto related = [&](const Symbol* renamed) { return model::related(ownerOf(*renamed), kind); };
+      const auto related = [&](const Symbol* renamed) { return model::related(ownerOf(renamed), kind); };
       if (member.name == name && std::ranges::any_of(family, related))
         clash = fmt::format("`{}` already has a `{}`", kind->name, name);
     });
@@ -80,14 +76,14 @@ Family familyOf(const Snapshot& snapshot, const Symbol& symbol) {
   const Kind* first = firstOwnerOf(symbol);
   Family family{&symbol};
   if (!first) return family;
-  const bool shared = isChannel(symbol) || primitiveOf(symbol);  // Only these have relatives in unrelated kinds.
+  const bool shared = isChannel(&symbol) || primitiveOf(symbol);  // Only these have relatives in unrelated kinds.
   std::vector<const Kind*> kinds = shared ? snapshot.model().kinds : std::vector{first};
   for (std::size_t next = 0; !shared && next < kinds.size(); ++next)
     for (const Kind* child : kinds[next]->children) kinds.push_back(child);
   for (const Kind* kind : kinds)
     forEachMember(*kind, [&](const Symbol& member) {
       if (&member == &symbol || member.name != symbol.name) return;
-      if (model::isA(kind, first) || member.nameRange == symbol.nameRange || (isChannel(member) && isChannel(symbol)))
+      if (model::isA(kind, first) || member.nameRange == symbol.nameRange || (isChannel(&member) && isChannel(&symbol)))
         family.push_back(&member);
     });
   return family;
@@ -146,13 +142,14 @@ std::vector<TextEdit> renameEdits(const Snapshot& snapshot, const Family& family
 }
 
 std::string renameClash(const Snapshot& before, const project::Excerpts* excerpts, const Family& family,
-                        std::string_view name) {
-  const std::vector<TextEdit> edits = renameEdits(before, family, name);
+                        std::string_view name, std::span<const TextEdit> edits) {
   if (excerpts) {
     project::Interest interest{.word = name};
     for (const TextEdit& edit : edits) interest.places.push_back(edit.range);
-    if (const std::optional<Snapshot> excerpt = excerpts->around(interest))
-      return renameClash(*excerpt, nullptr, familyIn(*excerpt, before, family), name);
+    if (const std::optional<Snapshot> excerpt = excerpts->around(interest)) {
+      const Family there = familyIn(*excerpt, before, family);
+      return renameClash(*excerpt, nullptr, there, name, renameEdits(*excerpt, there, name));
+    }
   }
   if (std::string clash = overrideClash(before, family, name); !clash.empty()) return clash;
   const Snapshot after = project::edited(before, edits);
@@ -184,7 +181,7 @@ std::string renameClash(const Snapshot& before, const project::Excerpts* excerpt
 }
 
 Item itemOf(const Symbol& symbol) {
-  const Kind* owner = ownerOf(symbol);
+  const Kind* owner = ownerOf(&symbol);
   const bool spansName = holds(symbol.range, symbol.nameRange.file, symbol.nameRange.begin);
   return {std::string(symbol.name), std::string(owner && owner->role != Kind::Role::World ? owner->name : ""),
           categoryOf(symbol), spansName ? symbol.range : symbol.nameRange, symbol.nameRange};

@@ -28,10 +28,10 @@ std::string whyNotRenamable(const Snapshot& snapshot, const Family& family);
 /// In order of file and place.
 std::vector<TextEdit> renameEdits(const Snapshot& snapshot, const Family& family, std::string_view name);
 
-/// Why the model would not mean what it does if the family had this name, or nothing. With `excerpts`, which are
-/// the snapshot's, only the declarations that hold either name are checked.
+/// Why the model would not mean what it does if the family had this name, or nothing. `edits` are its `renameEdits`.
+/// With `excerpts`, which are the snapshot's, only the declarations that hold either name are checked.
 std::string renameClash(const Snapshot& snapshot, const project::Excerpts* excerpts, const Family& family,
-                        std::string_view name);
+                        std::string_view name, std::span<const TextEdit> edits);
 
 /// A declaration, in Muster or C++, as the call and type hierarchies show it.
 struct Item {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "lang/base/text.hpp"
+
 namespace muster::features {
 namespace {
 
@@ -62,8 +64,9 @@ void addDeclarations(const syntax::Tree& tree, const Node& holder, std::vector<D
       if (child && child->kind == NodeKind::Members) addDeclarations(tree, *child, declaration->children);
     if (node->kind == NodeKind::Enum)
       for (const Node* value : node->list(0))
-        declaration->children.push_back(
-            {std::string(value->text), "value", Category::EnumValue, spanOf(*value), spanOf(*value)});
+        if (!value->text.empty())
+          declaration->children.push_back(
+              {std::string(value->text), "value", Category::EnumValue, spanOf(*value), spanOf(*value)});
     found.push_back(std::move(*declaration));
   }
 }
@@ -105,7 +108,7 @@ std::optional<Declaration> declarationOf(const syntax::Tree& tree, const Node& n
   if (!node.text.empty()) return declaration;
 
   const Node* first = node.child(0);
-  if (first && !first->text.empty() && (first->kind == NodeKind::Name || first->kind == NodeKind::Text)) {
+  if (first && !trimmed(first->text).empty() && (first->kind == NodeKind::Name || first->kind == NodeKind::Text)) {
     declaration.name = node.kind == NodeKind::Application ? "<<" + std::string(first->text) + ">>" : first->text;
     declaration.nameSpan = spanOf(*first);
   } else {

@@ -8,11 +8,6 @@ namespace {
 
 using model::SymbolKind;
 
-template <class Derived>
-const Derived* as(const model::Symbol* symbol, SymbolKind kind) {
-  return symbol && symbol->symbolKind == kind ? static_cast<const Derived*>(symbol) : nullptr;
-}
-
 std::optional<semantics::Reference> cppNameAt(const Cursor& cursor) {
   for (const model::Kind* kind : cursor.model().kinds) {
     std::vector<const model::Symbol*> members(kind->operations.begin(), kind->operations.end());
@@ -27,18 +22,6 @@ std::optional<semantics::Reference> cppNameAt(const Cursor& cursor) {
 }
 
 }  // namespace
-
-const model::Kind* asKind(const model::Symbol* symbol) { return as<model::Kind>(symbol, SymbolKind::Kind); }
-
-const model::Operation* asOperation(const model::Symbol* symbol) {
-  return as<model::Operation>(symbol, SymbolKind::Operation);
-}
-
-const model::Attribute* asAttribute(const model::Symbol* symbol) {
-  return as<model::Attribute>(symbol, SymbolKind::Attribute);
-}
-
-const model::Builtin* asBuiltin(const model::Symbol* symbol) { return as<model::Builtin>(symbol, SymbolKind::Builtin); }
 
 std::span<const model::Local* const> parametersOf(const model::Symbol& symbol) {
   if (const auto* operation = asOperation(&symbol)) return operation->parameters;
@@ -69,13 +52,6 @@ Category categoryOf(const model::Symbol& symbol) {
     case SymbolKind::Builtin: return asBuiltin(&symbol)->action ? Category::Action : Category::Function;
     default: return Category::Block;
   }
-}
-
-const model::Kind* ownerOf(const model::Symbol& symbol) {
-  if (const auto* operation = asOperation(&symbol)) return operation->owner;
-  if (const auto* attribute = asAttribute(&symbol)) return attribute->owner;
-  const auto* machine = as<model::Machine>(&symbol, SymbolKind::Machine);
-  return machine ? machine->owner : nullptr;
 }
 
 const primitives::Member* primitiveOf(const model::Symbol& symbol) {

@@ -8,8 +8,11 @@
 #include <vector>
 
 #include "lang/project/project.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::features {
+
+using model::holds;
 
 /// Loaded with `wantsIndex`.
 using Snapshot = project::Project;
@@ -51,16 +54,7 @@ enum class Category : std::uint8_t {
 
 Category categoryOf(const model::Symbol& symbol);
 
-/// Null unless the symbol is of that kind.
-const model::Kind* asKind(const model::Symbol* symbol);
-const model::Operation* asOperation(const model::Symbol* symbol);
-const model::Attribute* asAttribute(const model::Symbol* symbol);
-const model::Builtin* asBuiltin(const model::Symbol* symbol);
-
 std::span<const model::Local* const> parametersOf(const model::Symbol& symbol);
-
-/// The kind that declares an attribute, operation or state machine.
-const model::Kind* ownerOf(const model::Symbol& symbol);
 
 /// Null unless the symbol is written in C++.
 const primitives::Member* primitiveOf(const model::Symbol& symbol);
@@ -79,10 +73,6 @@ std::optional<SourceRange> rangeOf(const Snapshot& snapshot, const primitives::P
 template <class Value, class... Others>
 bool among(const Value& value, const Others&... others) {
   return ((value == others) || ...);
-}
-
-inline bool holds(SourceRange range, FileId file, std::uint32_t offset) {
-  return range.file == file && range.begin <= offset && offset <= range.end;
 }
 
 /// The references that start within a range.

@@ -37,7 +37,8 @@ Json renameAt(Session& session, const std::string& uri, const Json& position, co
   for (const FamilyView& view : views) {
     requireRenamable(view, view.family);
     const std::vector<TextEdit> edits = features::renameEdits(view.snapshot(), view.family, name);
-    const std::string clash = features::renameClash(view.snapshot(), view.analysis->excerpts.get(), view.family, name);
+    const std::string clash =
+        features::renameClash(view.snapshot(), view.analysis->excerpts.get(), view.family, name, edits);
     if (!clash.empty()) throw Refusal(clash);
     Json edit = view.workspaceEdit(edits);
     for (auto& [uri, list] : edit["changes"].items()) {
@@ -55,7 +56,7 @@ Json renameAt(Session& session, const std::string& uri, const Json& position, co
 namespace {
 
 Json rename(Session& session, const Json& params) {
-  return renameAt(session, documentUri(params), params.at("position"), params.at("newName"));
+  return withVersions(session, renameAt(session, documentUri(params), params.at("position"), params.at("newName")));
 }
 
 std::vector<Fix> fixesFor(Session& session, const FileView& view, const Diagnostic& fault) {
@@ -81,7 +82,7 @@ Json codeActions(Session& session, const Json& params) {
   constexpr std::size_t kMostFaults = 30;
   const auto view = viewOf(session, documentUri(params), Patience::FirstReading);
   Json actions = Json::array();
-  const Json only = params.value("context", Json::object()).value("only", Json());
+  const Json& only = field(field(params, "context"), "only");
   const auto takesFixes = [](const Json& kind) {
     return kind == "quickfix" || (kind.is_string() && kind.get_ref<const std::string&>().empty());
   };
@@ -91,12 +92,13 @@ Json codeActions(Session& session, const Json& params) {
   for (const Diagnostic& fault : view->snapshot().checked.diagnostics) {
     if (fault.range.file != asked.file || fault.range.end < asked.begin || fault.range.begin > asked.end) continue;
     if (++faults > kMostFaults) break;
-    for (const Fix& fix : fixesFor(session, *view, fault))
+    for (const Fix& fix : fixesFor(session, *view, fault)) {
       actions.push_back({{"title", fix.title},
                          {"kind", "quickfix"},
-                         {"isPreferred", fix.certain},
-                         {"diagnostics", Json::array({view->diagnostic(fault)})},
-                         {"edit", view->workspaceEdit(fix.edits)}});
+                         {"diagnostics", Json::array({view->diagnostic(session, fault)})},
+                         {"edit", withVersions(session, view->workspaceEdit(fix.edits))}});
+      if (session.clientCan("/textDocument/codeAction/isPreferredSupport")) actions.back()["isPreferred"] = fix.certain;
+    }
   }
   return actions;
 }
@@ -105,7 +107,7 @@ Json formatting(Session& session, const Json& params) {
   Json edits = Json::array();
   if (project::isCppPath(documentUri(params))) return edits;
   const auto tree = session.workspace.treeOf(documentUri(params));
-  const LineMap lines(tree->source.text);
+  const LineMap lines = session.workspace.linesOf(tree->source);
   for (const TextEdit& edit : format::formatEdits(*tree))
     edits.push_back({{"range", rangeJson(lines, edit.range.begin, edit.range.end)}, {"newText", edit.text}});
   return edits;

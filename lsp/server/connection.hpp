@@ -21,6 +21,9 @@ class Connection {
 
   bool admitted() const { return secret_.empty(); }
 
+  /// False once the process that `initialize` named has ended. Its input may still be open in a child of that process.
+  bool clientLives() const;
+
   /// False when no more is to be read: after `exit`, or when the secret is wrong.
   bool receive(std::string_view body);
 
@@ -32,6 +35,7 @@ class Connection {
 
  private:
   std::string secret_;
+  int client_ = 0;
   std::unique_ptr<Session> session_;
 };
 

@@ -88,7 +88,7 @@ Json elementJson(const Subject& subject, const diagrams::Element& element, std::
     json[key] = *text;
   if (subject.diagram.symbol) {
     // As a run's counts give it.
-    const LineMap& lines = subject.analysis->lines(element.range.file);
+    const LineMap& lines = subject.linesOf(element.range.file);
     const LineColumn start = lines.position(element.range.begin), end = lines.position(element.range.end);
     json["place"] = {features::fileOf(subject.snapshot(), element.range.file).path, start.line + 1, start.column + 1,
                      end.line + 1, end.column + 1};
@@ -169,7 +169,7 @@ Json choices(Session& session, const Json& params) {
 /// The guards that an edge from this node of an activity may have.
 Json outcomes(Session& session, const Json& params) {
   const Subject subject = subjectOf(session, params);
-  const model::Operation* operation = features::asOperation(subject.diagram.symbol);
+  const model::Operation* operation = model::asOperation(subject.diagram.symbol);
   if (operation && operation->activity)
     for (const model::Node* node : operation->activity->nodes)
       if (node->name == params.value("node", "") && node->decision && node->decision->type->enumeration) {
@@ -222,13 +222,23 @@ Json classForm(Session& session, const Json& params) {
   return form;
 }
 
+/// Only a check of the new text can say whether what was typed is a decision, and which outcomes it has.
+editing::Change insertNode(const Subject& subject, const std::string& code, editing::EdgeAt edge) {
+  const editing::Change trial = editing::addNode(subject.document(), subject.place(), code, edge);
+  const features::Snapshot after = project::edited(subject.snapshot(), trial.edits);
+  const FileId file = subject.editedFile();
+  const model::Node* node =
+      editing::nodeNamed({*after.sources[std::size_t(file)], after.model(), file}, subject.place(), trial.name);
+  return editing::addNode(subject.document(), subject.place(), code, edge, node ? node->type : nullptr);
+}
+
 editing::Change applyGesture(const Subject& subject, const Json& gesture) {
   namespace edit = editing;
   const auto text = [&](const char* key) { return gesture.value(key, ""); };
   const auto edge = [&] {
     for (const diagrams::Element& element : subject.draw(false).elements)
       if (element.id == text("edge") && element.role == "edge") return edit::EdgeAt(element.range.begin);
-    throw Refusal("that arrow is no longer there", ErrorCode::ContentModified);
+    throw Refusal("that arrow is no longer there");
   };
   const edit::Document document = subject.document();
   const std::string verb = text("verb"), name = text("name"), kind = text("kind"), node = text("node");
@@ -246,7 +256,8 @@ editing::Change applyGesture(const Subject& subject, const Json& gesture) {
 
   const edit::DiagramAt diagram = subject.place();
   if (verb == "addNode")
-    return edit::addNode(document, diagram, name, gesture.contains("edge") ? std::optional(edge()) : std::nullopt);
+    return gesture.contains("edge") ? insertNode(subject, name, edge()) : edit::addNode(document, diagram, name);
+  if (verb == "deleteDiagram") return edit::deleteDiagram(document, diagram);
   if (verb == "addState")
     return edit::addState(document, diagram, name, text("parent"), gesture.value("instant", false));
   if (verb == "connect") return edit::connect(document, diagram, text("from"), text("to"), text("guard"));
@@ -261,17 +272,20 @@ editing::Change applyGesture(const Subject& subject, const Json& gesture) {
   throw Refusal("there is no such gesture", ErrorCode::InvalidParams);
 }
 
+Json renameEdit(Session& session, const Subject& subject, SourceRange name, const Json& gesture) {
+  return renameAt(session, subject.uri(name.file), subject.range(name).at("start"), gesture.at("name"));
+}
+
 /// A gesture on something that `classForm` listed.
 Json editDeclaration(Session& session, const Subject& subject, const Json& gesture) {
   const model::Kind* kind = subject.kindNamed(gesture.value("kind", ""));
   const auto all = kind ? editing::declarationsOf(subject.model(), *kind) : std::vector<editing::Declared>();
   const auto found = std::ranges::find(all, gesture.at("declaration").get<std::string>(), &editing::Declared::label);
-  if (found == all.end()) throw Refusal("that is no longer in the model", ErrorCode::ContentModified);
+  if (found == all.end()) throw Refusal("that is no longer in the model");
   const FileId file = found->range.file;
   const editing::DeclarationAt at{found->range.begin};
   const Json& verb = gesture.at("verb");
-  if (verb == "rename")
-    return renameAt(session, subject.uri(file), subject.range(found->nameRange).at("start"), gesture.at("name"));
+  if (verb == "rename") return renameEdit(session, subject, found->nameRange, gesture);
   if (verb == "delete") return subject.workspaceEdit(editing::deleteDeclaration(subject.document(file), at).edits);
   if (verb != "change") throw Refusal("there is no such gesture", ErrorCode::InvalidParams);
   return subject.workspaceEdit(editing::changeDeclaration(subject.document(file), at, gesture.at("fields")).edits);
@@ -280,22 +294,28 @@ Json editDeclaration(Session& session, const Subject& subject, const Json& gestu
 Json renameState(Session& session, const Subject& subject, const Json& gesture) {
   for (const diagrams::Element& element : subject.draw(false).elements) {
     if (element.name != gesture.value("node", "") || !element.symbol) continue;
-    const SourceRange name = element.symbol->nameRange;
-    return {{"edit", renameAt(session, subject.uri(name.file), subject.range(name).at("start"), gesture.at("name"))},
-            {"name", gesture.at("name")}};
+    return {{"edit", renameEdit(session, subject, element.symbol->nameRange, gesture)}, {"name", gesture.at("name")}};
   }
-  throw Refusal("that state is no longer there", ErrorCode::ContentModified);
+  throw Refusal("that state is no longer there");
+}
+
+Json renameDiagram(Session& session, const Subject& subject, const Json& gesture) {
+  if (!subject.diagram.symbol) throw Refusal("only activities and state machines have names of their own");
+  const std::string& old = subject.diagram.name;
+  return {{"edit", renameEdit(session, subject, subject.diagram.symbol->nameRange, gesture)},
+          {"name", old.substr(0, old.find('.') + 1) + gesture.value("name", "")}};
 }
 
 Json editDiagram(Session& session, const Json& params) {
   const Subject subject = subjectOf(session, params);
-  if (params.at("gesture").value("verb", "") == "renameState")
-    return renameState(session, subject, params.at("gesture"));
-  if (const Json& gesture = params.at("gesture"); gesture.contains("declaration")) {
+  const Json& gesture = params.at("gesture");
+  if (gesture.at("verb") == "renameState") return renameState(session, subject, gesture);
+  if (gesture.at("verb") == "renameDiagram") return renameDiagram(session, subject, gesture);
+  if (gesture.contains("declaration")) {
     const bool renamesKind = gesture.at("verb") == "rename" && gesture.at("declaration") == gesture.at("kind");
     return {{"edit", editDeclaration(session, subject, gesture)}, {"name", gesture.at(renamesKind ? "name" : "kind")}};
   }
-  const editing::Change change = applyGesture(subject, params.at("gesture"));
+  const editing::Change change = applyGesture(subject, gesture);
   return {{"edit", subject.workspaceEdit(change.edits)}, {"name", change.name}};
 }
 

@@ -8,8 +8,8 @@ namespace {
 constexpr std::size_t kMostDiagnosticsInFile = 1000;
 
 std::int64_t versionIn(const Json& document) {
-  const auto version = document.find("version");
-  return version != document.end() && version->is_number_integer() ? version->get<std::int64_t>() : 0;
+  const Json& version = field(document, "version");
+  return version.is_number_integer() ? version.get<std::int64_t>() : 0;
 }
 
 Json didOpen(Session& session, const Json& params) {
@@ -29,13 +29,13 @@ Json didChange(Session& session, const Json& params) {
   std::string& text = document->source.text;
   for (const Json& change : params.at("contentChanges")) {
     const auto& replacement = change.at("text").get_ref<const std::string&>();
-    const auto range = change.find("range");
-    if (range == change.end() || range->is_null()) {
+    const Json& range = field(change, "range");
+    if (range.is_null()) {
       text = replacement;
       continue;
     }
-    const LineMap lines(text);
-    const std::uint32_t start = offsetOf(lines, range->at("start")), end = offsetOf(lines, range->at("end"));
+    const LineMap lines = session.workspace.linesOf(document->source);
+    const std::uint32_t start = offsetOf(lines, range.at("start")), end = offsetOf(lines, range.at("end"));
     text.replace(std::min(start, end), std::max(start, end) - std::min(start, end), replacement);
   }
   return nullptr;
@@ -81,7 +81,7 @@ Json earlyDiagnosticsOf(Session& session, const Document& document) {
   Json list = Json::array();
   for (const Diagnostic& diagnostic : excerpt->snapshot.checked.diagnostics)
     if (diagnostic.range.file == *file && list.size() < kMostDiagnosticsInFile)
-      list.push_back(View{session.workspace, excerpt}.diagnostic(diagnostic));
+      list.push_back(View{session.workspace, excerpt}.diagnostic(session, diagnostic));
   return list;
 }
 
@@ -100,7 +100,7 @@ std::map<std::string, Json> diagnosticsOf(Session& session, std::span<const Anal
       Json& list = found[uri];
       if (isKnown(diagnostic.range.file) && list.size() < kMostDiagnosticsInFile &&
           seen.emplace(uri, diagnostic.range.begin, diagnostic.message).second)
-        list.push_back(view.diagnostic(diagnostic));
+        list.push_back(view.diagnostic(session, diagnostic));
     }
     for (const std::string& identity : analysis->dependencies) {
       const Document* document = session.workspace.documentWith(identity);

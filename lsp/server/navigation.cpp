@@ -96,8 +96,7 @@ Json outgoingCalls(Session& session, const Json& params) {
 Json prepareTypes(Session& session, const Json& params) {
   const auto view = sourceViewOf(session, params, Patience::None);
   const auto name = view ? features::nameAt(view->at(params.at("position"))) : std::nullopt;
-  if (!name || !features::asKind(name->symbol) || !features::isUsersOwn(view->snapshot(), *name->symbol))
-    return nullptr;
+  if (!name || !model::asKind(name->symbol) || !features::isUsersOwn(view->snapshot(), *name->symbol)) return nullptr;
   return Json::array({itemJson(*view, features::itemOf(*name->symbol))});
 }
 
@@ -105,7 +104,7 @@ template <bool Upwards>
 Json relatedTypes(Session& session, const Json& params) {
   UniqueList list;
   for (const FamilyView& view : itemFamilies(session, params))
-    if (const model::Kind* kind = features::asKind(view.family.front()))
+    if (const model::Kind* kind = model::asKind(view.family.front()))
       for (const model::Kind* related : Upwards ? std::vector{kind->parent} : kind->children)
         if (related && features::isUsersOwn(view.snapshot(), *related) && list.isNew(view, related->nameRange))
           list.items.push_back(itemJson(view, features::itemOf(*related)));

@@ -65,14 +65,22 @@ std::string uriOf(Workspace& workspace, const std::string& path) {
   return document ? document->uri : uriOfPath(path);
 }
 
-Json View::diagnostic(const Diagnostic& diagnostic) const {
-  Json json{{"range", range(diagnostic.range)},
-            {"severity", diagnostic.severity == Severity::Error ? 1 : 2},
-            {"code", describe(diagnostic.code).name},
-            {"source", "muster"},
-            {"message", diagnostic.message}};
+const LineMap& View::linesOf(FileId file) const {
+  auto found = analysis->lines.find(file);
+  if (found == analysis->lines.end())
+    found = analysis->lines.emplace(file, workspace.linesOf(features::fileOf(snapshot(), file))).first;
+  return found->second;
+}
+
+Json View::diagnostic(const Session& session, const Diagnostic& diagnostic) const {
+  Json json;
+  json["range"] = range(diagnostic.range);
+  json["severity"] = diagnostic.severity == Severity::Error ? 1 : 2;
+  json["code"] = describe(diagnostic.code).name;
+  json["source"] = "muster";
+  json["message"] = diagnostic.message;
   for (const Note& note : diagnostic.notes)
-    if (isFile(note.range.file))
+    if (isFile(note.range.file) && session.clientCan("/textDocument/publishDiagnostics/relatedInformation"))
       json["relatedInformation"].push_back({{"location", location(note.range)}, {"message", note.message}});
   return json;
 }
@@ -88,6 +96,18 @@ Json View::workspaceEdit(std::span<const TextEdit> edits) const {
     entry["newText"] = change.text;
   }
   return edit;
+}
+
+Json withVersions(Session& session, Json edit) {
+  if (!session.clientCan("/workspace/workspaceEdit/documentChanges")) return edit;
+  Json versioned{{"documentChanges", Json::array()}};
+  for (auto& [uri, edits] : edit["changes"].items()) {
+    const Document* document = session.workspace.document(uri);
+    Json& change = versioned["documentChanges"].emplace_back();
+    change["textDocument"] = {{"uri", uri}, {"version", document ? Json(document->version) : Json()}};
+    change["edits"] = std::move(edits);
+  }
+  return versioned;
 }
 
 SourceRange FileView::rangeOf(const Json& range) const {
@@ -115,7 +135,7 @@ std::optional<FileView> sourceViewOf(Session& session, const Json& params, Patie
 std::optional<FileView> excerptViewOf(Session& session, const Json& params, const InterestAt& interestAt) {
   const Document* document = session.workspace.document(documentUri(params));
   if (!document || !params.contains("position") || !session.workspace.hasExcerpts()) return std::nullopt;
-  const std::uint32_t offset = offsetOf(LineMap(document->source.text), params.at("position"));
+  const std::uint32_t offset = offsetOf(session.workspace.linesOf(document->source), params.at("position"));
   project::Interest interest = interestAt ? interestAt(document->source.text, offset) : project::Interest();
   interest.places.push_back({{}, offset, offset});
   AnalysisPointer excerpt = session.workspace.excerptOf(*document, std::move(interest));

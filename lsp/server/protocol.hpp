@@ -24,18 +24,22 @@ struct View {
   /// False for the built-in library.
   bool isFile(FileId file) const { return !analysis->identities.at(std::size_t(file)).empty(); }
   std::string uri(FileId file) const { return uriOf(workspace, features::fileOf(snapshot(), file).path); }
-  Json range(SourceRange range) const { return rangeJson(analysis->lines(range.file), range.begin, range.end); }
+  const LineMap& linesOf(FileId file) const;
+  Json range(SourceRange range) const { return rangeJson(linesOf(range.file), range.begin, range.end); }
   Json location(SourceRange place) const { return {{"uri", uri(place.file)}, {"range", range(place)}}; }
-  Json diagnostic(const Diagnostic& diagnostic) const;
+  Json diagnostic(const Session& session, const Diagnostic& diagnostic) const;
   Json workspaceEdit(std::span<const TextEdit> edits) const;
 };
+
+/// A WorkspaceEdit with the version of each text, if the client takes those, so that it can refuse one that is stale.
+Json withVersions(Session& session, Json edit);
 
 /// One file of an analysis.
 struct FileView : View {
   FileId file{};
 
   bool isSource() const { return features::isSource(snapshot(), file); }
-  const LineMap& lines() const { return analysis->lines(file); }
+  const LineMap& lines() const { return linesOf(file); }
   features::Cursor at(const Json& position) const { return {snapshot(), file, offsetOf(lines(), position)}; }
   SourceRange rangeOf(const Json& range) const;
 };

@@ -13,7 +13,10 @@ namespace {
 constexpr std::string_view kTokenTypes[] = {"namespace", "class",    "decorator", "enum",     "enumMember",
                                             "variable",  "property", "method",    "function", "struct"};
 
-bool takesMarkdown(const Json& formats) { return std::count(formats.begin(), formats.end(), "markdown") > 0; }
+/// A client lists the formats that it takes, the one that it likes best first.
+bool prefersMarkdown(const Json& formats) {
+  return std::find(formats.begin(), formats.end(), "markdown") < std::find(formats.begin(), formats.end(), "plaintext");
+}
 
 Json documentation(std::string_view text, bool asMarkdown) {
   if (!asMarkdown) return text;
@@ -52,7 +55,7 @@ struct Parsed {
   Parsed(Session& session, const Json& params)
       : tree(project::isCppPath(documentUri(params)) ? syntax::parse({})
                                                      : session.workspace.treeOf(documentUri(params))),
-        lines(tree->source.text) {}
+        lines(session.workspace.linesOf(tree->source)) {}
   std::shared_ptr<const syntax::Tree> tree;
   LineMap lines;
 };
@@ -71,7 +74,7 @@ Json completion(Session& session, const Json& params) {
   };
   const features::Completions found = features::completionsAt(cursor, {namesIn, data::headingsOf});
   const bool snippets = session.clientCan("/textDocument/completion/completionItem/snippetSupport");
-  const bool rich = takesMarkdown(session.clientSays("/textDocument/completion/completionItem/documentationFormat"));
+  const bool rich = prefersMarkdown(session.clientSays("/textDocument/completion/completionItem/documentationFormat"));
   const Json& kinds = session.clientSays("/textDocument/completion/completionItemKind/valueSet");
   const Json range = rangeJson(view->lines(), found.replaces);
   Json items = Json::array();
@@ -90,7 +93,8 @@ Json completion(Session& session, const Json& params) {
   }
   // The list is filtered by what is typed, so it is never all that another prefix could match.
   const bool incomplete = found.truncated || view->analysis->cppPending || found.replaces.begin < found.replaces.end;
-  Json list{{"isIncomplete", incomplete}};
+  Json list;
+  list["isIncomplete"] = incomplete;
   list["items"] = std::move(items);
   return list;
 }
@@ -102,7 +106,7 @@ Json hover(Session& session, const Json& params) {
   const Json& formats = session.clientSays("/textDocument/hover/contentFormat");
   // A client that lists no formats takes a bare text, which it reads as Markdown.
   Json contents = found->markdown;
-  if (takesMarkdown(formats)) {
+  if (prefersMarkdown(formats)) {
     contents = {{"kind", "markdown"}, {"value", found->markdown}};
   } else if (!formats.is_null()) {
     contents = {{"kind", "plaintext"}, {"value", plainTextOf(found->markdown)}};
@@ -115,11 +119,21 @@ Json signatureHelp(Session& session, const Json& params) {
   const auto found = view ? features::signaturesAt(view->at(params.at("position"))) : std::nullopt;
   if (!found) return nullptr;
   const bool rich =
-      takesMarkdown(session.clientSays("/textDocument/signatureHelp/signatureInformation/documentationFormat"));
+      prefersMarkdown(session.clientSays("/textDocument/signatureHelp/signatureInformation/documentationFormat"));
+  const bool byOffsets =
+      session.clientCan("/textDocument/signatureHelp/signatureInformation/parameterInformation/labelOffsetSupport");
   Json help{{"activeSignature", 0}, {"activeParameter", found->active}};
   for (const auto& [label, parameters] : found->forms) {
     Json signature{{"label", label}, {"documentation", documentation(found->doc, rich)}};
-    for (const std::string& parameter : parameters) signature["parameters"].push_back({{"label", parameter}});
+    const LineMap line(label);
+    std::size_t end = label.find('(');
+    for (const std::string& parameter : parameters) {
+      // By its text alone, `x: real` would be found within an earlier `max: real`.
+      const std::size_t begin = label.find(parameter, end);
+      end = begin + parameter.size();
+      const Json offsets{line.position(begin, ColumnUnit::Utf16).column, line.position(end, ColumnUnit::Utf16).column};
+      signature["parameters"].push_back({{"label", byOffsets ? offsets : Json(parameter)}});
+    }
     help["signatures"].push_back(std::move(signature));
   }
   return help;
@@ -215,8 +229,9 @@ Json workspaceSymbols(Session& session, const Json& params) {
     return room && declaration.name != declaration.keyword && features::matches(query, declaration.name);
   };
   for (const auto& tree : session.workspace.allTrees())
-    SymbolList{symbols, uriOf(session.workspace, tree->source.path), LineMap(tree->source.text), kinds, wanted}.add(
-        features::outlineOf(*tree));
+    SymbolList{symbols, uriOf(session.workspace, tree->source.path), session.workspace.linesOf(tree->source), kinds,
+               wanted}
+        .add(features::outlineOf(*tree));
   return symbols;
 }
 

@@ -24,6 +24,8 @@ constexpr std::size_t kLongestMessage = std::size_t{512} << 20U;
 constexpr std::size_t kLongestGreeting = std::size_t{1} << 20U;
 constexpr int kGreetingMilliseconds = 10'000;
 
+constexpr int kQuietMilliseconds = 1000;  // Between looks at whether a silent client is still there.
+
 /// Reading blocks only the calling thread, since the session has threads of its own.
 template <class Stream>
 int converse(Stream& input, Stream& output, auto connect) {
@@ -36,8 +38,9 @@ int converse(Stream& input, Stream& output, auto connect) {
   });
   Framer framer;
   const auto readMore = [&] {
-    pollfd greeting{input.native_handle(), POLLIN, 0};
-    if (!connection.admitted() && poll(&greeting, 1, kGreetingMilliseconds) == 0) return false;
+    pollfd more{input.native_handle(), POLLIN, 0};
+    if (poll(&more, 1, connection.admitted() ? kQuietMilliseconds : kGreetingMilliseconds) == 0)
+      return connection.admitted() && connection.clientLives();
     std::array<char, 65536> chunk;
     asio::error_code error;
     framer.append({chunk.data(), input.read_some(asio::buffer(chunk), error)});
@@ -71,6 +74,7 @@ int converseOnStdio(auto connect) {
 /// A connection of another protocol with the same framing, for which bytes that are no message are an empty one.
 struct Listener {
   static bool admitted() { return true; }
+  static bool clientLives() { return true; }
   bool receive(std::string_view body) const {
     hear(body);
     return true;

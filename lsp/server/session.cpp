@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "lang/base/text.hpp"
 #include "lsp/server/uri.hpp"
 
 namespace muster::lsp {
@@ -16,67 +15,6 @@ constexpr auto kPatience = 5s;
 constexpr auto kPauseBeforeWhole = 2ms;
 
 struct AwaitingCpp {};
-
-const Json& field(const Json& message, const char* name) {
-  static const Json absent;
-  const auto found = message.find(name);
-  return found == message.end() ? absent : *found;
-}
-
-/// Copying and printing JSON recurse, so depth is limited before it is parsed.
-bool nestsTooDeeply(std::string_view body) {
-  constexpr int kDeepest = 128;
-  int depth = 0;
-  bool quoted = false;
-  for (std::size_t place = 0; place < body.size() && depth <= kDeepest; ++place) {
-    const char letter = body[place];
-    if (letter == '\\') ++place;
-    if (letter == '"') quoted = !quoted;
-    if (!quoted) depth += int(letter == '[' || letter == '{') - int(letter == ']' || letter == '}');
-  }
-  return depth > kDeepest;
-}
-
-/// Editors can hold half a surrogate pair, or bytes that are not UTF-8. Each becomes one replacement character, so
-/// that the edit is not lost and later positions still agree.
-std::string withValidUnicode(std::string_view body) {
-  const auto escapesSurrogate = [&](std::size_t place, std::string_view thirdDigits) {
-    return place + 6 <= body.size() && body.substr(place, 2) == "\\u" && (body[place + 2] | ' ') == 'd' &&
-           thirdDigits.find(body[place + 3]) != thirdDigits.npos;
-  };
-  std::string valid;
-  for (std::size_t place = 0; place < body.size();) {
-    const std::size_t begin = place;
-    bool broken = false;
-    if (escapesSurrogate(place, "89abAB") && escapesSurrogate(place + 6, "cdefCDEF")) {
-      place += 12;
-    } else if (escapesSurrogate(place, "89abcdefABCDEF")) {
-      place += 6;
-      broken = true;
-    } else if (body[place] == '\\') {
-      place += 2;
-    } else {
-      broken = nextCharacter(body, place) == kReplacementCharacter;
-    }
-    valid += broken ? "\\ufffd" : body.substr(begin, place - begin);
-  }
-  return valid;
-}
-
-Json parseMessage(std::string_view body) {
-  if (nestsTooDeeply(body)) return Json::value_t::discarded;
-  Json message = Json::parse(body, nullptr, false);
-  return message.is_discarded() ? Json::parse(withValidUnicode(body), nullptr, false) : message;
-}
-
-/// Takes as long for a near miss as for a far one.
-bool sameSecret(std::string_view secret, const Json& offered) {
-  const std::string guess = offered.is_string() ? offered.get<std::string>() : "";
-  unsigned difference = guess.size() == secret.size() ? 0 : 1;
-  for (std::size_t place = 0; place < guess.size(); ++place)
-    difference |= unsigned(guess[place] ^ secret[place % secret.size()]);
-  return difference == 0;
-}
 
 bool changesText(const Json& message) {
   const Json& method = field(message, "method");
@@ -120,42 +58,11 @@ std::string printed(Json message) {
 
 }  // namespace
 
-Connection::Connection(std::string secret, Send send)
-    : secret_(std::move(secret)), session_(std::make_unique<Session>(std::move(send))) {}
-
-Connection::~Connection() = default;
-
-bool Connection::receive(std::string_view body) {
-  Json message = parseMessage(body);
-  const Json &id = field(message, "id"), &method = field(message, "method");
-  const bool validId = id.is_null() || id.is_string() || id.is_number();
-  if (!admitted()) {
-    const Json& offered = field(field(field(message, "params"), "initializationOptions"), "secret");
-    if (method != "initialize" || !sameSecret(secret_, offered)) {
-      session_->fail(validId ? id : Json(), ErrorCode::InvalidRequest,
-                     "this server needs its secret in `initializationOptions.secret`");
-      return false;
-    }
-    secret_.clear();
-  }
-  if (message.is_discarded()) {
-    refuse("a message is not JSON, or is nested too deeply");
-  } else if (!method.is_string() || !validId) {
-    const bool response = method.is_null() && (message.contains("result") || message.contains("error"));
-    if (!response) session_->fail(validId ? id : Json(), ErrorCode::InvalidRequest, "a message is not a request");
-  } else if (method == "exit") {
-    return false;
-  } else if (method == "$/cancelRequest" && id.is_null()) {
-    session_->cancel(field(field(message, "params"), "id"));
-  } else {
-    session_->enqueue(std::move(message));
-  }
-  return true;
+const Json& field(const Json& message, std::string_view name) {
+  static const Json absent;
+  const auto found = message.find(name);
+  return found == message.end() ? absent : *found;
 }
-
-void Connection::refuse(std::string_view why) { session_->fail(nullptr, ErrorCode::ParseError, why); }
-
-int Connection::finish() { return session_->finish(); }
 
 Session::Session(Send send)
     : send_(std::move(send)),
@@ -199,7 +106,8 @@ int Session::finish() {
 }
 
 void Session::reply(const Json& id, Json result) const {
-  Json message{{"id", id}};
+  Json message;
+  message["id"] = id;
   message["result"] = std::move(result);
   send_(printed(std::move(message)));
 }
@@ -209,7 +117,8 @@ void Session::fail(const Json& id, ErrorCode code, std::string_view message) con
 }
 
 void Session::notify(std::string_view method, Json params) const {
-  Json message{{"method", method}};
+  Json message;
+  message["method"] = method;
   message["params"] = std::move(params);
   send_(printed(std::move(message)));
 }
@@ -232,14 +141,23 @@ void Session::answerInBackground(std::function<Json(std::stop_token)> work) {
         } catch (const std::exception& error) {
           if (!stop.stop_requested()) return fail(id, ErrorCode::RequestFailed, error.what());
         }
-        fail(id, ErrorCode::Cancelled, "cancelled");
+        std::unique_lock lock(mutex_);
+        const bool overtaken = inBackground_ != id;
+        lock.unlock();
+        fail(id, overtaken ? ErrorCode::ServerCancelled : ErrorCode::Cancelled, "cancelled");
       });
 }
 
 const Json& Session::clientSays(const char* pointer) const {
   static const Json nothing;
-  const Json::json_pointer place(pointer);
-  return capabilities_.contains(place) ? capabilities_.at(place) : nothing;
+  const Json* found = &capabilities_;
+  for (std::string_view rest = pointer; !rest.empty() && found->is_object();) {
+    const std::string_view name = rest.substr(1, rest.find('/', 1) - 1);
+    rest.remove_prefix(name.size() + 1);
+    found = &field(*found, name);
+    if (rest.empty()) return *found;
+  }
+  return nothing;
 }
 
 void Session::work() {
@@ -295,16 +213,13 @@ void Session::handle(Task task) {
   const Json id = field(task.message, "id");
   const auto report = [&](ErrorCode code, std::string_view message) {
     if (!id.is_null()) return fail(id, code, message);
-    // An unknown notification is dropped, and so is any before `initialize` or after `shutdown`.
-    if (code != ErrorCode::MethodNotFound && stage_ == Stage::Serving)
-      notify("window/logMessage", {{"type", 1}, {"message", message}});
+    notify("window/logMessage", {{"type", 1}, {"message", message}});
   };
   patient_ = !id.is_null() && Clock::now() < task.patientUntil;
   deferred_ = false;
   try {
     if (task.work) return task.work();
-    if (id.is_null() && stage_ == Stage::New) return;
-    Json result = dispatch(task.message.at("method"), field(task.message, "params"));
+    Json result = dispatch(task.message.at("method"), field(task.message, "params"), !id.is_null());
     if (!id.is_null() && !deferred_) reply(id, std::move(result));
   } catch (const AwaitingCpp&) {
     const std::scoped_lock lock(mutex_);
@@ -321,7 +236,13 @@ void Session::handle(Task task) {
   }
 }
 
-Json Session::dispatch(const std::string& method, const Json& params) {
+Json Session::dispatch(const std::string& method, const Json& params, bool asked) {
+  // An unknown notification is dropped, and so is any before `initialize` or after `shutdown`.
+  if (!asked) {
+    const auto notifications = documentMethods();
+    const auto known = std::ranges::find(notifications, method, &Method::name);
+    return known != notifications.end() && stage_ == Stage::Serving ? known->handle(*this, params) : Json();
+  }
   if (stage_ == Stage::New) {
     if (method != "initialize") throw Refusal("`initialize` must come first", ErrorCode::NotInitialized);
     return initialize(params);
@@ -332,11 +253,10 @@ Json Session::dispatch(const std::string& method, const Json& params) {
     stage_ = Stage::ShutDown;
     return nullptr;
   }
-  for (const auto table :
-       {documentMethods(), readingMethods(), navigationMethods(), changeMethods(), diagramMethods(), runMethods()})
+  for (const auto table : {readingMethods(), navigationMethods(), changeMethods(), diagramMethods(), runMethods()})
     for (const Method& known : table)
       if (known.name == method) return known.handle(*this, params);
-  throw Refusal(fmt::format("there is no method `{}`", method), ErrorCode::MethodNotFound);
+  throw Refusal(fmt::format("there is no request `{}`", method), ErrorCode::MethodNotFound);
 }
 
 Json Session::initialize(const Json& params) {
@@ -366,9 +286,9 @@ void Session::publish(const std::string& uri, Json diagnostics) {
   const auto old = published_.find(uri);
   std::pair<Json, Json> news(document ? Json(document->version) : Json(), std::move(diagnostics));
   if (news.second.is_null() || (old != published_.end() && old->second == news)) return;
-  Json params{{"uri", uri}, {"diagnostics", news.second}};
-  if (!news.second.empty() && !clientCan("/textDocument/publishDiagnostics/relatedInformation"))
-    for (Json& diagnostic : params["diagnostics"]) diagnostic.erase("relatedInformation");
+  Json params;
+  params["uri"] = uri;
+  params["diagnostics"] = news.second;
   if (document) params["version"] = news.first;
   notify("textDocument/publishDiagnostics", std::move(params));
   if (!document && news.second.empty()) {

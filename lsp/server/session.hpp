@@ -21,6 +21,9 @@ namespace muster::lsp {
 
 using Json = nlohmann::json;
 
+/// Null where there is no such field, or no object.
+const Json& field(const Json& message, std::string_view name);
+
 enum class ErrorCode : int {
   ParseError = -32700,
   InvalidRequest = -32600,
@@ -28,7 +31,7 @@ enum class ErrorCode : int {
   InvalidParams = -32602,
   NotInitialized = -32002,
   Cancelled = -32800,
-  ContentModified = -32801,
+  ServerCancelled = -32802,
   RequestFailed = -32803,
 };
 
@@ -82,7 +85,7 @@ class Session {
 
   void work();
   void handle(Task task);
-  Json dispatch(const std::string& method, const Json& params);
+  Json dispatch(const std::string& method, const Json& params, bool asked);
   Json initialize(const Json& params);
   void retryParked(bool lastTime);
   bool publishEarly();
@@ -127,7 +130,7 @@ struct Method {
   Json (*handle)(Session&, const Json& params);
 };
 
-// One table for each file of handlers.
+// One table for each file of handlers. The first has the notifications, and the others the requests.
 std::span<const Method> documentMethods();
 std::span<const Method> readingMethods();
 std::span<const Method> navigationMethods();

@@ -12,7 +12,11 @@ namespace muster::lsp {
 std::optional<std::string> pathOfUri(std::string_view uri) {
   if (!uri.starts_with("file:/")) return std::nullopt;
   uri.remove_prefix(5);
-  if (uri.starts_with("//")) uri.remove_prefix(std::min(uri.find('/', 2), uri.size()));
+  if (uri.starts_with("//")) {
+    const std::string_view host = uri.substr(2, uri.find('/', 2) - 2);
+    if (!host.empty() && host != "localhost") return std::nullopt;
+    uri.remove_prefix(2 + host.size());
+  }
   std::string path;
   for (std::size_t place = 0; place < uri.size(); ++place) {
     const std::string_view digits = uri.substr(place + 1, 2);

@@ -5,6 +5,7 @@
 
 #include "interp/data/inspection.hpp"
 #include "lang/base/files.hpp"
+#include "lang/base/text.hpp"
 #include "lang/project/modules.hpp"
 #include "lsp/server/uri.hpp"
 
@@ -19,10 +20,6 @@ constexpr std::size_t kLargeModelBytes = 32U << 10U;
 std::string folderOf(const std::string& path) { return fs::path(path).parent_path().string(); }
 
 }  // namespace
-
-const LineMap& Analysis::lines(FileId file) const {
-  return lines_.try_emplace(file, features::fileOf(snapshot, file).text).first->second;
-}
 
 std::optional<FileId> Analysis::fileWith(const std::string& identity) const {
   const auto found = std::ranges::find(identities, identity);
@@ -109,6 +106,10 @@ const std::string& Workspace::identityOf(const std::string& path) {
   return entry->second;
 }
 
+LineMap Workspace::linesOf(const SourceFile& source) {
+  return LineMap(source.text, source.text.starts_with(kByteOrderMark) && documentWith(identityOf(source.path)));
+}
+
 Catalogues::Answer Workspace::catalogueOf(const Catalogues::Files& files) {
   return catalogues_.get(files, [&] {
     primitives::Request request{files, {}, trusted};
@@ -136,6 +137,7 @@ AnalysisPointer Workspace::analyse(const std::string& root, const SourceFile* ma
     return answer.catalogue;
   };
   retired_.clear();
+  lastExcerpt_.reset();
   const project::Stamp began(root);
   analysis->snapshot = loader_.load(request);
 
@@ -194,7 +196,7 @@ AnalysisPointer Workspace::excerptOf(const Document& document, project::Interest
   analysis->root = document.root;
   analysis->cppPending = baseline.cppPending;
   noteIdentities(*analysis);
-  return analysis;
+  return lastExcerpt_ = analysis;
 }
 
 std::shared_ptr<const syntax::Tree> Workspace::parse(const std::string& path) {

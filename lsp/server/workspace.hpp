@@ -37,12 +37,9 @@ struct Analysis {
   Catalogues::Files cppFiles;
   bool cppPending = false;                            ///< Its C++ is being read, so the catalogue is old or absent.
   std::shared_ptr<const project::Excerpts> excerpts;  ///< Of a whole model that is large enough to gain by them.
+  mutable std::map<FileId, LineMap> lines;            ///< Those that have been needed.
 
-  const LineMap& lines(FileId file) const;
   std::optional<FileId> fileWith(const std::string& identity) const;
-
- private:
-  mutable std::map<FileId, LineMap> lines_;
 };
 
 using AnalysisPointer = std::shared_ptr<const Analysis>;
@@ -74,6 +71,8 @@ class Workspace {
 
   std::string pathOf(const std::string& uri) const;
   const std::string& identityOf(const std::string& path);
+  /// As the client counts them.
+  LineMap linesOf(const SourceFile& source);
 
   /// Of the model that a file belongs to. Null for C++ that has nothing to do with Muster. Throws FileError.
   AnalysisPointer analysisOf(const std::string& uri);
@@ -135,6 +134,7 @@ class Workspace {
   std::unordered_map<std::string, std::string> identities_;
   std::map<std::string, Baseline> baselines_;  // By root.
   std::vector<AnalysisPointer> retired_;       // Freeing a large one takes a while, so that waits for the next check.
+  AnalysisPointer lastExcerpt_;                // Likewise, it is freed after its answer has gone.
   std::optional<Survey> survey_;
   std::unordered_map<std::string, project::Stamp> stamps_;  // By path.
   bool dirty_ = false;

@@ -171,6 +171,17 @@ step("a state is renamed, and a new activity is given a typed decision and made 
   await code.expectText(/= energy < 1/);
 });
 
+step("that activity is renamed, and deleted, by mouse", async () => {
+  await code.press("Rename diagram…");
+  await field("Name").fill("forage");
+  await code.press("Rename");
+  await expectDiagram("Prey.forage");
+  await code.expectText(/step \{ forage \}/);
+  await code.press("Delete diagram");
+  await expectDiagram("classes");
+  await code.expectText(/^(?![^]*forage)/);
+});
+
 step("markup in a model stays text, and the page may run no other script", async () => {
   await code.open("markup.muster");
   await code.goTo(2, 3);

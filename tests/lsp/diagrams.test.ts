@@ -40,7 +40,9 @@ session("the diagram at the cursor is drawn with its faults, and gestures mend i
   const edge = picture.elements.find(({ from }) => from === "start")?.id ?? "";
   await perform(editor, "Sheep.live", { verb: "addNode", name: "wander", edge });
   assert.match(editor.text("main.muster"), /start -> wander -> hungry {2}\/\/ kept/);
-  await assert.rejects(perform(editor, "Sheep.live", { verb: "deleteEdge", edge }), /no longer there/);
+  const stale = { ...editor.document(), diagram: "Sheep.live", gesture: { verb: "deleteEdge", edge } };
+  const { error } = await editor.exchange("muster/editDiagram", stale);
+  assert.deepEqual(error, { code: -32803, message: "that arrow is no longer there" }); // A code that clients show.
 });
 
 session("a node is offered what fits it, and a new diagram at once", model, async (editor) => {
@@ -58,6 +60,30 @@ session("a node is offered what fits it, and a new diagram at once", model, asyn
     code: "action eat { energy += 1 }",
   });
   assert(actions.some(({ name }) => name === "rest"));
+});
+
+for (const [code, edges] of [
+  ["energy < 5", "start -> condition -[yes]-> hungry"],
+  ["if energy < 5 then tired else keen", "start -> condition -[tired]-> hungry"],
+  ["energy += 2", "start -> condition -> hungry"],
+] as const)
+  session(`\`${code}\` goes into an arrow as ${edges}`, `${model}enum Mood { tired, keen }\n`, async (editor) => {
+    const { elements } = await editor.at<Picture>("muster/diagram");
+    const edge = elements.find(({ from }) => from === "start")?.id;
+    await perform(editor, "Sheep.live", { verb: "addNode", name: code, edge });
+    assert(editor.text("main.muster").includes(edges), editor.text("main.muster"));
+  });
+
+session("a diagram is renamed with its uses, and deleted with the turn that only runs it", model, async (editor) => {
+  await perform(editor, "Sheep.live", { verb: "addStep", kind: "Sheep", name: "live" });
+  await perform(editor, "classes", { verb: "addMachine", kind: "Sheep", name: "mood" });
+  await assert.rejects(perform(editor, "Sheep.live", { verb: "renameDiagram", name: "eat" }), /already/);
+  await assert.rejects(perform(editor, "classes", { verb: "deleteDiagram" }), /only activities/);
+  await perform(editor, "Sheep.live", { verb: "renameDiagram", name: "graze" });
+  await perform(editor, "Sheep.mood", { verb: "renameDiagram", name: "temper" });
+  assert.match(editor.text("main.muster"), /activity graze [^]*step \{ graze \}[^]*states temper/);
+  for (const diagram of ["Sheep.graze", "Sheep.temper"]) await perform(editor, diagram, { verb: "deleteDiagram" });
+  assert.match(editor.text("main.muster"), /test hungry = energy < 1\s*\/\/ kept\s*\}\n$/);
 });
 
 session("the class form knows each tag, and what may be given for it", model, async (editor) => {

@@ -5,8 +5,8 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { connect } from "node:net";
 import * as path from "node:path";
-import type { CompletionList, Hover, InitializeResult, SymbolInformation } from "vscode-languageclient";
 import { check, Editor, frame, muster, Peer, positionAt, randomSource, root, session } from "./client";
+import { assertWellFormed } from "./rules";
 
 const positional = [
   ...["completion", "hover", "signatureHelp", "definition", "references", "documentHighlight", "prepareRename"],
@@ -24,41 +24,6 @@ const others = [
   ...["workspace/symbol", "muster/primitives", "muster/choices", "muster/outcomes", "muster/classForm"],
   "muster/editDiagram",
 ];
-
-check("a request before `initialize` is refused, and so is one after `shutdown`", async () => {
-  const editor = new Editor();
-  assert.equal((await editor.exchange("textDocument/hover", {})).error?.code, -32002);
-  await editor.initialize();
-  assert.equal((await editor.exchange("initialize", {})).error?.code, -32600);
-  assert.equal((await editor.exchange("no/such", {})).error?.code, -32601);
-  await editor.ask("shutdown");
-  assert.equal((await editor.exchange("textDocument/hover", {})).error?.code, -32600);
-  editor.notify("exit");
-  assert.equal(await editor.exited, 0);
-});
-
-check("a client that declares no capabilities gets only what the first protocol had", async () => {
-  const editor = new Editor();
-  editor.write(
-    "main.muster",
-    "enum Mood { calm }\n/// A *note*.\nconst one = 1\nconst one = 2\nconst two = o‸ne + tow\n",
-  );
-  editor.open("main.muster"); // Too early, so it is dropped without a word.
-  const { capabilities } = await editor.ask<InitializeResult>("initialize", { capabilities: {} });
-  assert.deepEqual([capabilities.renameProvider, capabilities.codeActionProvider, editor.inbox], [true, undefined, []]);
-  editor.open("main.muster");
-  const [duplicate, unknown] = await editor.faults("main.muster", "duplicate-name", "unknown-name");
-  assert(duplicate && !duplicate.relatedInformation);
-  const symbols = await editor.at<SymbolInformation[]>("documentSymbol");
-  assert(symbols.some(({ name, containerName }) => name === "calm" && containerName === "Mood"));
-  const { items } = await editor.at<CompletionList>("completion");
-  assert.equal(items.find(({ label }) => label === "one")?.documentation, "A *note*.");
-  assert([...symbols, ...items].every(({ kind = 0 }) => kind <= 18));
-  assert.equal(typeof (await editor.at<Hover>("hover")).contents, "string");
-  const actions = (only: string[]) => editor.at<unknown[]>("codeAction", { range: unknown?.range, context: { only } });
-  assert.deepEqual([(await actions(["quickfix"])).length > 0, await actions(["source"])], [true, []]);
-  await editor.shutDown();
-});
 
 check("what was sent before the input ended is answered", async () => {
   const editor = new Editor();
@@ -174,7 +139,8 @@ for (const example of ["wolf_sheep/wolf_sheep", "predator_prey/predator_prey", "
       const item = { uri: editor.uri("main.muster"), selectionRange: range };
       const params = { ...editor.document(), position, positions: [position], range, item, newName: "x", query: "a" };
       for (const method of [...positional, ...others]) {
-        const { error } = await editor.exchange(method, params);
+        const { error, result } = await editor.exchange(method, params);
+        if (result) assertWellFormed(method, result, position);
         const mayRefuse = /rename|muster\//i.test(method);
         assert(!error || mayRefuse, `${method} in round ${round}: ${error?.message ?? ""}`);
       }

@@ -207,8 +207,9 @@ TEST(Excerpts, RefuseJustTheRenamesThatTheWholeModelDoes) {
     if (!name || !syntax::isName(other)) return;
     const features::Family family = features::familyOf(trial.base, *name->symbol);
     if (!features::whyNotRenamable(trial.base, family).empty() || hasErrors(trial.base.checked.diagnostics)) return;
-    const std::string clash = features::renameClash(trial.base, nullptr, family, other);
-    const std::string quick = features::renameClash(trial.base, &trial.excerpts, family, other);
+    const std::vector<TextEdit> edits = features::renameEdits(trial.base, family, other);
+    const std::string clash = features::renameClash(trial.base, nullptr, family, other, edits);
+    const std::string quick = features::renameClash(trial.base, &trial.excerpts, family, other, edits);
     EXPECT_EQ(quick.empty(), clash.empty()) << trial.tree(file).source.path << " at " << name->range.begin << ": "
                                             << name->symbol->name << " to " << other << ": " << clash << quick;
     ++(clash.empty() ? allowed : refused);

@@ -81,6 +81,22 @@ TEST(Files, InAnotherEncodingGetOneMessage) {
   }
 }
 
+TEST(Files, WithAMergeConflictGetOneMessage) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"agent A {\n<<<<<<< HEAD\n  step {\n=======\n  stop {\n>>>>>>> dry\n  }\n}", "<<<<<<< HEAD"},
+      {"\xEF\xBB\xBF<<<<<<< a\r\nconst a = 1\r\n||||||| b\r\n=======\r\nconst a = 2\r\n>>>>>>> c\r\n", "<<<<<<< a"},
+      {"const a = (\nconst b = 1\n=======", "======="},
+      {"const a = 1\n>>>>>>> Ana's \"branch", ">>>>>>> Ana's \"branch"}};
+  for (const auto& [text, marker] : cases) {
+    const auto tree = parse({"", text});
+    ASSERT_EQ(tree->diagnostics.size(), 1U) << text;
+    const Diagnostic& fault = tree->diagnostics[0];
+    EXPECT_EQ(tree->slice(fault.range.begin, fault.range.end), marker);
+    EXPECT_NE(fault.message.find("merged"), std::string::npos);
+  }
+  EXPECT_TRUE(parse({"", "// =======\nconst a = \"<<<<<<<\""})->diagnostics.empty());
+}
+
 TEST(Files, ListTheirUses) {
   const auto tree = parse({"", "use \"a.muster\"\nmodel M\nuse \"b c.hpp\""});
   const std::vector<Use> uses = usesOf(*tree);

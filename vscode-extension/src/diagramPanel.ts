@@ -182,8 +182,9 @@ export class DiagramPanel {
         gestures.length > 1 ? applyChangesIn(editor, change.edit, stops) : applyChanges(change.edit);
       if (editor.document.version !== version || !(await apply()))
         throw new Error("the text changed meanwhile, so nothing was done");
-      if (gesture.verb === "addActivity" || gesture.verb === "addMachine")
+      if (["addActivity", "addMachine", "renameDiagram"].includes(gesture.verb))
         this.wanted = { ...this.wanted, diagram: change.name };
+      else if (gesture.verb === "deleteDiagram") this.wanted = { ...this.wanted, diagram: "classes" };
       else this.select = change.name || undefined;
       this.refresh();
     }

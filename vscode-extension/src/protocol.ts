@@ -107,6 +107,8 @@ export type Gesture =
   | { verb: "change"; kind: string; declaration: string; fields: [string, string][] }
   | { verb: "rename"; kind: string; declaration: string; name: string }
   | { verb: "delete"; kind: string; declaration: string }
+  | { verb: "renameDiagram"; name: string }
+  | { verb: "deleteDiagram" }
   | { verb: "addNode"; name: string; edge?: string }
   | { verb: "addState"; name: string; parent: string; instant: boolean }
   | { verb: "connect"; from: string; to: string }

@@ -11,7 +11,7 @@ import {
 } from "./classForms";
 import { choose, fillIn } from "./dialogs";
 import { ask, perform, send, submit } from "./host";
-import type { Part, Picture } from "../src/protocol";
+import type { Gesture, Part, Picture } from "../src/protocol";
 
 export type Action = [label: string, run: () => unknown];
 
@@ -54,14 +54,9 @@ function addState(parent: string): void {
   );
 }
 
-function renameState(node: string): void {
-  fillIn(
-    `Rename \`${node}\``,
-    [{ label: "Name", value: node, required: true }],
-    ([name = ""]) => submit({ verb: "renameState", node, name }),
-    undefined,
-    "Rename",
-  );
+function rename(old: string, gesture: (name: string) => Gesture): void {
+  const fields = [{ label: "Name", value: old, required: true }];
+  fillIn(`Rename \`${old}\``, fields, ([name = ""]) => submit(gesture(name)), undefined, "Rename");
 }
 
 function addStep(picture: Picture): void {
@@ -183,7 +178,10 @@ function nodeActions(picture: Picture, part: Part): Action[] {
       const take = (code: string) => perform({ verb: "setStateCode", node, part: name, code });
       actions.push([`${label}…`, () => chooseCode(`\`${node}\`: ${name}`, part[name], take)]);
     }
-    actions.push(["Add inner state…", () => addState(node)], ["Rename…", () => renameState(node)]);
+    actions.push(
+      ["Add inner state…", () => addState(node)],
+      ["Rename…", () => rename(node, (name) => ({ verb: "renameState", node, name }))],
+    );
   }
   return [...actions, ["Delete", () => deletePart(part)]];
 }
@@ -212,13 +210,19 @@ export function partActions(picture: Picture, part: Part): Action[] {
 }
 
 export function diagramActions(picture: Picture): Action[] {
+  const ownName = picture.name.split(".").at(-1) ?? "";
+  const ofWhole: Action[] = [
+    ["Rename diagram…", () => rename(ownName, (name) => ({ verb: "renameDiagram", name }))],
+    ["Delete diagram", () => perform({ verb: "deleteDiagram" })],
+  ];
   const own: Record<Picture["kind"], Action[]> = {
     activity: [
       ["Add action…", () => addNode("actions")],
       ["Add decision…", () => addNode("decisions")],
       ["Do each turn", () => addStep(picture)],
+      ...ofWhole,
     ],
-    machine: [["Add state…", () => addState("")]],
+    machine: [["Add state…", () => addState("")], ...ofWhole],
     classes: [
       ["Add kind…", () => addKind("")],
       ["Cells…", addToCells],

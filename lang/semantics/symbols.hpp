@@ -1,0 +1,48 @@
+// Small questions about the symbols and code of a checked model. Each that takes a Symbol takes null too.
+#pragma once
+
+#include "lang/semantics/model.hpp"
+
+namespace muster::model {
+
+/// The symbol as that struct, or null.
+template <class T>
+const T* as(const Symbol* symbol, SymbolKind kind) {
+  return symbol && symbol->symbolKind == kind ? static_cast<const T*>(symbol) : nullptr;
+}
+inline const Kind* asKind(const Symbol* symbol) { return as<Kind>(symbol, SymbolKind::Kind); }
+inline const Attribute* asAttribute(const Symbol* symbol) { return as<Attribute>(symbol, SymbolKind::Attribute); }
+inline const Operation* asOperation(const Symbol* symbol) { return as<Operation>(symbol, SymbolKind::Operation); }
+inline const Builtin* asBuiltin(const Symbol* symbol) { return as<Builtin>(symbol, SymbolKind::Builtin); }
+
+inline bool isStereotype(const Symbol* symbol) {
+  return asKind(symbol) && asKind(symbol)->role == Kind::Role::Stereotype;
+}
+inline bool isChannel(const Symbol* symbol) {
+  return asAttribute(symbol) && asAttribute(symbol)->role == Attribute::Role::Channel;
+}
+inline bool isTag(const Attribute* attribute) { return attribute->role >= Attribute::Role::Tag; }
+inline bool acts(const Operation* operation) {
+  return operation->role == Operation::Role::Action || operation->role == Operation::Role::Activity;
+}
+
+/// The kind that declares an attribute, operation or state machine; null for anything else.
+inline const Kind* ownerOf(const Symbol* symbol) {
+  if (const Attribute* attribute = asAttribute(symbol)) return attribute->owner;
+  if (const Operation* operation = asOperation(symbol)) return operation->owner;
+  const auto* machine = as<Machine>(symbol, SymbolKind::Machine);
+  return machine ? machine->owner : nullptr;
+}
+
+/// The expression as it was written, without the conversions that the checker put around it.
+inline const Expr* unconverted(const Expr* value) {
+  while (value && value->op == Op::Convert) value = value->operands[0];
+  return value;
+}
+
+/// A range holds the offset just past its end too.
+inline bool holds(SourceRange range, FileId file, std::uint32_t offset) {
+  return range.file == file && range.begin <= offset && offset <= range.end;
+}
+
+}  // namespace muster::model
