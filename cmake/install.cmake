@@ -5,8 +5,9 @@ include(CMakePackageConfigHelpers)
 get_property(parts GLOBAL PROPERTY MUSTER_MODULES)
 # Their libraries are in the system's folders. CMake would pad a search path with an empty entry, which stands for the
 # working folder, so that checking a stranger's models could load a library from among them.
-set_target_properties(muster ${parts} muster-clang PROPERTIES SKIP_BUILD_RPATH ON)
+set_target_properties(muster ${parts} muster-clang muster-lsp PROPERTIES SKIP_BUILD_RPATH ON)
 install(TARGETS muster DESTINATION bin)
+install(TARGETS muster-lsp DESTINATION libexec)
 install(TARGETS ${parts} muster-clang DESTINATION lib/muster)
 install(DIRECTORY lang/primitives/include/muster DESTINATION include)
 install(DIRECTORY examples ${PROJECT_BINARY_DIR}/share/muster/modules DESTINATION share/muster

@@ -7,6 +7,7 @@
 #include "lang/analysis/checks.hpp"
 #include "lang/analysis/trace.hpp"
 #include "lang/semantics/hierarchy.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::analysis {
 namespace {
@@ -14,10 +15,18 @@ namespace {
 using namespace model;
 using Places = std::unordered_map<const Symbol*, std::size_t>;
 
+/// Among its owner's attributes, which are numbered when the first is asked about.
+std::size_t placeOf(const Attribute& attribute, Places& places) {
+  if (!places.contains(&attribute))
+    for (const Attribute* one : attribute.owner->attributes) places.emplace(one, places.size());
+  return places[&attribute];
+}
+
 /// Why the attribute that is read has no value while `current` gets its own, or nothing if it has one.
-std::string_view whyUnset(const Attribute& current, const Access& access, const Places& places) {
-  if (access.verb != Access::Verb::Read || !places.contains(access.symbol)) return {};
-  const auto& read = *static_cast<const Attribute*>(access.symbol);
+std::string_view whyUnset(const Attribute& current, const Access& access, Places& places) {
+  if (access.verb != Access::Verb::Read || !asAttribute(access.symbol)) return {};
+  const Attribute& read = *asAttribute(access.symbol);
+  if (read.role != Attribute::Role::Plain && (read.role != Attribute::Role::Tag || read.owner->builtIn)) return {};
   if (read.owner->role == Kind::Role::Stereotype && current.owner->role != Kind::Role::Stereotype && access.subject.own)
     return "stereotypes come after an agent's own attributes, so work this out in a `start` block";
   if (!read.initial || read.role != Attribute::Role::Plain) return {};
@@ -26,7 +35,7 @@ std::string_view whyUnset(const Attribute& current, const Access& access, const 
     return "the cells are made after the world, so work this out in a `start` block";
   const bool madeTogether = reader->role == Kind::Role::World || reader->role == Kind::Role::Cell;
   if (!access.subject.own && !madeTogether) return {};
-  if (owner == reader && places.at(access.symbol) >= places.at(&current))
+  if (owner == reader && placeOf(read, places) >= placeOf(current, places))
     return "initial values are worked out from the top down";
   if (owner != reader && isA(owner, reader))
     return "a parent's initial values come before its subkinds', so work this out in a `start` block";
@@ -34,8 +43,7 @@ std::string_view whyUnset(const Attribute& current, const Access& access, const 
 }
 
 /// The code is the attribute's initial value, or an end of its range, which the first value is held to.
-void check(Findings& findings, Tracer& tracer, const Places& places, const Attribute& attribute, const Expr* code) {
-  if (!code || code->op == Op::Literal) return;
+void check(Findings& findings, Tracer& tracer, Places& places, const Attribute& attribute, const Expr* code) {
   for (const Access& access : tracer.of(*code, *attribute.owner)) {
     const std::string_view reason = whyUnset(attribute, access, places);
     if (reason.empty() || (code != attribute.initial && access.symbol == &attribute)) continue;
@@ -50,21 +58,15 @@ void check(Findings& findings, Tracer& tracer, const Places& places, const Attri
 }  // namespace
 
 void checkInitialValues(Findings& findings) {
-  std::vector<const Attribute*> attributes;
+  Tracer tracer(findings.model);
   Places places;
   for (const Kind* kind : findings.model.kinds) {
     for (const Attribute* attribute : kind->attributes) {
-      if (attribute->role == Attribute::Role::Tag && !kind->builtIn) places.emplace(attribute, 0);
       if (attribute->role != Attribute::Role::Plain) continue;
-      places.emplace(attribute, attributes.size());
-      attributes.push_back(attribute);
+      if (!attribute->initial && attribute->type->kind == TypeKind::Optional) continue;
+      for (const Expr* code : {attribute->initial, attribute->bounds.low, attribute->bounds.high})
+        if (code && unconverted(code)->op != Op::Literal) check(findings, tracer, places, *attribute, code);
     }
-  }
-  Tracer tracer(findings.model);
-  for (const Attribute* attribute : attributes) {
-    if (!attribute->initial && attribute->type->kind == TypeKind::Optional) continue;
-    for (const Expr* code : {attribute->initial, attribute->bounds.low, attribute->bounds.high})
-      check(findings, tracer, places, *attribute, code);
   }
 }
 

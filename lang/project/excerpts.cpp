@@ -48,6 +48,19 @@ bool bearsOnAll(const Node& node) {
          node.kind == Set || node.kind == Application || node.text == "Cell" || binds;
 }
 
+/// The library declares what may stand in the braces of each of these as a stereotype of that name.
+std::string_view tagsOf(NodeKind kind) {
+  switch (kind) {
+    case NodeKind::Clock: return "clock";
+    case NodeKind::Grid: return "grid";
+    case NodeKind::Plane: return "plane";
+    case NodeKind::Data: return "data";
+    case NodeKind::Raster: return "raster";
+    case NodeKind::Experiment: return "experiment";
+    default: return {};
+  }
+}
+
 bool isKind(const Node* node) { return node->kind == NodeKind::Agent || node->kind == NodeKind::Link; }
 bool isUse(const Node* node) { return node->kind == NodeKind::Use; }
 
@@ -103,7 +116,7 @@ class Excerpts::Selection {
     std::map<FileId, std::vector<Span>> spans{{FileId(all_.sources_.size() - 1), {}}}, focus, bare;
     for (const auto [piece, need] : chosen_) {
       const FileId file = all_.pieces_[piece].file;
-      append(spans[file], presentSpan(piece));
+      need == Need::Name ? appendHeads(spans[file], piece) : append(spans[file], presentSpan(piece));
       if (need != Need::Members) append((need == Need::Code ? focus : bare)[file], presentSpan(piece));
     }
     input.focus.emplace();
@@ -160,10 +173,22 @@ class Excerpts::Selection {
     }
   }
 
+  /// Leaves out what is between the braces of each kind.
+  void appendHeads(std::vector<Span>& spans, std::size_t piece) const {
+    Span rest = presentSpan(piece);
+    const std::uint32_t shift = rest.begin - all_.pieces_[piece].span.begin;
+    for (const Node* kind : all_.pieces_[piece].nodes) {
+      const Node* members = kind->child(0);
+      if (!members) continue;
+      append(spans, {rest.begin, members->begin + 1 + shift});
+      rest.begin = members->end - 1 + shift;
+    }
+    append(spans, rest);
+  }
+
   /// True of a stereotype of the library's whose tags nothing here can ask about.
   bool isNeedlessStereotype(const Node& node) const {
-    return node.kind == NodeKind::Stereotype && !node.has(syntax::Flag::Abstract) && !named_.contains(node.text) &&
-           !(offered_ && offered_(node.text));
+    return node.kind == NodeKind::Stereotype && !named_.contains(node.text) && !(offered_ && offered_(node.text));
   }
 
   const Revised* revisedAt(FileId file) const {
@@ -255,6 +280,7 @@ class Excerpts::Selection {
   /// Takes in whatever has a name that the checker will meet in this syntax.
   void reach(const Node& node, Need need) {
     reachName(node.text, std::min(need, Need::Members));
+    reachName(tagsOf(node.kind), Need::Members);
     dots_ += node.kind == NodeKind::Member;
     if (node.kind == NodeKind::Stereotype) need = Need::Code;
     const bool ofKind = need != Need::Code && (isKind(&node) || node.kind == NodeKind::Cell);

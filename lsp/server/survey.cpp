@@ -1,6 +1,6 @@
 #include "lsp/server/survey.hpp"
 
-#include <set>
+#include <algorithm>
 
 namespace muster::lsp {
 
@@ -8,10 +8,15 @@ std::vector<std::string> Survey::rootsUsing(const std::string& identity) const {
   std::vector<std::size_t> reached;
   for (std::size_t place = 0; place < files.size(); ++place)
     if (files[place].identity == identity) reached.push_back(place);
-  std::set<std::size_t> seen(reached.begin(), reached.end());
+  std::vector<bool> seen(files.size());
+  for (const std::size_t place : reached) seen[place] = true;
   const auto addUsersOf = [&](const std::string& used) {
-    for (auto [user, end] = users.equal_range(used); user != end; ++user)
-      if (seen.insert(user->second).second) reached.push_back(user->second);
+    const auto first = std::ssize(reached);
+    for (auto [user, end] = users.equal_range(used); user != end; ++user) {
+      if (!seen[user->second]) reached.push_back(user->second);
+      seen[user->second] = true;
+    }
+    std::sort(reached.begin() + first, reached.end());
   };
   addUsersOf(identity);
   for (std::size_t next = 0; next < reached.size(); ++next) addUsersOf(files[reached[next]].identity);

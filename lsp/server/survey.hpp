@@ -1,8 +1,8 @@
 // Which of the workspace's Muster files use which, as found at one moment.
 #pragma once
 
-#include <map>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "lang/project/stamp.hpp"
@@ -19,7 +19,7 @@ struct Survey {
   std::vector<std::string> rootsUsing(const std::string& identity) const;
 
   std::vector<File> files;
-  std::multimap<std::string, std::size_t> users;  ///< Places in `files`, by the identity of what they use.
+  std::unordered_multimap<std::string, std::size_t> users;  ///< Places in `files`, by the identity of what they use.
 
   // It holds for as long as these stay the same.
   std::vector<std::pair<std::string, project::Stamp>> stamps;  ///< Of the folders, and the files that are not open.

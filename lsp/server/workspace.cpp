@@ -1,5 +1,7 @@
 #include "lsp/server/workspace.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -43,6 +45,7 @@ void Workspace::open(const std::string& uri, std::string text, bool cpp) {
 
 void Workspace::close(const std::string& uri) {
   if (const auto closed = documents_.extract(uri)) changed(closed.mapped().identity);
+  closed_ = true;
 }
 
 Document* Workspace::document(const std::string& uri) {
@@ -344,6 +347,7 @@ void Workspace::tidy(std::span<const AnalysisPointer> needed) {
   std::erase_if(analyses_, [&](const auto& entry) { return std::ranges::count(needed, entry.second) == 0; });
   std::erase_if(baselines_, [&](const auto& entry) { return !analyses_.contains(entry.first); });
   retired_.clear();
+  lastExcerpt_.reset();
   std::set<Catalogues::Files> catalogues;
   std::set<std::string_view> paths;
   for (const AnalysisPointer& analysis : needed) {
@@ -353,6 +357,7 @@ void Workspace::tidy(std::span<const AnalysisPointer> needed) {
   catalogues_.keepOnly(catalogues);
   std::erase_if(stamps_, [&](const auto& entry) { return !paths.contains(entry.first); });
   loader_.dropUnused();
+  if (std::exchange(closed_, false)) malloc_trim(0);
 }
 
 std::vector<std::string> namesInFolder(const std::string& folder) {

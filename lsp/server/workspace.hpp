@@ -138,6 +138,7 @@ class Workspace {
   std::optional<Survey> survey_;
   std::unordered_map<std::string, project::Stamp> stamps_;  // By path.
   bool dirty_ = false;
+  bool closed_ = false;  // A document, since the last `tidy`.
   Catalogues catalogues_;
 };
 

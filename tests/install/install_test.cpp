@@ -51,7 +51,7 @@ TEST_F(Installed, LeansOnNothingInTheCheckout) {
 }
 
 TEST_F(Installed, LooksForLibrariesOnlyInTheSystemsFolders) {
-  EXPECT_THAT(succeed(R"(readelf -d {"$PREFIX",')" MUSTER_BUILD "'}/{bin/muster,lib/muster/*}"),
+  EXPECT_THAT(succeed(R"(readelf -d {"$PREFIX",')" MUSTER_BUILD "'}/{bin/muster,lib/muster/*,libexec/*}"),
               testing::Not(HasSubstr("PATH)")));
 }
 

@@ -57,6 +57,9 @@ class Client {
   readonly child: ChildProcess;
   /** Whether the server has said that all is checked, which it may do before it answers a request. */
   checked = false;
+  /** When it first wrote since this was cleared, and when it last read. Its own work on JSON is not timed. */
+  began?: number;
+  heard = 0;
   private readonly requests: number;
   private readonly answers: number;
   private readonly chunk = Buffer.alloc(1 << 16);
@@ -72,7 +75,9 @@ class Client {
   }
 
   notify(method: string, params: object, id?: number): void {
-    writeSync(this.requests, frame(JSON.stringify({ jsonrpc: "2.0", id, method, params })));
+    const bytes = frame(JSON.stringify({ jsonrpc: "2.0", id, method, params }));
+    this.began ??= performance.now();
+    writeSync(this.requests, bytes);
   }
 
   /** Passes over all messages before the first that fits. */
@@ -87,6 +92,7 @@ class Client {
         if (fits(message)) return message;
       } else {
         const size = readSync(this.answers, this.chunk);
+        this.heard = performance.now();
         assert(size > 0, "the server has gone");
         this.unread = Buffer.concat([this.unread, this.chunk.subarray(0, size)]);
       }
@@ -97,19 +103,19 @@ class Client {
     this.notify(method, params, ++this.lastId);
     return this.until((message) => message.id === this.lastId && !message.method).result;
   }
-}
 
-/** The medians of the moments that `work` marks. It starts with an idle server, and ends once that is idle again. */
-async function medians(rounds: number, work: (round: number, mark: () => void) => void): Promise<number[]> {
-  const times: number[][] = [];
-  for (let round = 0; round <= rounds; ++round) {
-    await pause(20);
-    const marks: number[] = [];
-    const began = performance.now();
-    work(round, () => marks.push(performance.now() - began));
-    if (round > 0) for (const [place, time] of marks.entries()) (times[place] ??= []).push(time); // The first warms up.
+  /** The medians of the moments that `work` marks. It starts with an idle server, and ends once that is idle again. */
+  async medians(rounds: number, work: (round: number, mark: () => void) => void): Promise<number[]> {
+    const times: number[][] = [];
+    for (let round = 0; round <= rounds; ++round) {
+      await pause(20);
+      const marks: number[] = [];
+      this.began = undefined;
+      work(round, () => marks.push(this.heard - (this.began ?? NaN)));
+      if (round > 0) for (const [place, time] of marks.entries()) (times[place] ??= []).push(time); // The first warms up.
+    }
+    return times.map((column) => column.sort((a, b) => a - b)[rounds >> 1] ?? NaN);
   }
-  return times.map((column) => column.sort((a, b) => a - b)[rounds >> 1] ?? NaN);
 }
 
 async function measure(peer: boolean, lines: number, split: boolean): Promise<(number | undefined)[]> {
@@ -155,14 +161,14 @@ async function measure(peer: boolean, lines: number, split: boolean): Promise<(n
   settled();
   const rounds = peer && lines > 10_000 && !split ? 1 : peer ? 11 : 21;
   // Every round count is odd, so with the warm-up the text ends as it began.
-  const [diagnostics, whole] = await medians(rounds, (round, mark) => {
+  const [diagnostics, whole] = await client.medians(rounds, (round, mark) => {
     replace(use, 1, round % 2 ? "e" : "x");
     faults(round % 2 ? 0 : 1);
     mark();
     settled();
     mark();
   });
-  const [completion] = await medians(rounds, (round, mark) => {
+  const [completion] = await client.medians(rounds, (round, mark) => {
     replace({ line: use.line, character: use.character + "energy * 0.".length }, 1, String((round + 2) % 10));
     const position = { line: use.line, character: use.character + 2 };
     const { items } = client.ask("textDocument/completion", { textDocument, position }) as CompletionList;
@@ -170,7 +176,7 @@ async function measure(peer: boolean, lines: number, split: boolean): Promise<(n
     assert(items.some(({ label }) => label === "energy"));
     settled();
   });
-  const [answer, renamed] = await medians(rounds, (round, mark) => {
+  const [answer, renamed] = await client.medians(rounds, (round, mark) => {
     const params = { textDocument, position: declaration, newName: round % 2 ? "peckish" : "famished" };
     const { changes = {} } = client.ask("textDocument/rename", params) as WorkspaceEdit;
     mark();
@@ -183,7 +189,7 @@ async function measure(peer: boolean, lines: number, split: boolean): Promise<(n
   });
   const [preview] = peer
     ? []
-    : await medians(rounds, (round, mark) => {
+    : await client.medians(rounds, (round, mark) => {
         const [old, target] = round % 2 ? ["old    ", "peckish"] : ["peckish", "old    "];
         replace({ line: edge.line, character: edge.character + "grow -> ".length }, old.length, target);
         const { elements, svg } = client.ask("muster/diagram", { textDocument, position: edge }) as Picture;
@@ -193,7 +199,7 @@ async function measure(peer: boolean, lines: number, split: boolean): Promise<(n
         settled();
       });
   // A request that the server only has to refuse.
-  const [floor] = await medians(21, (_, mark) => {
+  const [floor] = await client.medians(21, (_, mark) => {
     client.ask("$/nothing", {});
     mark();
   });
