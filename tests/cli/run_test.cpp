@@ -298,6 +298,47 @@ TEST_F(Running, AutoMovesToNativeCodeWithTheSameResultsAndThenStartsThere) {
   EXPECT_EQ(jsonAt(succeed("muster run a.muster --events --steps 0 | tail -n 1"), "/engine"), "native");
 }
 
+TEST_F(Running, AutoKeepsListsAndCallStacksWhenItMovesWithinALoop) {
+  write("a.muster", R"(model A
+    function settle(trail: list<int>): int {
+      var share = 0.5
+      var marks = trail
+      var passes = 0
+      while share > 2e-8 {
+        passes += 1
+        share -= share * share
+        if passes mod 10_000_000 == 0 { marks += [passes]; log "{marks}" }
+      }
+      return marks[passes]
+    }
+    start { log settle([7]) })");
+  const Outcome moved = shell("muster run a.muster --steps 0");
+  EXPECT_THAT(moved.err, HasSubstr("[7, 10000000, 20000000, 30000000, 40000000]"));
+  EXPECT_THAT(moved.err, HasSubstr("this list runs from 1 to 5"));
+  EXPECT_EQ(moved.err, shell("muster run a.muster --steps 0 --engine native").err);
+}
+
+TEST_F(Running, AKindsCostlyProbesGiveTheSameRowsAndErrorsOnAnyThreads) {
+  write("a.muster", R"(model A
+    param worst: int = 0
+    plane { width = 20, height = 20 }
+    agent Plot {
+      attribute height: real = uniform(0, 1)
+      step { if chance(0.1) { remove self } }
+      probe likeness = sum(Plot, exp(-abs(it.height - height))) + 1 div (id - worst)
+      probe tallest = max_by(Plot within 1, it.id)
+      probe near = mean(Plot within 0.5, sin(it.height))
+    }
+    agent Garden extends Plot {}
+    start { create 600 Plot; create 300 Garden })");
+  succeed("muster run a.muster --steps 2 --out alone --disable-pass threads");
+  succeed("muster run a.muster --steps 2 --out shared --threads 4");
+  EXPECT_GT(split(read("alone/Plot.csv")).size(), 2000);
+  EXPECT_EQ(read("shared/Plot.csv"), read("alone/Plot.csv"));
+  EXPECT_THAT(shell("muster run a.muster --steps 2 --out failed --threads 4 --set worst=750").err,
+              HasSubstr("Garden 750"));
+}
+
 TEST_F(Running, WhatAPrimitivePrintsStaysOutOfTheCsv) {
   write("a.hpp",
         "#include <cstdio>\n#include <muster/primitives.hpp>\nMUSTER_ACTION inline void shout() { std::puts(\"moo\"); "
