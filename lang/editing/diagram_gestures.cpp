@@ -35,15 +35,6 @@ Subject subjectAt(const Document& document, DiagramAt diagram) {
   throw Refusal("there is no activity or state machine at that place any more");
 }
 
-/// Empty for a type that cannot decide.
-Names outcomesOf(const model::Type* type) {
-  if (type && type->kind == TypeKind::Bool) return {"yes", "no"};
-  Names outcomes;
-  if (type && type->kind == TypeKind::Enum)
-    for (const model::Symbol* value : type->enumeration->values) outcomes.push_back(value->name);
-  return outcomes;
-}
-
 std::string_view codeOf(const model::Model& model, const model::Symbol& symbol, bool primitive) {
   const std::string_view text = model.files[std::size_t(symbol.range.file)]->text;
   // Of C++, only the place of the name is known.
@@ -104,6 +95,14 @@ std::string_view freeOutcome(const Sketch& sketch, const model::Node* node, cons
 }
 
 }  // namespace
+
+Names outcomesOf(const model::Type* type) {
+  if (type && type->kind == TypeKind::Bool) return {"yes", "no"};
+  Names outcomes;
+  if (type && type->kind == TypeKind::Enum)
+    for (const model::Symbol* value : type->enumeration->values) outcomes.push_back(value->name);
+  return outcomes;
+}
 
 const model::Node* nodeNamed(const Document& document, DiagramAt diagram, std::string_view name) {
   const Operation* operation = subjectAt(document, diagram).activity;

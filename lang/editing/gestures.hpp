@@ -70,6 +70,9 @@ Change deleteDiagram(const Document& document, DiagramAt diagram);
 /// Null unless the diagram is an activity with such a node.
 const model::Node* nodeNamed(const Document& document, DiagramAt diagram, std::string_view name);
 
+/// The guards of a decision of this type, without `else`. Empty for a type that cannot decide.
+std::vector<std::string_view> outcomesOf(const model::Type* type);
+
 struct Choice {
   std::string_view name;
   bool decision = false;

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "lang/analysis/analyse.hpp"
+#include "lang/base/matching.hpp"
 #include "lang/library/library.hpp"
 
 namespace muster::project {
@@ -68,6 +69,13 @@ bool isAscii(std::string_view text) {
   return std::ranges::all_of(text, [](unsigned char letter) { return letter < 0x80; });
 }
 
+/// A capital has the bit of its small letter.
+std::uint32_t lettersOf(std::string_view text) {
+  std::uint32_t letters = 0;
+  for (const unsigned char letter : text) letters |= 1U << (letter % 32U);
+  return letters;
+}
+
 Project checkedParts(semantics::Input input) {
   input.wantsLints = false;
   input.cancelled = {};
@@ -86,7 +94,7 @@ Project checkedParts(semantics::Input input) {
 class Excerpts::Selection {
  public:
   Selection(const Excerpts& all, std::span<const Revision> revisions, const Interest& interest)
-      : all_(all), offered_(interest.offered) {
+      : all_(all), interest_(interest) {
     for (const Revision& revision : revisions) revise(revision);
     for (SourceRange place : interest.places) {
       if (const Revised* revised = revisedAt(place.file))
@@ -100,10 +108,7 @@ class Excerpts::Selection {
 
     for (const auto& tree : news_) reach(*tree->root, Need::Code);
     for (const std::size_t piece : all.always_) include(piece, Need::Members);
-    std::map<NodeKind, std::size_t> offers;
-    if (interest.offered)
-      for (const Name& name : all.names_)
-        if (interest.offered(name.text) && offers[name.sort]++ < interest.mostOffered) reachName(name.text, Need::Name);
+    reachOffered();
     reachWaiting();
     // A name leads to the kind of one member, and each dot to one more.
     for (std::size_t hops = 0; hops <= dots_ && followMembers(); ++hops) reachWaiting();
@@ -130,7 +135,7 @@ class Excerpts::Selection {
       for (const Span span : bare[file]) input.bare.push_back({own, span.begin, span.end});
     }
     for (const Node* node : library::tree()->root->children)
-      if (isNeedlessStereotype(*node)) input.bare.push_back({FileId(input.sources.size()), node->begin, node->end});
+      if (isNeedless(*node)) input.bare.push_back({FileId(input.sources.size()), node->begin, node->end});
     return checkedParts(std::move(input));
   }
 
@@ -186,9 +191,10 @@ class Excerpts::Selection {
     append(spans, rest);
   }
 
-  /// True of a stereotype of the library's whose tags nothing here can ask about.
-  bool isNeedlessStereotype(const Node& node) const {
-    return node.kind == NodeKind::Stereotype && !named_.contains(node.text) && !(offered_ && offered_(node.text));
+  /// True of a stereotype or function of the library's that nothing here can ask about.
+  bool isNeedless(const Node& node) const {
+    return (node.kind == NodeKind::Stereotype || node.kind == NodeKind::Function) && !named_.contains(node.text) &&
+           !isOffered(node.text);
   }
 
   const Revised* revisedAt(FileId file) const {
@@ -277,6 +283,18 @@ class Excerpts::Selection {
     if (need != Need::Name) named_.insert(name);
   }
 
+  bool isOffered(std::string_view name) const { return interest_.mostOffered > 0 && matches(interest_.typed, name); }
+
+  void reachOffered() {
+    std::map<NodeKind, std::size_t> offers;
+    const std::uint32_t letters = lettersOf(interest_.typed);
+    for (std::size_t place = 0; interest_.mostOffered > 0 && place < all_.names_.size(); ++place) {
+      if ((all_.letters_[place] & letters) != letters) continue;
+      const Name& name = all_.names_[place];
+      if (isOffered(name.text) && offers[name.sort]++ < interest_.mostOffered) reachName(name.text, Need::Name);
+    }
+  }
+
   /// Takes in whatever has a name that the checker will meet in this syntax.
   void reach(const Node& node, Need need) {
     reachName(node.text, std::min(need, Need::Members));
@@ -323,7 +341,7 @@ class Excerpts::Selection {
   }
 
   const Excerpts& all_;
-  std::function<bool(std::string_view)> offered_;
+  const Interest& interest_;
   std::map<FileId, Revised> revised_;
   std::vector<std::shared_ptr<const syntax::Tree>> news_;  ///< What stands in the place of the revised pieces.
   std::map<std::size_t, Need> chosen_;
@@ -341,7 +359,10 @@ Excerpts::Excerpts(const Project& whole)
   for (std::size_t file = 0; file < sources_.size(); ++file) addPieces(FileId(file));
   firstPieces_.push_back(pieces_.size());
   declarers_.reserve(names_.size());
-  for (const Name& name : names_) declarers_.emplace(name.text, name.piece);
+  for (const Name& name : names_) {
+    declarers_.emplace(name.text, name.piece);
+    letters_.push_back(lettersOf(name.text));
+  }
 }
 
 void Excerpts::addPieces(FileId file) {
@@ -375,7 +396,7 @@ void Excerpts::addPieces(FileId file) {
 
 void Excerpts::addNames(const Node& node) {
   const auto add = [&](std::string_view name, NodeKind sort) {
-    if (!name.empty()) names_.push_back({std::string(name), sort, pieces_.size()});
+    if (!name.empty()) names_.push_back({name, sort, pieces_.size()});
   };
   add(node.text, node.kind);
   if (node.kind == NodeKind::Enum)

@@ -24,8 +24,8 @@ struct Interest {
   std::vector<SourceRange> places;  ///< By the whole model's FileIds, in the present texts.
   std::string_view declaration;     ///< A top-level name whose declarations are in focus too.
   std::string_view word;            ///< Every declaration that holds this word is in focus.
-  /// Top-level names that must be declared, as for completion: the first `mostOffered` of each sort.
-  std::function<bool(std::string_view)> offered;
+  /// The top-level names that match this must be declared, as for completion: the first `mostOffered` of each sort.
+  std::string_view typed;
   std::size_t mostOffered = 0;
 };
 
@@ -50,7 +50,7 @@ class Excerpts {
     std::span<const syntax::Node* const> nodes;
   };
   struct Name {
-    std::string text;  ///< A copy, so that a search of them all does not visit every file's text.
+    std::string_view text;
     syntax::NodeKind sort;
     std::size_t piece;
   };
@@ -67,6 +67,7 @@ class Excerpts {
   std::vector<std::size_t> firstPieces_;  ///< By FileId, and one more.
   std::vector<std::size_t> always_;       ///< Pieces that bear on others without being named.
   std::vector<Name> names_;
+  std::vector<std::uint32_t> letters_;  ///< Of each name, a bit for each, by which most are ruled out unread.
   std::unordered_multimap<std::string_view, std::size_t> declarers_;
   std::size_t bytes_ = 0;
 };

@@ -53,7 +53,8 @@ void Checker::declareLibrary() {
     declareMembers(entry(tags));
   }
   for (const Syntax* node : nodes) {
-    if (node->kind == NodeKind::Function) declareBuiltin(Group::Function, *node);
+    if (node->kind == NodeKind::Function)
+      startsIn(input_.bare, at(*node)) ? passedOver_.push_back(node->text) : declareBuiltin(Group::Function, *node);
     if (node->kind != NodeKind::Agent) continue;
     const auto group = Group(std::find(std::begin(kGroups), std::end(kGroups), node->text) - std::begin(kGroups));
     for (const Syntax* member : node->list(0)) declareBuiltin(group, *member);

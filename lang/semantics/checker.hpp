@@ -454,6 +454,7 @@ class Checker {
   Entry<Kind>* world_ = nullptr;
   const Kind* clock_ = nullptr;
   FileId libraryFile_{};
+  Names passedOver_;  ///< The library's functions that are `bare`, and so not declared. A misspelling may be of one.
   std::vector<Written> extensions_, topLevel_;
   std::vector<Member> members_;
   std::vector<Given> given_;

@@ -178,6 +178,7 @@ const Expr* Checker::unknownName(const Site& site, const Type* hint) {
     for (std::size_t place = bindings_.size(); place > context_.firstLocal; --place)
       candidates.push_back(bindings_[place - 1].name);
     for (const Symbol* symbol : namesIn(model_, index_, context_.kind)) candidates.push_back(symbol->name);
+    candidates.insert(candidates.end(), passedOver_.begin(), passedOver_.end());
     if (const Binding* it = findLocal("it");
         it && is(it->local->type, TypeKind::Agent) && findMember(it->local->type->agent, node.text)) {
       error(Code::UnknownName, nameAt(node), "{}; for the element's own, write `it.{}`", message, node.text)

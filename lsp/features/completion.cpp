@@ -6,6 +6,7 @@
 #include <cctype>
 #include <unordered_set>
 
+#include "lang/base/matching.hpp"
 #include "lang/semantics/hierarchy.hpp"
 #include "lsp/features/information.hpp"
 #include "lsp/features/snippets.hpp"
@@ -452,7 +453,7 @@ project::Interest interestOfCompletion(std::string_view text, std::uint32_t offs
   const bool member = before.ends_with('.') && !text.substr(begin).starts_with('.') && !before.ends_with("..") &&
                       !before.ends_with("world.") && !before.ends_with("self.");
   if (member) return {};
-  return {.offered = [typed](std::string_view name) { return matches(typed, name); }, .mostOffered = kMostItems + 1};
+  return {.typed = typed, .mostOffered = kMostItems + 1};
 }
 
 bool isRequiredTag(const model::Attribute& attribute) {

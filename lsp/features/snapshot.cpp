@@ -109,14 +109,6 @@ std::size_t tokenAfter(const syntax::Tree& tree, std::uint32_t offset) {
   return std::size_t(found - tree.tokens.begin());
 }
 
-bool matches(std::string_view query, std::string_view name) {
-  std::size_t found = 0;
-  const auto lower = [](char letter) { return letter >= 'A' && letter <= 'Z' ? char(letter | ' ') : letter; };
-  for (const char letter : name)
-    if (found < query.size() && lower(letter) == lower(query[found])) ++found;
-  return found == query.size();
-}
-
 std::string escapedForText(std::string_view text) {
   std::string escaped;
   for (const char letter : text) {

@@ -84,9 +84,6 @@ std::optional<semantics::Reference> nameAt(const Cursor& cursor);
 /// The place in Tree::tokens of the first token that ends after an offset, or of the End.
 std::size_t tokenAfter(const syntax::Tree& tree, std::uint32_t offset);
 
-/// True when the letters of `query` come in `name` in that order, whatever their case.
-bool matches(std::string_view query, std::string_view name);
-
 /// The text as it is written between quotes.
 std::string escapedForText(std::string_view text);
 

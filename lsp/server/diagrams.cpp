@@ -169,16 +169,11 @@ Json choices(Session& session, const Json& params) {
 /// The guards that an edge from this node of an activity may have.
 Json outcomes(Session& session, const Json& params) {
   const Subject subject = subjectOf(session, params);
-  const model::Operation* operation = model::asOperation(subject.diagram.symbol);
-  if (operation && operation->activity)
-    for (const model::Node* node : operation->activity->nodes)
-      if (node->name == params.value("node", "") && node->decision && node->decision->type->enumeration) {
-        Json names = Json::array();
-        for (const model::Symbol* value : node->decision->type->enumeration->values) names.push_back(value->name);
-        names.push_back("else");
-        return names;
-      }
-  return Json::array({"yes", "no"});
+  const model::Node* node = editing::nodeNamed(subject.document(), subject.place(), params.value("node", ""));
+  if (!node || !node->type->enumeration) return Json::array({"yes", "no"});
+  Json names = editing::outcomesOf(node->type);
+  names.push_back("else");
+  return names;
 }
 
 Json tagJson(const Subject& subject, const model::Kind* carrier, const model::Attribute& tag) {

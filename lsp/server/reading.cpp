@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "interp/data/inspection.hpp"
+#include "lang/base/matching.hpp"
 #include "lsp/features/completion.hpp"
 #include "lsp/features/information.hpp"
 #include "lsp/features/outline.hpp"
@@ -226,7 +227,7 @@ Json workspaceSymbols(Session& session, const Json& params) {
   Json symbols = Json::array();
   const auto wanted = [&](const features::Declaration& declaration) {
     const bool room = symbols.size() < kMost || declaration.name == query;
-    return room && declaration.name != declaration.keyword && features::matches(query, declaration.name);
+    return room && declaration.name != declaration.keyword && matches(query, declaration.name);
   };
   for (const auto& tree : session.workspace.allTrees())
     SymbolList{symbols, uriOf(session.workspace, tree->source.path), session.workspace.linesOf(tree->source), kinds,

@@ -233,6 +233,11 @@ TEST(Excerpts, StaySmallInAChainOfKindsAndKeepWhatWasKnownElsewhere) {
   for (const Diagnostic& fault : excerpt.checked.diagnostics)
     faults.emplace_back(features::textOf(excerpt, fault.range));
   EXPECT_THAT(faults, testing::ElementsAre("missing", "nowhere", "absent"));
+
+  after.text.replace(after.text.find("other?.other?.nowhere"), 21, "sqrtt(2)");
+  const Revision misspelt{FileId(0), after.text};
+  EXPECT_THAT(Excerpts(whole).after({&misspelt, 1}, {}).value().checked.diagnostics.at(1).message,
+              testing::HasSubstr("did you mean `sqrt`"));
 }
 
 }  // namespace
