@@ -3,7 +3,7 @@
 #include <cpl_conv.h>
 #include <cpl_http.h>
 #include <cpl_string.h>
-#include <cpl_vsi.h>
+#include <cpl_vsi_virtual.h>
 #include <fmt/core.h>
 #include <gdal_frmts.h>
 #include <unistd.h>
@@ -71,11 +71,13 @@ void closeNetwork() {
   VSIFilesystemPluginCallbacksStruct* nothingThere = VSIAllocFilesystemPluginCallbacksStruct();
   nothingThere->open = [](void*, const char*, const char*) -> void* { return nullptr; };
   nothingThere->stat = [](void*, const char*, VSIStatBufL*, int) { return -1; };
-  // Never freed, because GDAL keeps the pointers.
+  // Never freed: GDAL keeps pointers to the prefixes, and its other handlers may point to those that are replaced.
+  static auto* const replaced = new std::vector<VSIFilesystemHandler*>;
   static char** const prefixes = CSLAddString(VSIGetFileSystemsPrefixes(), "/vsicurl?");
   for (char** prefix = prefixes; *prefix; ++prefix) {
     const std::string_view name = *prefix;
     if (name != "/vsimem/" && name != "/vsizip/" && name != "/vsisubfile/") {
+      replaced->push_back(VSIFileManager::GetHandler(*prefix));
       VSIInstallPluginHandler(*prefix, nothingThere);
     }
   }
