@@ -230,6 +230,12 @@ void align(std::span<const data::MapLayer> declarations, const model::Space* spa
   });
   const Choice choice = chooseSystem(layers, space);
   if (choice.system) inputs.crs = wktOf(choice.system);
+  if (choice.system && !keepsCoordinates(space) && stretchesLengths(choice.system) && !layers.empty()) {
+    inputs.warnings.push_back(
+        {Code::DoubtfulLayer, space->range,
+         fmt::format("{} stretches lengths and areas away from the equator; remove `crs` to have them in true metres",
+                     nameOf(choice.system))});
+  }
 
   Box declared = kNowhere;
   for (Layer& layer : layers) {

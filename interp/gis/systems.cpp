@@ -67,9 +67,13 @@ bool suitsSpace(const System& system) {
     OSRGetAxis(system.get(), nullptr, axis, &orientation);
     if (orientation == OAO_West) return false;
   }
+  return !stretchesLengths(system);
+}
+
+bool stretchesLengths(const System& system) {
   const char* method = OSRGetAttrValue(system.get(), "PROJECTION", 0);
-  return !method ||
-         !(STARTS_WITH(method, "Mercator") || STARTS_WITH(method, "Popular") || STARTS_WITH(method, "Equirectangular"));
+  return method &&
+         (STARTS_WITH(method, "Mercator") || STARTS_WITH(method, "Popular") || STARTS_WITH(method, "Equirectangular"));
 }
 
 System inMetres(const System& system) {

@@ -20,6 +20,8 @@ System declaredSystem(OGRSpatialReferenceH system, const std::string& path);
 /// Whether its lengths are near enough those on the ground, and x grows eastwards. Degrees and the Mercator of web maps
 /// fail the first, and the grids of South Africa the second.
 bool suitsSpace(const System& system);
+/// As those for maps of the world do, such as the web's Mercator.
+bool stretchesLengths(const System& system);
 
 /// The same projection, with metres for any other unit.
 System inMetres(const System& system);

@@ -206,6 +206,8 @@ void VectorRows::read(std::size_t part, const data::RowVisitor& visit) {
   const bool keyed = *key && OGR_FD_GetFieldIndex(definition, key) < 0;
   if (keyed) row.addText(key, Cell::Form::Bare);
   if (!visit(row.cells(), 0)) return;
+  // GDAL reads a .prj file when it is first needed, and a fault in it would pass for one in the first record.
+  OGR_L_GetSpatialRef(layer_);
   OGR_L_ResetReading(layer_);
   for (std::uint32_t number = 1; const Feature feature = nextFeature(layer_, number); ++number) {
     Geometry geometry = takeGeometry(feature.get());

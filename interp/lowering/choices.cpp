@@ -66,7 +66,7 @@ class Choice {
 };
 
 /// Draws slots until one holds an agent that has not been removed.
-void pickOfKind(Frame& frame, const Expr& set, const Choice& choice) {
+void drawOfKind(Frame& frame, const Expr& set, const Visit& visit) {
   Context& context = frame.context;
   const ir::Label again = newLabel(), end = newLabel();
   jumpUnless(knownSize(frame, set).value_or(0) > 0, end);
@@ -78,11 +78,49 @@ void pickOfKind(Frame& frame, const Expr& set, const Choice& choice) {
     const Instance agent{population, place};
     when(place < slotCount(context, *population), [&] {
       jumpUnless(isVisible(context, agent), again);
-      choice.take(agentValue(context, agent));
+      visit(agentValue(context, agent));
       jump(end);
     });
     place = place - slotCount(context, *population);
   }
+  placeLabel(end);
+}
+
+/// Whether a member can be drawn without visiting the others.
+bool canBeDrawnFrom(const Expr& set) { return isSearchable(set) || set.op == Op::Rows || !isStreamed(set); }
+
+void drawFrom(Frame& frame, const Expr& set, const Visit& visit) {
+  Context& context = frame.context;
+  if (set.op == Op::All) return drawOfKind(frame, set, visit);
+  if (isBuiltin(set, "vacant"))
+    return pickVacantCell(frame, [&](const Instance& cell) { visit(agentValue(context, cell)); });
+  if (set.op == Op::Rows) {
+    const Scalar rows = rowCount(context, *static_cast<const model::Table*>(set.symbol));
+    return when(rows > 0, [&] { visit({set.type->element, {drawBelow(context, rows)}}); });
+  }
+  const Value list = lower(frame, set);
+  const Scalar size = sizeOf(context, list);
+  when(size > 0, [&] { visit(elementAt(context, list, drawBelow(context, size))); });
+}
+
+/// Tries members at random before it visits them all, which is as fair where the tests draw nothing themselves.
+void pickFiltered(Frame& frame, const Expr& set, const Choice& choice) {
+  constexpr int kMembersForEachTry = 8;
+  const Filtered parts = withoutFilters(set);
+  const model::Kind& self = frame.part ? *frame.part->application->stereotype : *frame.self.population->kind;
+  const ir::Label end = newLabel();
+  if (canBeDrawnFrom(*parts.base) && (isStreamed(*parts.base) || parts.base->op == Op::Local) && !mayChangeState(set) &&
+      !frame.context.effects.of(set, self).draws) {
+    forRange(0, knownSize(frame, *parts.base).value_or(0) / kMembersForEachTry, [&](Scalar /*tried*/) {
+      drawFrom(frame, *parts.base, [&](const Value& drawn) {
+        visitIfPasses(frame, parts.filters, drawn, [&](const Value& member) {
+          choice.take(member);
+          jump(end);
+        });
+      });
+    });
+  }
+  forEach(frame, set, [&](const Value& member) { choice.offer(member); });
   placeLabel(end);
 }
 
@@ -102,20 +140,10 @@ void pickByWeight(Frame& frame, const Expr& query, const Choice& choice) {
 }
 
 void pick(Frame& frame, const Expr& query, const Choice& choice) {
-  Context& context = frame.context;
   const Expr& set = withoutWidening(*query.operands[0]);
   if (query.operands.size() > 1 && query.operands[1]) return pickByWeight(frame, query, choice);
-  if (set.op == Op::All) return pickOfKind(frame, set, choice);
-  if (isBuiltin(set, "vacant"))
-    return pickVacantCell(frame, [&](const Instance& cell) { choice.take(agentValue(context, cell)); });
-  if (set.op == Op::Rows) {
-    const Scalar rows = rowCount(context, *static_cast<const model::Table*>(set.symbol));
-    return when(rows > 0, [&] { choice.take({set.type->element, {drawBelow(context, rows)}}); });
-  }
-  if (isStreamed(set)) return forEach(frame, set, [&](const Value& member) { choice.offer(member); });
-  const Value list = lower(frame, set);
-  const Scalar size = sizeOf(context, list);
-  when(size > 0, [&] { choice.take(elementAt(context, list, drawBelow(context, size))); });
+  if (!canBeDrawnFrom(set)) return pickFiltered(frame, set, choice);
+  drawFrom(frame, set, [&](const Value& member) { choice.take(member); });
 }
 
 /// Searches an index over twice the radius each time, until it finds one or has covered the space.
@@ -129,23 +157,18 @@ void nearest(Frame& frame, const Expr& query, const Choice& choice) {
     choice.offer(member, {&distance, 1}, {&best, 1}, Op::Less);
   };
   const Filtered set = withoutFilters(*query.operands[0]);
-  if (set.base->op != Op::All)
+  if (!isSearchable(*set.base))
     return forEach(frame, *query.operands[0],
                    [&](const Value& member) { when(!isCentre(centre, member), [&] { consider(member); }); });
 
   const runtime::Geometry& space = context.layout.geometry;
-  const Scalar members = maximum(knownSize(frame, *set.base).value_or(0), 1);
+  const Scalar members = maximum(knownSize(frame, *set.base).value_or(space.cells()), 1);
   const Variable radius(squareRoot(space.width() * space.height() / toReal(members)));
   const ir::Label again = newLabel();
   placeLabel(again);
   const Scalar last = radius.get() > space.width() + space.height();
   const Scalar reach = select(last, std::numeric_limits<double>::max(), radius.get());
-  for (const Population* population : context.populationsOf(set.base->kind)) {
-    if (population->kind->unplaced) continue;
-    forEachWithin(frame, *population, centre, reach, [&](const Instance& agent) {
-      visitIfPasses(frame, set.filters, agentValue(context, agent), consider);
-    });
-  }
+  search(frame, set, centre, reach, consider);
   radius.set(reach * 2);
   jumpUnless(choice.found() | last, again);
 }

@@ -72,7 +72,7 @@ struct Instance {
   const Population* population = nullptr;
   Scalar slot;
   Identity identity = Identity::Unknown;
-  bool inland = false;  ///< A cell that is known not to lie on an edge.
+  bool inland = false;  ///< A cell that is known to lie as far from each edge as cells look.
 };
 
 /// A value in registers. It has the words of muster/abi.hpp, except that an agent is two: its population's number and
@@ -237,6 +237,7 @@ struct Frame {
   std::vector<const model::Local*> inScope;
   bool isInNode = false;  ///< A debugger stops at the node, and not again at its one statement.
   Scalar depth;           ///< Of the call, while debugging.
+  std::unordered_map<const model::Local*, const model::Expr*> namedSets;  ///< Those that were never built.
 };
 
 }  // namespace muster::lowering

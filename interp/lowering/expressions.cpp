@@ -30,6 +30,8 @@ Value lowerLiteral(Context& context, const Expr& literal) {
 
 Value lowerLocal(Frame& frame, const Expr& expression) {
   const auto* local = static_cast<const model::Local*>(expression.symbol);
+  if (const auto named = frame.namedSets.find(local); named != frame.namedSets.end())
+    return lower(frame, *named->second);
   const auto variable = frame.variables.find(local);
   if (variable == frame.variables.end()) return frame.constants.at(local);
   const Value value = variable->second.get();

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
 
 #include "interp/lowering/code.hpp"
+#include "interp/lowering/named_sets.hpp"
 #include "interp/lowering/sets.hpp"
 
 namespace muster::lowering {
@@ -74,14 +74,11 @@ class Tallies {
 
   const Expr* make(Expr expression, std::vector<const Expr*> operands) {
     expression.local = loop_.local;
-    expression.operands = operands_.emplace_back(std::move(operands));
-    return &expressions_.emplace_back(expression);
+    return &withOperands(context_, expression, std::move(operands));
   }
 
   Context& context_;
   const model::Statement& loop_;
-  std::deque<Expr> expressions_;
-  std::deque<std::vector<const Expr*>> operands_;
 };
 
 /// A query's count, then a total for each word of its term.
@@ -228,11 +225,7 @@ std::vector<Fusion::Reduction> Fusion::upcoming() const {
   std::vector<Reduction> found;
   for (const model::Statement* statement : remaining_.first(std::min(remaining_.size(), kLookAhead))) {
     const Expr* value = statement->value;
-    if (!value || statement->kind == StatementKind::While || value->op == Op::Create) break;
-    // A call that is the whole statement acts only after its arguments are known.
-    const bool acts = statement->kind == StatementKind::Evaluate && (value->op == Op::Call || isMove(*value));
-    const auto changes = [](const Expr* each) { return mayChangeState(*each); };
-    if (acts ? std::any_of(value->operands.begin(), value->operands.end(), changes) : changes(value)) break;
+    if (!value || statement->kind == StatementKind::While || mayChangeStateEarly(*statement)) break;
     collect(*value, found);
     if (statement->kind != StatementKind::Declare) break;
   }
@@ -308,22 +301,26 @@ std::optional<Value> Fusion::reduce(Frame& frame, const Expr& query) {
 
 bool Fusion::reduce(Frame& frame, const model::Statement& loop) {
   Tallies tallies(frame.context, loop);
+  const Expr& set = withNamedSet(frame, *loop.value);
   // A debugger must be able to stop in the body.
-  if (!frame.context.uses("lanes") || frame.context.options.debugging || !frame.context.options.traps.empty() ||
-      !tallies.collect(loop.body, loop.value) || tallies.found.empty())
+  if (!frame.context.uses("lanes") || frame.context.options.debugging || !tallies.collect(loop.body, &set) ||
+      tallies.found.empty())
     return false;
   Fusion alone(frame);
   std::vector<Reduction> reductions;
-  for (const auto& [query, statement] : tallies.found) {
-    const auto reduction = alone.parse(*query);
-    if (!reduction) return false;
-    reductions.push_back(*reduction);
+  for (const auto& [query, statement] : tallies.found)
+    if (const auto reduction = alone.parse(*query)) reductions.push_back(*reduction);
+  if (reductions.size() == tallies.found.size()) {
+    alone.search(reductions);
+  } else if (tallies.found.size() > 1 || !isBuiltin(withoutWidening(set), "neighbours") ||
+             mayChangeState(*tallies.found[0].first)) {
+    return false;
   }
-  alone.search(reductions);
   for (const auto& [query, statement] : tallies.found) {
+    const Scalar count = lower(frame, *query).scalar();
     const At at(statement->range);
     assign(frame, *statement->target, [&](const std::function<Value()>& old) {
-      return intValue(frame.context, checked(ir::Op::Add, old().scalar(), alone.results_.at(query).scalar()));
+      return intValue(frame.context, checked(ir::Op::Add, old().scalar(), count));
     });
   }
   return true;

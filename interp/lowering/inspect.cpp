@@ -6,6 +6,8 @@ namespace muster::lowering {
 
 using model::Expr;
 using model::Op;
+using model::Statement;
+using model::StatementKind;
 
 bool anyPart(const Expr& expression, const ExprTest& test) {
   if (test(expression)) return true;
@@ -54,6 +56,30 @@ bool callsAction(const Expr& expression) {
 bool mayChangeState(const Expr& expression) {
   return anyPart(expression,
                  [](const Expr& part) { return part.op == Op::Create || isMove(part) || callsAction(part); });
+}
+
+bool mayChangeStateEarly(const Statement& statement) {
+  const auto changes = [](const Expr* each) { return each && mayChangeState(*each); };
+  const Expr* value = statement.value;
+  // A call that is the whole statement acts only after its arguments are known.
+  const bool acts = statement.kind == StatementKind::Evaluate && (value->op == Op::Call || isMove(*value));
+  return changes(statement.target) || (acts ? std::ranges::any_of(value->operands, changes) : changes(value));
+}
+
+bool mayRemoveAgents(const Statement& statement) {
+  if (statement.kind == StatementKind::Remove || statement.kind == StatementKind::Apply ||
+      statement.kind == StatementKind::Retract)
+    return true;
+  return statement.value &&
+         anyPart(*statement.value, [](const Expr& part) { return part.op == Op::Create || callsAction(part); });
+}
+
+bool mayChangeAgents(const Statement& statement) {
+  const auto isPosition = [](const Expr& part) { return isBuiltin(part, "position"); };
+  return anyPart(statement, isMove) || anyStatement(statement, [&](const Statement& each) {
+           return mayRemoveAgents(each) || each.kind == StatementKind::Run ||
+                  (each.kind == StatementKind::Assign && anyPart(*each.target, isPosition));
+         });
 }
 
 const Expr& withoutWidening(const Expr& expression) {

@@ -21,6 +21,12 @@ bool followsLinks(const model::Expr& set);
 bool callsAction(const model::Expr& expression);
 /// Whether evaluating it may do more than give a value and draw random numbers.
 bool mayChangeState(const model::Expr& expression);
+/// Whether that may happen before all of the statement's own expressions have been read.
+bool mayChangeStateEarly(const model::Statement& statement);
+/// By itself, apart from the statements within it.
+bool mayRemoveAgents(const model::Statement& statement);
+/// Whether it, or a statement within it, may create, remove or move agents.
+bool mayChangeAgents(const model::Statement& statement);
 /// Looks through conversions that change only the kind that an agent, or a list's agents, are seen as.
 const model::Expr& withoutWidening(const model::Expr& expression);
 

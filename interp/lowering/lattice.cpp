@@ -8,7 +8,18 @@ namespace {
 
 /// Past this many instructions a function's loops over neighbours are no longer unrolled.
 constexpr std::size_t kUnrollingBudget = 600;
-const Key kCellsLookAround{"cells look at their neighbours"};
+constexpr double kWidestUnrolled = 3;
+/// Its members are the distances.
+const Key kCellsLookAround{"cells look around"};
+
+/// How far from every edge an inland cell is, or 0 when none is taken for one.
+Word inlandMargin(Context& context) {
+  const runtime::Geometry& space = context.layout.geometry;
+  Word margin = 0;
+  for (const Key& distance : context.plan.members(kCellsLookAround))
+    if (2 * distance.number < std::min(space.columns, space.rows)) margin = std::max(margin, distance.number);
+  return context.uses("inland-cells") ? margin : 0;
+}
 
 /// Gives how many slots away the neighbour in one direction is, and whether it exists. Intervals fold most of this.
 std::pair<Scalar, Scalar> stepFrom(Context& context, Point from, Scalar direction) {
@@ -38,7 +49,7 @@ void forEachNeighbour(Frame& frame, const Value& agent, const VisitInstance& vis
   const runtime::Geometry& space = context.layout.geometry;
   const Population& cells = cellPopulation(context);
   const bool isCell = agent.type->agent == context.model.cell;
-  if (frame.self.population == &cells && isCell) context.plan.note(kCellsLookAround);
+  if (frame.self.population == &cells && isCell) context.plan.note(kCellsLookAround, {.number = 1});
   Point from =
       isCell ? latticePointOfCell(context, agent.words[1]) : latticePoint(context, placeOf(frame, agent).point);
   const Scalar ownCell = isCell ? agent.words[1] : from.y * space.columns + from.x;
@@ -65,17 +76,40 @@ void forEachNeighbour(Frame& frame, const Value& agent, const VisitInstance& vis
   for (int direction = 0; direction < directionCount(context); ++direction) visitDirection(direction);
 }
 
+bool visitsCellsInland(Frame& frame, const Place& centre, Scalar radius, const VisitInstance& visit) {
+  Context& context = frame.context;
+  const runtime::Geometry& space = context.layout.geometry;
+  const Population& cells = cellPopulation(context);
+  if (!space.grid || space.neighbourhood == model::Space::Neighbourhood::Hexagonal || frame.self.population != &cells ||
+      !centre.agent || centre.agent->type->agent != context.model.cell || !radius.isConstant() ||
+      !(toReal(radius).real() >= 1 && toReal(radius).real() < kWidestUnrolled + 1))
+    return false;
+  const auto moves = Word(toReal(radius).real());
+  const Scalar ownCell = centre.agent->words[1];
+  context.plan.note(kCellsLookAround, {.number = moves});
+  if (!isInland(frame, {&cells, ownCell}) || moves > inlandMargin(context) ||
+      Builder::current().function.code.size() > kUnrollingBudget)
+    return false;
+  for (Word up = -moves; up <= moves; ++up) {
+    const Word half = space.neighbourhood == model::Space::Neighbourhood::Moore ? moves : moves - std::abs(up);
+    for (Word across = -half; across <= half; ++across)
+      if (up != 0 || across != 0)
+        visit({&cells, assume(ownCell + (up * space.columns + across), 0, space.cells() - 1),
+               centre.agent->identity == Identity::Actor ? Identity::Other : Identity::Unknown});
+  }
+  return true;
+}
+
 void forEachSlot(Context& context, const Population& population, Scalar begin, Scalar end, const VisitInstance& visit) {
   const runtime::Geometry& space = context.layout.geometry;
-  if (population.kind != context.model.cell || std::min(space.columns, space.rows) < 3 ||
-      !context.uses("inland-cells") || !context.plan.holds(kCellsLookAround))
-    return forRange(begin, end, [&](Scalar slot) { visit({&population, slot}); });
+  const Word margin = population.kind == context.model.cell ? inlandMargin(context) : 0;
+  if (margin == 0) return forRange(begin, end, [&](Scalar slot) { visit({&population, slot}); });
   const Variable next(begin);
   const auto takeRun = [&] {
     const Scalar first = assume(next.get(), 0, space.cells() - 1);
     const Point at = latticePointOfCell(context, first);
     const auto inland = [&] {
-      const Scalar stop = minimum(end, first - at.x + (space.columns - 1));
+      const Scalar stop = minimum(end, first - at.x + (space.columns - margin));
       forRange(first, stop, [&](Scalar slot) { visit({&population, slot, Identity::Unknown, true}); });
       next.set(stop);
     };
@@ -83,7 +117,8 @@ void forEachSlot(Context& context, const Population& population, Scalar begin, S
       visit({&population, first});
       next.set(first + 1);
     };
-    branch(isBelow(at.x - 1, space.columns - 2) & isBelow(at.y - 1, space.rows - 2), inland, edge);
+    branch(isBelow(at.x - margin, space.columns - 2 * margin) & isBelow(at.y - margin, space.rows - 2 * margin), inland,
+           edge);
   };
   loopWhile([&] { return next.get() < end; }, takeRun);
 }

@@ -17,5 +17,8 @@ bool isInland(const Frame& frame, const Instance& agent);
 /// replace.
 void offerToSwap(Frame& frame, const Column& column);
 void restoreOwnRows(Context& context, const model::Phase& phase, const Instance& agent);
+/// Visits the cells within a small fixed radius of an inland one, with no loop or test. False where that cannot be
+/// done.
+bool visitsCellsInland(Frame& frame, const Place& centre, Scalar radius, const VisitInstance& visit);
 
 }  // namespace muster::lowering

@@ -2,6 +2,7 @@
 
 #include "interp/lowering/containers.hpp"
 #include "interp/lowering/indexes.hpp"
+#include "interp/lowering/lattice.hpp"
 #include "interp/lowering/lower.hpp"
 #include "interp/lowering/vacancies.hpp"
 #include "interp/runtime/shapes.hpp"
@@ -292,6 +293,7 @@ void forEachWithin(Frame& frame, const Population& population, const Place& cent
                    const VisitInstance& visit) {
   Context& context = frame.context;
   const runtime::Geometry& space = context.layout.geometry;
+  if (population.kind == context.model.cell && visitsCellsInland(frame, centre, radius, visit)) return;
   const VisitInstance found = withoutCentre(context, centre, visit);
   if (mayHaveShape(context, population)) return forEachShapeWithin(frame, population, centre, radius, found);
   if (population.kind != context.model.cell && !space.exclusive)

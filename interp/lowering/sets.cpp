@@ -4,6 +4,7 @@
 #include "interp/lowering/containers.hpp"
 #include "interp/lowering/inspect.hpp"
 #include "interp/lowering/lattice.hpp"
+#include "interp/lowering/named_sets.hpp"
 #include "interp/lowering/nearby.hpp"
 #include "interp/runtime/containers.hpp"
 
@@ -51,7 +52,7 @@ void forEachAround(Frame& frame, const Expr& set, const Visit& visit) {
   const Scalar radius = within ? lower(frame, *set.operands[1]).scalar() : Scalar(0.0);
   const Place centre = placeOf(frame, lower(frame, *set.operands.back()));
   const Filtered members = withoutFilters(*set.operands[0]);
-  if (members.base->op != Op::All) {
+  if (!isSearchable(*members.base)) {
     return forEach(frame, *set.operands[0], [&](const Value& member) {
       const Place place = placeOf(frame, member);
       const Scalar near = within ? isWithin(context, centre, place, radius)
@@ -59,20 +60,29 @@ void forEachAround(Frame& frame, const Expr& set, const Visit& visit) {
       when(near & !isCentre(centre, member), [&] { visit(member); });
     });
   }
+  search(frame, members, centre, within ? std::optional(radius) : std::nullopt, visit);
+}
+
+}  // namespace
+
+bool isSearchable(const Expr& set) { return set.op == Op::All || isBuiltin(set, "vacant"); }
+
+void search(Frame& frame, const Filtered& set, const Place& centre, std::optional<Scalar> radius, const Visit& visit) {
+  Context& context = frame.context;
+  const bool ofVacant = set.base->op != Op::All;
   const auto found = [&](const Instance& agent) {
-    visitIfPasses(frame, members.filters, agentValue(context, agent), visit);
+    when(ofVacant ? isVacant(frame, agent.slot) : Scalar(true),
+         [&] { visitIfPasses(frame, set.filters, agentValue(context, agent), visit); });
   };
-  for (const Population* population : context.populationsOf(members.base->kind)) {
+  for (const Population* population : context.populationsOf(ofVacant ? context.model.cell : set.base->kind)) {
     if (population->kind->unplaced) continue;
-    if (within) {
-      forEachWithin(frame, *population, centre, radius, found);
+    if (radius) {
+      forEachWithin(frame, *population, centre, *radius, found);
     } else {
       forEachHere(frame, *population, centre, found);
     }
   }
 }
-
-}  // namespace
 
 bool isStreamed(const Expr& set) {
   if (set.op == Op::Convert) return set.type->kind == TypeKind::List && isStreamed(*set.operands[0]);
@@ -81,8 +91,9 @@ bool isStreamed(const Expr& set) {
          isBuiltin(set, "vacant") || followsLinks(set);
 }
 
-void forEach(Frame& frame, const Expr& set, const Visit& visit) {
+void forEach(Frame& frame, const Expr& written, const Visit& visit) {
   Context& context = frame.context;
+  const Expr& set = withNamedSet(frame, written);
   if (!isStreamed(set)) return forEachElement(context, lower(frame, set), visit);
   const auto visitAgent = [&](const Instance& agent) { visit(agentValue(context, agent)); };
   switch (set.op) {

@@ -1,7 +1,8 @@
 // Sets, which are visited where they lie and built into lists only when they must be, and the queries over them.
 #pragma once
 
-#include "interp/lowering/values.hpp"
+#include "interp/lowering/inspect.hpp"
+#include "interp/lowering/space.hpp"
 
 namespace muster::lowering {
 
@@ -25,5 +26,10 @@ Value valueFor(Frame& frame, const model::Expr& query, const Value& member);
 std::optional<Scalar> knownSize(Frame& frame, const model::Expr& set);
 /// `find(...)!`, with a message that gives the key.
 Value findOrFail(Frame& frame, const model::Expr& find);
+
+/// Whether those of its members that are near a place can be found without visiting the rest.
+bool isSearchable(const model::Expr& set);
+/// Visits the members of such a set within the radius of the centre, or with no radius those in its cell.
+void search(Frame& frame, const Filtered& set, const Place& centre, std::optional<Scalar> radius, const Visit& visit);
 
 }  // namespace muster::lowering

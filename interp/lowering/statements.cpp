@@ -5,6 +5,7 @@
 #include "interp/lowering/fusion.hpp"
 #include "interp/lowering/inspect.hpp"
 #include "interp/lowering/lifecycle.hpp"
+#include "interp/lowering/named_sets.hpp"
 #include "interp/lowering/points.hpp"
 #include "interp/lowering/sets.hpp"
 #include "interp/lowering/space.hpp"
@@ -40,23 +41,10 @@ void lowerLoopBody(Frame& frame, model::Block body, ir::Label end) {
   frame.loops.pop_back();
 }
 
-/// By itself, apart from the statements within it.
-bool mayRemoveAgents(const Statement& statement) {
-  if (statement.kind == StatementKind::Remove || statement.kind == StatementKind::Apply ||
-      statement.kind == StatementKind::Retract)
-    return true;
-  return statement.value &&
-         anyPart(*statement.value, [](const Expr& part) { return part.op == Op::Create || callsAction(part); });
-}
-
-bool mayChangeAgents(const Statement& statement) {
-  return anyStatement(statement, mayRemoveAgents) || anyPart(statement, isMove);
-}
-
 /// `for` takes the members as they are when it starts, so a set is built first if its body could change who is in it.
 void lowerFor(Frame& frame, const Statement& statement, const Visit& note) {
   if (Fusion::reduce(frame, statement)) return;
-  const Expr& set = withoutWidening(*statement.value);
+  const Expr& set = withoutWidening(withNamedSet(frame, *statement.value));
   const ir::Label end = newLabel();
   const Visit visit = [&](const Value& member) {
     if (!isStreamed(set)) share(frame.context, member);
@@ -123,28 +111,6 @@ void lowerStatement(Frame& frame, const Statement& statement) {
   }
 }
 
-void lowerInBlock(Frame& frame, const Statement& statement) {
-  lowerStatement(frame, statement);
-  if (mayRemoveAgents(statement)) leaveIfRemoved(frame);
-}
-
-/// Whether the first statement is a `let` of a set that only the query of the second uses, so that it need not be
-/// built.
-bool feedsNextQuery(Context& context, model::Block block) {
-  if (block.size() < 2 || block[0]->kind != StatementKind::Declare || !isStreamed(*block[0]->value) ||
-      block[1]->kind == StatementKind::While || block[1]->target || !context.uses("stream-sets"))
-    return false;
-  const auto isTheSet = [&](const Expr& part) { return part.op == Op::Local && part.symbol == block[0]->local; };
-  const Expr* query = block[1]->value;
-  if (!query || query->op != Op::Query || !isTheSet(*query->operands[0]) || mayChangeState(*query) ||
-      mayChangeState(*block[0]->value))
-    return false;
-  int uses = 0;
-  for (const Statement* later : block.subspan(1))
-    if (anyPart(*later, [&](const Expr& part) { return isTheSet(part) && ++uses > 1; })) return false;
-  return true;
-}
-
 }  // namespace
 
 void lowerBlock(Frame& frame, model::Block block) {
@@ -154,22 +120,9 @@ void lowerBlock(Frame& frame, model::Block block) {
     const Statement& statement = *block[place];
     const At at(statement.range);
     if (!frame.isInNode) reachPoint(frame, runtime::Point::Form::Statement, statement.range);
-    if (fusion.absorbs(block.subspan(place))) continue;
-    if (!feedsNextQuery(frame.context, block.subspan(place))) {
-      lowerInBlock(frame, statement);
-      continue;
-    }
-    Statement next = *block[++place];
-    Expr query = *next.value;
-    std::vector operands(query.operands.begin(), query.operands.end());
-    operands[0] = statement.value;
-    query.operands = operands;
-    next.value = &query;
-    // The search may not look ahead from here, as it would meet the `let` that is now gone.
-    const Fusion alone(frame);
-    const At atNext(next.range);
-    reachPoint(frame, runtime::Point::Form::Statement, next.range);
-    lowerInBlock(frame, next);
+    if (fusion.absorbs(block.subspan(place)) || nameSet(frame, block.subspan(place))) continue;
+    lowerStatement(frame, statement);
+    if (mayRemoveAgents(statement)) leaveIfRemoved(frame);
   }
   frame.inScope.resize(outer);
 }

@@ -70,12 +70,6 @@ struct Sheet {
   }
 };
 
-/// The query may have been put together on the stack, and its function is written later.
-const Expr& lastingCopy(Context& context, Expr query) {
-  query.operands = *context.keep(std::vector(query.operands.begin(), query.operands.end()));
-  return *context.keep(query);
-}
-
 /// Work that threads do for each agent. It sees only the values that it is `given`, and keeps at most one of its own.
 struct Job {
   const model::Type* type;
@@ -170,7 +164,7 @@ void forEachTerm(Frame& frame, const Expr& query, const Visit& visit) {
   if (!sharesTerms(frame, query))
     return forEach(frame, *query.operands[0], [&](const Value& member) { visit(termFor(frame, query, member)); });
   const At at(query.range);
-  const Job job = termsJob(frame, lastingCopy(frame.context, query));
+  const Job job = termsJob(frame, query);
   for (const Population* population : frame.context.populationsOf(withoutFilters(*query.operands[0]).base->kind))
     share(frame.context, *population, job, visit);
 }

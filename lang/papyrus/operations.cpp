@@ -1,6 +1,8 @@
 #include "lang/papyrus/operations.hpp"
 
 #include <fmt/core.h>
+#include <algorithm>
+#include <cmath>
 
 #include "lang/base/value_text.hpp"
 #include "lang/papyrus/writing.hpp"
@@ -37,6 +39,17 @@ class OperationWriter {
     warnings_.push_back(fmt::format("{} is left out: {}", operation.title(), why));
   }
 
+  /// A tag that has a meaning only from 0 up.
+  std::optional<double> bounded(const Element& operation, const char* tag, double most = INFINITY) {
+    const std::optional<double> given = operation.number(tag);
+    if (!given || (*given >= 0 && *given <= most)) return given;
+    const double taken = std::clamp(*given, 0.0, most);
+    const std::string warning =
+        fmt::format("`{}` of {} cannot be {}, and is now {}", tag, operation.title(), *given, taken);
+    if (std::ranges::find(warnings_, warning) == warnings_.end()) warnings_.push_back(warning);
+    return taken;
+  }
+
   /// The links of these sorts that were carried over. Without any, the operation is reported as left out.
   Elements partners(const Element& operation, std::initializer_list<Stereotype> stereotypes, std::string_view what) {
     Elements found = operation.linked(stereotypes);
@@ -64,13 +77,13 @@ class OperationWriter {
     lines_[variable(&supply).animat] +=
         commentLines("  // ", supply.comment) + Tags()
                                                     .add("of", variable(supply.linked({Attribute})[0]).name)
-                                                    .add("max_supply", supply.number("maxSupply"))
-                                                    .add("max_impact", supply.number("maxImpact"))
+                                                    .add("max_supply", bounded(supply, "maxSupply"))
+                                                    .add("max_impact", bounded(supply, "maxImpact"))
                                                     .applying("Supply", variable(&supply).name);
   }
 
   void harvest(const Element& harvest) {
-    const auto percent = harvest.number("percentHarvested"), amount = harvest.number("valueHarvested");
+    const auto percent = bounded(harvest, "percentHarvested", 100), amount = bounded(harvest, "valueHarvested");
     if (percent.has_value() == amount.has_value()) {
       return leaveOut(harvest, "it needs exactly one of `percentHarvested` and `valueHarvested`");
     }
@@ -85,8 +98,8 @@ class OperationWriter {
                 .add("into", variable(receiver).name)
                 .add("percent", percent)
                 .add("amount", amount)
-                .add("max_intake", harvest.number("maxIntake"))
-                .add("scope", harvest.number("scope"), 0)
+                .add("max_intake", bounded(harvest, "maxIntake"))
+                .add("scope", bounded(harvest, "scope"), 0)
                 .applying("Harvest"));
       }
     }
@@ -139,7 +152,7 @@ class OperationWriter {
             Tags()
                 .add("source", variable(source).source())
                 .add("weight", move.number("weight").value_or(0), 1)
-                .add("scope", move.number("scope"), 1)
+                .add("scope", bounded(move, "scope"), 1)
                 .add("stop", animat->number("stop"))
                 .applying("Move"));
       }
@@ -169,7 +182,7 @@ class OperationWriter {
                 .add("probability", probability)
                 .add("at_least", lower)
                 .add("at_most", upper)
-                .add("scope", emerge.number("scope"), 0)
+                .add("scope", bounded(emerge, "scope"), 0)
                 .add("required", emerge.flag("required") ? "true" : "")
                 .applying("Emerge"));
       }

@@ -266,6 +266,18 @@ TEST(Systems, LengthsAreInMetresWhateverTheLayersUnit) {
   }
 }
 
+TEST(Systems, AStatedSystemThatStretchesLengthsIsWarnedOf) {
+  const TemporaryFolder folder;
+  makeLayer(folder, "a.gpkg", "a;LINESTRING(3 46,3.01 46.01)\n", "-a_srs EPSG:4326");
+  const auto warningsIn = [&](const char* system) {
+    return inputsOf(folder, fmt::format("data a from \"a.gpkg\" {{}}\nplane {{ like = [a], crs = \"{}\" }}", system))
+        .warnings;
+  };
+  EXPECT_TRUE(warningsIn("EPSG:2154").empty());
+  ASSERT_EQ(warningsIn("EPSG:3857").size(), 1);
+  EXPECT_THAT(warningsIn("EPSG:3857")[0].message, testing::HasSubstr("stretches lengths"));
+}
+
 TEST(Systems, EastIsXWhateverTheAxesOfTheFile) {
   const TemporaryFolder folder;
   makeLayer(folder, "a.gpkg", "a;LINESTRING(9 -26,9.02 -25.99)\n", "-a_srs EPSG:4326");
@@ -316,9 +328,10 @@ TEST(Layers, NameTheFileAndCauseOfEachFault) {
   makeLayer(folder, "a.shp", "a;LINESTRING(1.11 49.1,1.12 49.2)\nb;LINESTRING(1.12 49.2,1.13 49.3)\n",
             "-a_srs EPSG:4326");
   folder.write("g.asc", kGrid);
-  shell(folder,
-        R"(for n in noshx nodbf noprj badprj cutshp cutdbf; do for e in shp shx dbf prj; do cp a.$e $n.$e; done; done
-    rm noshx.shx nodbf.dbf noprj.prj; echo nonsense > badprj.prj; truncate -s -20 cutshp.shp cutdbf.dbf
+  shell(
+      folder,
+      R"(for n in noshx nodbf noprj badprj cutprj cutshp cutdbf; do for e in shp shx dbf prj; do cp a.$e $n.$e; done; done
+    rm noshx.shx nodbf.dbf noprj.prj; echo nonsense > badprj.prj; truncate -s -20 cutshp.shp cutdbf.dbf cutprj.prj
     ogr2ogr cut.geojson a.shp; truncate -s -60 cut.geojson; ogr2ogr two.gpkg a.shp; cp two.gpkg cut.gpkg
     ogr2ogr -update two.gpkg a.shp -nln b; truncate -s 50000 cut.gpkg; ogr2ogr far.gpkg a.shp -t_srs EPSG:2154
     ogr2ogr wrong.gpkg far.gpkg -a_srs EPSG:4326; head -c -4 g.asc > cut.asc
@@ -331,6 +344,7 @@ TEST(Layers, NameTheFileAndCauseOfEachFault) {
            {R"(data a from "nodbf.shp" {})", "nodbf.dbf` is missing"},
            {R"(data a from "noprj.shp" {})", "its coordinates could be degrees"},
            {R"(data a from "noprj.shp" { crs = "EPSG:4326" })", "accepted"},
+           {R"(data a from "cutprj.shp" {})", "cutprj.prj` describes an unknown coordinate system"},
            {R"(data a from "badprj.shp" {})", "badprj.prj` describes an unknown coordinate system"},
            {R"(data a from "a.shp" { crs = "EPSG:999999" })", "\"EPSG:999999\" is an unknown coordinate system"},
            {R"(plane { width = 1, height = 1, crs = "Mars" })", "\"Mars\" is an unknown coordinate system"},

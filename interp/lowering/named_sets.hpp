@@ -1,0 +1,16 @@
+// A `let` of a set need not build a list where each use can visit the set itself and would find the same members.
+#pragma once
+
+#include "interp/lowering/values.hpp"
+
+namespace muster::lowering {
+
+/// If the first statement is such a `let`, makes its name stand for the set and gives true.
+bool nameSet(Frame& frame, model::Block remaining);
+/// The set, or the query of a set, with the set itself in the place of such a name.
+const model::Expr& withNamedSet(Frame& frame, const model::Expr& expression);
+
+/// A copy with other operands, which lasts as long as the compiled model.
+const model::Expr& withOperands(Context& context, model::Expr expression, std::vector<const model::Expr*> operands);
+
+}  // namespace muster::lowering
