@@ -287,6 +287,8 @@ class Numbering {
       const Type type = isReal(function_.registers[instruction.results[0]]) ? Type::Real : Type::Int;
       return bits ? std::optional(Operand{type, true, *bits}) : std::nullopt;
     }
+    // These do not commute, as a failure shows its operands in order.
+    if (a.constant && (op == Op::AddChecked || op == Op::MultiplyChecked)) return simplifiedWithInt(op, b, a.bits);
     if (operands.size() != 2 || !b.constant || b.type != Type::Int) return std::nullopt;
     return simplifiedWithInt(op, a, b.bits);
   }

@@ -5,6 +5,7 @@
 #include "interp/lowering/features.hpp"
 #include "interp/lowering/inspect.hpp"
 #include "interp/lowering/nearby.hpp"
+#include "interp/lowering/rewording.hpp"
 #include "interp/lowering/sets.hpp"
 
 namespace muster::lowering {
@@ -107,10 +108,9 @@ void drawFrom(Frame& frame, const Expr& set, const Visit& visit) {
 void pickFiltered(Frame& frame, const Expr& set, const Choice& choice) {
   constexpr int kMembersForEachTry = 8;
   const Filtered parts = withoutFilters(set);
-  const model::Kind& self = frame.part ? *frame.part->application->stereotype : *frame.self.population->kind;
   const ir::Label end = newLabel();
-  if (canBeDrawnFrom(*parts.base) && (isStreamed(*parts.base) || parts.base->op == Op::Local) && !mayChangeState(set) &&
-      !frame.context.effects.of(set, self).draws) {
+  if (canBeDrawnFrom(*parts.base) && (isStreamed(*parts.base) || parts.base->op == Op::Local) &&
+      onlyLooks(frame, set)) {
     forRange(0, knownSize(frame, *parts.base).value_or(0) / kMembersForEachTry, [&](Scalar /*tried*/) {
       drawFrom(frame, *parts.base, [&](const Value& drawn) {
         visitIfPasses(frame, parts.filters, drawn, [&](const Value& member) {

@@ -5,6 +5,7 @@
 
 #include "interp/lowering/code.hpp"
 #include "interp/lowering/named_sets.hpp"
+#include "interp/lowering/rewording.hpp"
 #include "interp/lowering/sets.hpp"
 
 namespace muster::lowering {
@@ -50,9 +51,15 @@ class Tallies {
   /// False when the block does anything else.
   bool collect(model::Block block, const Expr* set) {
     return std::all_of(block.begin(), block.end(), [&](const model::Statement* statement) {
-      if (statement->kind == StatementKind::If && statement->otherwise.empty())
-        return !anyPart(*statement->value, [&](const Expr& part) { return isCounter(part); }) &&
-               collect(statement->body, make({.op = Op::Where, .type = set->type}, {set, statement->value}));
+      if (statement->kind == StatementKind::If && statement->otherwise.empty()) {
+        if (anyPart(*statement->value, [&](const Expr& part) { return isCounter(part); })) return false;
+        const auto where = [&](const Expr* test) { return make({.op = Op::Where, .type = set->type}, {set, test}); };
+        const bool skips = block.data() == loop_.body.data() && statement->body.size() == 1 &&
+                           statement->body[0]->kind == StatementKind::Continue;
+        if (!skips) return collect(statement->body, where(statement->value));
+        set = where(&withOperands(context_, {.op = Op::Not, .type = statement->value->type}, {statement->value}));
+        return true;
+      }
       if (statement->kind != StatementKind::Assign || statement->combine != Op::Add ||
           statement->target->op != Op::Local || statement->target->type->kind != TypeKind::Int ||
           statement->value->op != Op::Literal || statement->value->integer != 1)

@@ -14,9 +14,9 @@
 namespace muster::lowering {
 
 /// The optimisations that lowering itself makes, by the names that turn them off.
-inline constexpr std::array<std::string_view, 10> kPassNames{
-    "narrow-storage", "lanes",        "fuse-queries", "unroll-neighbours", "inland-cells",
-    "climb-cells",    "swap-columns", "stream-sets",  "prefetch",          "threads"};
+inline constexpr std::array<std::string_view, 11> kPassNames{
+    "narrow-storage", "lanes",       "fuse-queries",   "unroll-neighbours", "inland-cells", "climb-cells",
+    "swap-columns",   "stream-sets", "reword-queries", "prefetch",          "threads"};
 
 /// A column of results. Its function gives a list with an element for each row.
 struct Output {

@@ -4,6 +4,7 @@
 
 #include "interp/lowering/code.hpp"
 #include "interp/lowering/inspect.hpp"
+#include "interp/lowering/rewording.hpp"
 #include "interp/lowering/sets.hpp"
 
 namespace muster::lowering {
@@ -100,11 +101,6 @@ const Expr& withNamedSet(Frame& frame, const Expr& expression) {
   std::vector operands(expression.operands.begin(), expression.operands.end());
   operands[0] = &withNamedSet(frame, *operands[0]);
   return operands[0] == expression.operands[0] ? expression : withOperands(frame.context, expression, operands);
-}
-
-const Expr& withOperands(Context& context, Expr expression, std::vector<const Expr*> operands) {
-  expression.operands = *context.keep(std::move(operands));
-  return *context.keep(expression);
 }
 
 }  // namespace muster::lowering

@@ -10,7 +10,4 @@ bool nameSet(Frame& frame, model::Block remaining);
 /// The set, or the query of a set, with the set itself in the place of such a name.
 const model::Expr& withNamedSet(Frame& frame, const model::Expr& expression);
 
-/// A copy with other operands, which lasts as long as the compiled model.
-const model::Expr& withOperands(Context& context, model::Expr expression, std::vector<const model::Expr*> operands);
-
 }  // namespace muster::lowering

@@ -7,6 +7,7 @@
 #include "interp/lowering/inspect.hpp"
 #include "interp/lowering/named_sets.hpp"
 #include "interp/lowering/nearby.hpp"
+#include "interp/lowering/rewording.hpp"
 #include "interp/lowering/sets.hpp"
 #include "interp/lowering/storage.hpp"
 #include "interp/lowering/terms.hpp"
@@ -128,22 +129,10 @@ Value firstOrLast(Frame& frame, const Expr& query) {
   return result.get();
 }
 
-/// A sum of `if test then 1 else 0` is a count, which is known to be small and so can be done in bytes.
-const Expr& asCountIfItIsOne(Context& context, const Expr& query) {
-  if (query.text != "sum" || query.type->kind != TypeKind::Int || query.operands[1]->op != Op::Conditional)
-    return query;
-  const auto parts = query.operands[1]->operands;
-  if (parts[1]->op != Op::Literal || parts[1]->integer != 1 || parts[2]->op != Op::Literal || parts[2]->integer != 0)
-    return query;
-  const Expr filter{.op = Op::Where, .range = query.range, .type = query.operands[0]->type, .local = query.local};
-  return withOperands(context, {.op = Op::Query, .range = query.range, .type = query.type, .text = "count"},
-                      {&withOperands(context, filter, {query.operands[0], parts[0]})});
-}
-
 }  // namespace
 
 Value lowerQuery(Frame& frame, const Expr& written) {
-  const Expr& query = asCountIfItIsOne(frame.context, withNamedSet(frame, written));
+  const Expr& query = reworded(frame, withNamedSet(frame, written));
   if (auto fused = Fusion::reduce(frame, query)) return *fused;
   const std::string_view name = query.text;
   if (name == "count") return countOf(frame, query);

@@ -20,6 +20,7 @@ struct Classic {
 };
 const Classic kWolfSheep{"wolfsheep", "wolf_sheep", {"sheep", "wolves", "grass"}, {1.2, 1, 1}};
 const Classic kFlocking{"flocking", "flocking", {"polarisation"}, {0.45, 0.3, 0.5}};
+const Classic kLife{"life", "life", {"living"}};
 const Classic kSchelling{"schelling", "schelling", {"happy"}, {1.2, 1, 1}};
 
 Command scenario(const std::string& size) { return size == "small" ? Command{} : Command{"--scenario", size}; }
@@ -76,8 +77,10 @@ void compareWording(const std::string& name, const Classic& model, const std::st
   const std::size_t begin = text.find(from), end = text.find(to, begin);
   if (end == std::string::npos) throw std::runtime_error("the model no longer has the text to replace");
   const std::string reworded = scratch().write(name + ".muster", text.replace(begin, end - begin, replacement));
-  compare(name + ": reworded / original", musterBench(reworded, 30, scenario("large")),
-          musterBench(benchmarkModel(model.file), 30, scenario("large")), 30, model.probes, atMost(1.5));
+  const int runs = &model == &kLife ? 3 : 30;
+  const Command size = scenario(&model == &kLife ? "small" : "large");
+  compare(name + ": reworded / original", musterBench(reworded, runs, size),
+          musterBench(benchmarkModel(model.file), runs, size), runs, model.probes, atMost(1.5));
 }
 
 void addWordings(std::vector<Benchmark>& benchmarks) {
@@ -99,6 +102,13 @@ void addWordings(std::vector<Benchmark>& benchmarks) {
     if starved { die } else if fertile { breed }
   }
   )");
+  add("wording-cells-for", kLife, "let around", "alive = around", R"(var around = 0
+    for other in neighbours { if other.alive { around += 1 } }
+    )");
+  add("wording-cells-let", kLife, "let around", "alive = around", R"(let near = neighbours
+    let around = count(near where it.alive)
+    )");
+  add("wording-cells-within", kLife, "neighbours", " where", "Cell within 1");
   for (const auto& [rule, probe] :
        {std::pair<std::string, std::string>{"emerge", "trees"}, {"move", "altitude"}, {"harvest", "eaten"}}) {
     benchmarks.push_back({"profile-" + rule, [rule, probe] {

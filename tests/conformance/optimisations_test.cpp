@@ -61,17 +61,18 @@ const std::string kCrowd = kHeading + R"(
         wander
       }
     }
-    start { create 9000 Walker }
+    agent Warden { attribute seen: int = 0 next seen + count(Walker where it.mood > 1 and distance(it) < 9) }
+    start { create 9000 Walker; create 20 Warden }
+    probe sightings = sum(Warden, it.seen)
     probe spirits = sum(Walker, it.mood)
   )";
 
 TEST(Optimisations, EachChangesTheCodeButNotTheResults) {
   const std::string lattice = latticeModel("width = 23, height = 7");
-  const std::map<std::string, std::string> models{{"narrow-storage", kCrowd}, {"lanes", kCrowd},
-                                                  {"fuse-queries", kCrowd},   {"prefetch", kCrowd},
-                                                  {"climb-cells", kClimbers}, {"inland-cells", lattice},
-                                                  {"swap-columns", lattice},  {"stream-sets", lattice},
-                                                  {"threads", lattice},       {"unroll-neighbours", lattice}};
+  const std::map<std::string, std::string> models{
+      {"narrow-storage", kCrowd}, {"lanes", kCrowd},         {"fuse-queries", kCrowd},      {"prefetch", kCrowd},
+      {"climb-cells", kClimbers}, {"inland-cells", lattice}, {"swap-columns", lattice},     {"stream-sets", lattice},
+      {"reword-queries", kCrowd}, {"threads", lattice},      {"unroll-neighbours", lattice}};
   const TemporaryFolder folder;
   for (const std::string& pass : simulation::passNames()) {
     if (std::ranges::count(ir::passNames(), pass)) continue;  // Those are in tests/engines.

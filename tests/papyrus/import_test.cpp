@@ -119,10 +119,11 @@ TEST_F(Import, NamesWhatItCannotCarryOver) {
                                          .add("Harvest", "Both", R"(percentHarvested="1" valueHarvested="1")", {"Size"})
                                          .add("Move", "Aimless", "", {"Ant"})
                                          .add("Emerge", "Never", "", {"Ant", "Size"})
+                                         .add("Move", "Backward", R"(scope="-1")", {"Ant", "Size"})
                                          .text());
   EXPECT_EQ(outcome.status, 0);
-  for (const char* name :
-       {"`speed`", "`Plain`", "Teleport", "`Orphan`", "`Offer`", "`initRandom`", "`Both`", "`Aimless`", "`Never`"}) {
+  for (const char* name : {"`speed`", "`Plain`", "Teleport", "`Orphan`", "`Offer`", "`initRandom`", "`Both`",
+                           "`Aimless`", "`Never`", "`scope`"}) {
     EXPECT_THAT(outcome.err, HasSubstr(name));
     EXPECT_THAT(folder.read("out/m.muster"), HasSubstr(name));
   }

@@ -1,0 +1,89 @@
+#include "interp/lowering/rewording.hpp"
+
+#include <algorithm>
+
+#include "interp/lowering/inspect.hpp"
+#include "lang/semantics/hierarchy.hpp"
+
+namespace muster::lowering {
+namespace {
+
+using model::Expr;
+using model::Op;
+using model::TypeKind;
+
+/// A sum of `if test then 1 else 0` is a count, which is known to be small and so can be done in bytes.
+const Expr& asCount(Context& context, const Expr& query) {
+  if (query.text != "sum" || query.type->kind != TypeKind::Int || query.operands[1]->op != Op::Conditional)
+    return query;
+  const auto parts = query.operands[1]->operands;
+  if (parts[1]->op != Op::Literal || parts[1]->integer != 1 || parts[2]->op != Op::Literal || parts[2]->integer != 0)
+    return query;
+  const Expr filter{.op = Op::Where, .range = query.range, .type = query.operands[0]->type, .local = query.local};
+  return withOperands(context, {.op = Op::Query, .range = query.range, .type = query.type, .text = "count"},
+                      {&withOperands(context, filter, {query.operands[0], parts[0]})});
+}
+
+/// What the tests of a filter say about how its members lie to the agent whose code it is.
+struct Nearness {
+  void learn(const Expr& test, const model::Local* member) {
+    if (test.op == Op::And)
+      for (const Expr* side : test.operands) learn(*side, member);
+    if (test.op == Op::NotEqual) leavesSelfOut |= pairsSelfWith(test, member);
+    if ((test.op == Op::Less || test.op == Op::LessEqual) && isBuiltin(*test.operands[0], "distance") &&
+        pairsSelfWith(*test.operands[0], member) && isSteady(*test.operands[1], member))
+      radius = test.operands[1];
+  }
+
+  static bool pairsSelfWith(const Expr& pair, const model::Local* member) {
+    const Expr &first = withoutWidening(*pair.operands[0]), &second = withoutWidening(*pair.operands[1]);
+    return (first.op == Op::Self && second.symbol == member) || (second.op == Op::Self && first.symbol == member);
+  }
+
+  /// Whether it is the same for every member, and may be worked out even where the filter would not have come to it.
+  static bool isSteady(const Expr& number, const model::Local* member) {
+    constexpr Op kPlain[] = {Op::Literal, Op::Constant, Op::Convert, Op::Local, Op::Attribute, Op::Self, Op::World};
+    return number.type->kind == TypeKind::Real && !anyPart(number, [&](const Expr& part) {
+             return part.symbol == member || std::ranges::count(kPlain, part.op) == 0;
+           });
+  }
+
+  const Expr* radius = nullptr;
+  bool leavesSelfOut = false;
+};
+
+/// `Fox where it != self and distance(it) < 3` is among `Fox within 3`, which an index finds, but in another order.
+const Expr& asSearch(Frame& frame, const Expr& query) {
+  constexpr std::string_view kInAnyOrder[] = {"count", "any", "sum", "mean", "min", "max", "pick", "min_by", "max_by"};
+  const Filtered set = withoutFilters(*query.operands[0]);
+  if (set.base->op != Op::All || std::ranges::count(kInAnyOrder, query.text) == 0) return query;
+  Nearness nearness{.leavesSelfOut = !model::isA(frame.self.population->kind, set.base->kind)};
+  for (const Expr* filter : set.filters) nearness.learn(*filter->operands[1], filter->local);
+  if (!nearness.radius || !nearness.leavesSelfOut || !onlyLooks(frame, *query.operands[0])) return query;
+  Context& context = frame.context;
+  const Expr* self = context.keep(Expr{.op = Op::Self, .type = context.agentType(frame.self.population->kind)});
+  const Expr* near = &withOperands(context, {.op = Op::Within, .range = query.range, .type = set.base->type},
+                                   {set.base, nearness.radius, self});
+  for (const Expr* filter : set.filters) near = &withOperands(context, *filter, {near, filter->operands[1]});
+  std::vector operands(query.operands.begin(), query.operands.end());
+  operands[0] = near;
+  return withOperands(context, query, operands);
+}
+
+}  // namespace
+
+const Expr& reworded(Frame& frame, const Expr& query) {
+  return frame.context.uses("reword-queries") ? asSearch(frame, asCount(frame.context, query)) : query;
+}
+
+const Expr& withOperands(Context& context, Expr expression, std::vector<const Expr*> operands) {
+  expression.operands = *context.keep(std::move(operands));
+  return *context.keep(expression);
+}
+
+bool onlyLooks(Frame& frame, const Expr& expression) {
+  const model::Kind& self = frame.part ? *frame.part->application->stereotype : *frame.self.population->kind;
+  return !mayChangeState(expression) && !frame.context.effects.of(expression, self).draws;
+}
+
+}  // namespace muster::lowering
