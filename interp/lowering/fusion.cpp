@@ -50,12 +50,12 @@ class Tallies {
 
   /// False when the block does anything else.
   bool collect(model::Block block, const Expr* set) {
-    return std::all_of(block.begin(), block.end(), [&](const model::Statement* statement) {
+    return !block.empty() && std::all_of(block.begin(), block.end(), [&](const model::Statement* statement) {
       if (statement->kind == StatementKind::If && statement->otherwise.empty()) {
         if (anyPart(*statement->value, [&](const Expr& part) { return isCounter(part); })) return false;
         const auto where = [&](const Expr* test) { return make({.op = Op::Where, .type = set->type}, {set, test}); };
-        const bool skips = block.data() == loop_.body.data() && statement->body.size() == 1 &&
-                           statement->body[0]->kind == StatementKind::Continue;
+        const bool skips = block.data() == loop_.body.data() && statement != block.back() &&
+                           statement->body.size() == 1 && statement->body[0]->kind == StatementKind::Continue;
         if (!skips) return collect(statement->body, where(statement->value));
         set = where(&withOperands(context_, {.op = Op::Not, .type = statement->value->type}, {statement->value}));
         return true;
