@@ -202,7 +202,7 @@ Json::Members frameOf(run::Session& session, const run::SampledCounts& counts, c
     picture =
         run::pictureOf(*prepared.model, layers, *lattice, view.emplace(viewOf(*prepared.model, request, lattice->box)));
   return {{"step", session.step()},
-          {"space", lattice ? boxOf(lattice->box) : Json()},
+          {"space", lattice ? boxOf(view->around(lattice->box)) : Json()},
           {"box", view ? boxOf(view->box) : Json()},
           {"metres", Json::boolean(!prepared.inputs.crs.empty())},
           {"layers", arrayOf(picture, layerOf)},

@@ -304,6 +304,11 @@ Point View::pixelOfPosition(Point position) const {
   return pixelOf({position.x + (hexagonal ? staggerOf(std::llround(position.y)) : 0), position.y});
 }
 
+data::Box View::around(data::Box space) const {
+  const double across = hexagonal ? staggerOf(1) : 0, up = hexagonal ? 1.0 / 6 : 0;
+  return {space.west - across, space.south - up, space.east + across, space.north + up};
+}
+
 std::string_view paletteColour(std::size_t place) {
   constexpr std::string_view kColours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                                            "#e69f00", "#56b4e9", "#000000", "#f0e442"};

@@ -19,6 +19,8 @@ struct View {
   }
   /// As `pixelOf`, for an agent or a cell. On a hexagonal grid, odd rows lie half a cell east of even ones.
   data::Point pixelOfPosition(data::Point position) const;
+  /// With room for hexagons, which jut out of their space.
+  data::Box around(data::Box space) const;
 
   data::Box box;
   double scale;          ///< Pixels to a unit.

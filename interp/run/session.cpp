@@ -13,9 +13,7 @@ namespace {
 using simulation::Fit;
 using simulation::Simulation;
 
-/// Snapshots take about one part in this many of a run's time, and a replay is about this many snapshots long.
-constexpr double kSnapshotSpacing = 60;
-constexpr double kLeastSecondsBetweenSnapshots = 0.005;
+constexpr double kLeastSecondsBetweenSnapshots = 0.002;
 
 }  // namespace
 
@@ -73,7 +71,7 @@ void Session::advance(const Runnable* uncounted) {
   if (current_ + 1 < versions_.size()) edit(versions_.back().prepared);
   forgetFuture();
   if (options_.timelineBytes > 0 &&
-      secondsSinceSnapshot_ >= std::max(kSnapshotSpacing * snapshotSeconds_, kLeastSecondsBetweenSnapshots))
+      secondsSinceSnapshot_ >= std::max(options_.snapshotSpacing * snapshotSeconds_, kLeastSecondsBetweenSnapshots))
     keepSnapshot(false);
   const Stopwatch stopwatch;
   takeStep(uncounted);

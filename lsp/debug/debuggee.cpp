@@ -9,6 +9,8 @@ namespace muster::debug {
 namespace {
 
 constexpr std::int64_t kLongestWait = 32;
+/// Each stop needs a replay, so snapshots are closer than in a run that is only watched.
+constexpr double kSnapshotSpacing = 10;
 
 }  // namespace
 
@@ -20,10 +22,11 @@ Debuggee::Debuggee(project::Request request, simulation::Simulation::Options opt
     armed_ ? void(heldLines_.emplace_back(text)) : log_(text);
   };
   check();
-  session_.emplace(
-      std::make_shared<run::PreparedModel>(checked_, optionsFor(thorough_)),
-      run::Session::Options{
-          .engine = run::EngineChoice::Interpreter, .run = std::move(options), .timelineBytes = run::kTimelineBytes});
+  session_.emplace(std::make_shared<run::PreparedModel>(checked_, optionsFor(thorough_)),
+                   run::Session::Options{.engine = run::EngineChoice::Interpreter,
+                                         .run = std::move(options),
+                                         .timelineBytes = run::kTimelineBytes,
+                                         .snapshotSpacing = kSnapshotSpacing});
   thorough_ = {session_->versions()[0], false};
   inUse_ = &thorough_;
   for (const SourceFile* file : model().files)

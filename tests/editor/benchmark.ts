@@ -78,6 +78,7 @@ async function compare(file: string): Promise<void> {
   await code.open(file);
   await code.goTo(lineOf(file, "// The diagram"), 5);
   await code.command("Muster: Show Diagram");
+  await code.diagram.locator(".node").first().waitFor();
   await code.command("Muster: Start Model Paused");
   await runStatus("Paused at step 0 ");
   await code.run.getByText(file).waitFor();
@@ -129,4 +130,9 @@ async function main(): Promise<void> {
   console.log(`While it runs, ${await typing()}`);
 }
 
-void main().finally(() => code.stop());
+void main()
+  .catch(async (error: unknown) => {
+    await code.keepEvidence(path.join(root, "build/editor-failure/benchmark"));
+    throw error;
+  })
+  .finally(() => code.stop());

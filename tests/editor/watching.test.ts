@@ -7,7 +7,7 @@ const hive = `model Hive
 param span: int = 2
 clock { duration = 50 steps }
 grid { width = 8, height = 6, neighbourhood = hexagonal }
-cell { attribute wax: int = position.x + position.y; <<Show>> { value = wax } }
+cell { attribute wax: real = position.x + position.y; <<Show>> { value = wax } }
 agent Bee {
   attribute age: int = 0
   test old = age >= span * id
@@ -99,7 +99,7 @@ step("a click on a hexagon inspects that cell, in odd rows and even", async () =
       const box = await map().boundingBox();
       assert(box);
       // Near the cell's eastern or western side, where a square one would be another's.
-      const [scale, shift] = [Math.min(box.width / 8, box.height / 6), row % 2 ? 0.65 : -0.65];
+      const [scale, shift] = [Math.min(box.width / 8.5, box.height / (6 + 1 / 3)), row % 2 ? 0.65 : -0.65];
       await map().click({
         position: { x: box.width / 2 + (column + shift - 3.5) * scale, y: box.height / 2 - (row - 2.5) * scale },
       });
@@ -118,6 +118,7 @@ step("the console goes on when the followed agent has died", async () => {
   await runStatus("Finished at step 50");
   await pressInRun("Agent");
   await side().getByText("does not exist at this step").waitFor();
+  await code.run.locator(".legend").getByText("Bee 0").waitFor();
   await pressInRun("Console");
   await evaluate("count(Bee) + 200", "200");
 });
@@ -130,6 +131,7 @@ step("the Set-up form follows the file, and Ctrl+F5 runs from either panel", asy
     [70, code.diagram.locator(".canvas")],
   ] as const) {
     write("hive.muster", hive.replace("50 steps", `${steps} steps`).replace("span: int = 2", `span: int = ${steps}`));
+    await code.goTo(2, 1);
     await code.expectText(new RegExp(`${steps} steps`));
     await panel.click({ position: { x: 2, y: 2 } });
     await code.page.keyboard.press("Control+F5");

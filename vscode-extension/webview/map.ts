@@ -96,6 +96,8 @@ export class LiveMap {
     if (!pen || !this.frame) return;
     Object.assign(this.canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
     pen.scale(devicePixelRatio, devicePixelRatio);
+    // A kind that has died out has no layer.
+    for (const { count } of this.rows.values()) count.textContent = "0";
     for (const layer of this.frame.layers) {
       if (!this.hidden.has(layer.kind)) paintLayer(pen, layer);
       this.describe(layer);

@@ -25,19 +25,21 @@ function overlap(a: DOMRect, b: DOMRect): number {
 function spotsBeside(part: SVGGElement): Spot[] {
   const line = part.querySelector<SVGPathElement>(".grip");
   if (!line) {
-    const box = part.getBBox();
-    const heights = [box.y - 3, box.y + box.height + height];
-    return heights.flatMap((y): Spot[] => [
-      { x: box.x + box.width - gap, y, anchor: "end" },
-      { x: box.x + gap, y, anchor: "start" },
-    ]);
+    const { x, y, width: across } = part.getBBox();
+    return [
+      { x: x + across - gap, y: y - 2, anchor: "start" },
+      { x: x + gap, y: y - 2, anchor: "end" },
+    ];
   }
-  return shares.flatMap((share) => {
-    const { x, y } = line.getPointAtLength(line.getTotalLength() * share);
-    return [y - 2, y + height].flatMap((level): Spot[] => [
-      { x: x - gap, y: level, anchor: "end" },
-      { x: x + gap, y: level, anchor: "start" },
-    ]);
+  return shares.flatMap((share): Spot[] => {
+    const length = line.getTotalLength() * share;
+    const [{ x, y }, next] = [line.getPointAtLength(length), line.getPointAtLength(length + 1)];
+    // The two corners that the line does not run through.
+    const [left, right] = (next.x - x) * (next.y - y) > 0.05 ? [y + height, y - 2] : [y - 2, y + height];
+    return [
+      { x: x - gap, y: left, anchor: "end" },
+      { x: x + gap, y: right, anchor: "start" },
+    ];
   });
 }
 

@@ -235,6 +235,13 @@ listen((event) => {
       return showControls();
   }
 });
+// VS Code has no condition for a key binding that holds within this page.
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "F5" || !event.ctrlKey || event.shiftKey) return;
+  event.preventDefault();
+  event.stopPropagation();
+  restart(true);
+});
 // A command that the run refuses, wherever it was given.
 window.onunhandledrejection = ({ reason }) => notice("error", (reason as Error).message);
 new MutationObserver(redraw).observe(document.body, { attributes: true }); // The theme has changed.
