@@ -20,8 +20,8 @@ const median = (values: number[]) => values.sort((a, b) => a - b)[values.length 
 type Sighting = [step: number, milliseconds: number];
 
 function paceOf(sightings: Sighting[]): number {
-  const [first, last] = [sightings[0] ?? [0, 0], sightings.at(-1) ?? [0, 0]];
-  return (last[1] - first[1]) / (last[0] - first[0]);
+  const [first, last] = [sightings[0], sightings.at(-1)];
+  return first && last ? (last[1] - first[1]) / (last[0] - first[0]) : NaN;
 }
 
 /** It is suspended between its turns. */
