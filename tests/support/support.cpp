@@ -44,12 +44,13 @@ Outcome runProgram(const std::vector<std::string>& arguments, const Invocation& 
                                streams.write("err", "")};
   const std::vector<std::string> environment = environmentWith(invocation.environment);
   const std::vector<char*> argv = pointersTo(arguments), envp = pointersTo(environment);
+  const unsigned slowdown = std::getenv("MUSTER_SANITIZED") ? 10 : 1;
   const pid_t child = fork();
   if (child < 0) throw std::system_error(errno, std::generic_category(), "fork");
   if (child == 0) {
     for (int stream = 0; stream < 3; ++stream)
       dup2(open(paths[stream].c_str(), O_CLOEXEC | (stream ? O_WRONLY | O_APPEND : O_RDONLY)), stream);
-    alarm(invocation.seconds);
+    alarm(invocation.seconds * slowdown);
     if (invocation.folder.empty() || chdir(invocation.folder.c_str()) == 0) execvpe(argv[0], argv.data(), envp.data());
     perror(argv[0]);
     _exit(127);
