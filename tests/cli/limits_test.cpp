@@ -1,4 +1,6 @@
 // Past each limit of docs/limits.md, the refusal is clear, and comes within a little memory and processor time.
+#include <cstdlib>
+
 #include "tests/cli/command_test.hpp"
 
 namespace muster::test {
@@ -37,9 +39,7 @@ const Excess kExcesses[] = {
 };
 
 TEST_F(Command, RefusesWhatIsPastALimitQuickly) {
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-  GTEST_SKIP() << "a sanitizer needs more address space than the cap allows";
-#endif
+  if (std::getenv("MUSTER_SANITIZED")) GTEST_SKIP() << "a sanitizer needs more address space than the cap allows";
   for (const Excess& excess : kExcesses) {
     SCOPED_TRACE(excess.model);
     succeed(std::string("{ echo model M; ") + excess.model + "; } > m.muster");
