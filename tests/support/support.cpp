@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <fstream>
 #include <sstream>
 
@@ -50,6 +51,7 @@ Outcome runProgram(const std::vector<std::string>& arguments, const Invocation& 
   if (child == 0) {
     for (int stream = 0; stream < 3; ++stream)
       dup2(open(paths[stream].c_str(), O_CLOEXEC | (stream ? O_WRONLY | O_APPEND : O_RDONLY)), stream);
+    std::signal(SIGINT, SIG_DFL);  // A shell has it ignored by what runs in the background, and some tests send it.
     alarm(invocation.seconds * slowdown);
     if (invocation.folder.empty() || chdir(invocation.folder.c_str()) == 0) execvpe(argv[0], argv.data(), envp.data());
     perror(argv[0]);
