@@ -80,10 +80,11 @@ TEST_F(Misfortune, NoCommandReplacesItsInputEvenThroughALink) {
 }
 
 // The limit on the size of files would also stop the message, so that goes through a pipe.
+// Given a temporary folder, the thread sanitizer would write there before the program starts.
 TEST_F(Misfortune, AFullDiskIsNamedAndLeavesNoDraft) {
   for (const auto& [command, files] : kWriters) {
-    const Outcome outcome =
-        shell(fmt::format("set -o pipefail; rm -rf out; (ulimit -f 0; muster {} 2>&1 >/dev/null) | cat", command));
+    const Outcome outcome = shell(fmt::format(
+        "set -o pipefail; rm -rf out; (ulimit -f 0; TMPDIR=none muster {} 2>&1 >/dev/null) | cat", command));
     EXPECT_THAT(outcome.status, testing::AnyOf(1, 2)) << command;
     EXPECT_THAT(outcome.out, testing::ContainsRegex("cannot write.* `out.*too large")) << command;
     EXPECT_EQ(succeed("find . -name '.muster*'"), "") << command;
@@ -96,7 +97,8 @@ TEST_F(Misfortune, AFullDiskCostsNoFileThatWasToBeRewritten) {
   const std::string files = "cat untidy.muster saved", before = succeed(files);
   for (const char* command : {"fmt untidy.muster", "check --fix untidy.muster",
                               "run farm.muster --restore saved --steps 9 --checkpoint saved"}) {
-    EXPECT_THAT(shell(fmt::format("(ulimit -f 0; muster {} 2>&1) | cat", command)).out, HasSubstr("too large"));
+    EXPECT_THAT(shell(fmt::format("(ulimit -f 0; TMPDIR=none muster {} 2>&1) | cat", command)).out,
+                HasSubstr("too large"));
     EXPECT_EQ(succeed(files), before) << command;
   }
 }
