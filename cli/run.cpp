@@ -108,6 +108,10 @@ class Run {
     const auto prepared = source.prepare(repetition_.stages.empty() ? nullptr : &repetition_.stages[0].origin);
     showDiagnostics(prepared->model->files, source.warnings());
     if (!options_.checkpoint.empty()) source.guardCheckpoint(options_.checkpoint);
+    if (!options_.checkpoint.empty() && !options_.out.empty() &&
+        run::ResultsFolder::mayWrite(options_.out, options_.checkpoint))
+      throw std::invalid_argument(fmt::format(
+          "the checkpoint `{}` would replace results of this run; choose another name", options_.checkpoint));
     run::Session::Options settings = source.sessionOptions(*prepared->model);
     if (options_.profile) settings.run.debugger = &profiler_.emplace(*prepared->model);
     session_.emplace(prepared, std::move(settings));

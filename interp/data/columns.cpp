@@ -214,9 +214,11 @@ class Converter {
     if (dayFirst && monthFirst && dayFirst->date != monthFirst->date) {
       const Evidence evidence = evidenceFor(true);
       if (!evidence.settled()) {
-        fail(quotedCell() +
-             " is ambiguous: nothing in the table settles whether the day or the month comes first; "
-             "add `dates = \"day first\"` or `dates = \"month first\"` to the fields");
+        fail(quotedCell() + " is ambiguous: " +
+             (evidence.first
+                  ? "the table has some dates with the day first and some with the month first; write them one way"
+                  : "nothing in the table settles whether the day or the month comes first; "
+                    "add `dates = \"day first\"` or `dates = \"month first\"` to the fields"));
       }
       if (evidence.second) moment = *monthFirst;
     }

@@ -46,6 +46,15 @@ ResultsFolder::ResultsFolder(std::string folder, const Session& session, Recipe 
 
 ResultsFolder::~ResultsFolder() { close(lock_); }
 
+bool ResultsFolder::mayWrite(const std::string& folder, const std::string& path) {
+  const fs::path file = fs::weakly_canonical(fs::absolute(path)),
+                 own = fs::weakly_canonical(fs::absolute(folder) / "x");
+  const std::string name = file.filename();
+  const bool isResult = name.ends_with(".csv") || name.ends_with(".kml") ||
+                        std::ranges::count(std::array{kManifest, kReport, kAgents, kCells}, name) > 0;
+  return file == own.parent_path() || (isResult && file.parent_path() == own.parent_path());
+}
+
 void ResultsFolder::begin(const simulation::Simulation& simulation, const Observation& first) {
   manifest_.parameters = simulation.parameters();
   lattice_ = simulation.lattice();

@@ -24,6 +24,9 @@ class ResultsFolder : public Observer {
   ResultsFolder& operator=(const ResultsFolder&) = delete;
   ~ResultsFolder() override;
 
+  /// Whether a run with this folder might write the file, whatever its model.
+  static bool mayWrite(const std::string& folder, const std::string& path);
+
   void begin(const simulation::Simulation& simulation, const Observation& first) override;
   void observe(const Observation& observation) override;
   void tick(const Progress& progress) override;

@@ -166,6 +166,8 @@ std::vector<std::shared_ptr<const SourceFile>> cppSourcesOf(const Gathering& gat
   return sources;
 }
 
+constexpr std::string_view kAllowanceMarker = "muster-allow:";
+
 /// A warning's code, and the stretch of text in which it is silenced.
 struct Allowance {
   std::string_view code;
@@ -175,7 +177,6 @@ struct Allowance {
 /// Each `// muster-allow: a, b` covers the next line that holds more than a comment.
 std::vector<Allowance> allowancesIn(const syntax::Tree& tree) {
   using syntax::TokenKind;
-  constexpr std::string_view kMarker = "muster-allow:";
   std::vector<Allowance> allowances;
   std::size_t placed = 0;
   bool lineHasCode = false;
@@ -184,8 +185,8 @@ std::vector<Allowance> allowancesIn(const syntax::Tree& tree) {
       lineHasCode = false;
     } else if (token.kind == TokenKind::Comment) {
       std::string_view rest = trimmed(tree.textOf(token).substr(2));
-      if (!rest.starts_with(kMarker)) continue;
-      for (rest.remove_prefix(kMarker.size()); !rest.empty();) {
+      if (!rest.starts_with(kAllowanceMarker)) continue;
+      for (rest.remove_prefix(kAllowanceMarker.size()); !rest.empty();) {
         const std::size_t end = std::min(rest.find_first_of(", \t"), rest.size());
         if (end > 0) allowances.push_back({rest.substr(0, end)});
         rest.remove_prefix(std::min(end + 1, rest.size()));
@@ -198,6 +199,28 @@ std::vector<Allowance> allowancesIn(const syntax::Tree& tree) {
     }
   }
   return allowances;
+}
+
+std::vector<Diagnostic> misspeltAllowances(const std::vector<TreePointer>& sources) {
+  std::vector<std::string_view> codes;
+  for (const CodeInfo& each : allCodes()) codes.push_back(each.name);
+  std::vector<Diagnostic> found;
+  for (std::size_t file = 0; file < sources.size(); ++file) {
+    const std::string_view text = sources[file]->source.text;
+    if (text.find(kAllowanceMarker) == std::string_view::npos) continue;
+    for (const Allowance& allowance : allowancesIn(*sources[file])) {
+      if (std::ranges::count(codes, allowance.code) > 0) continue;
+      const auto begin = std::uint32_t(allowance.code.data() - text.data());
+      const std::string_view meant = nearestName(allowance.code, codes);
+      // A reason may follow the codes.
+      if (meant.empty() && !trimmed(text.substr(0, begin)).ends_with(kAllowanceMarker)) continue;
+      found.push_back({Code::NeverUsed,
+                       {FileId(file), begin, begin + std::uint32_t(allowance.code.size())},
+                       fmt::format("`{}` is the code of no message, so it silences nothing{}", allowance.code,
+                                   meant.empty() ? "" : fmt::format("; did you mean `{}`?", meant))});
+    }
+  }
+  return found;
 }
 
 }  // namespace
@@ -251,6 +274,7 @@ Project Loader::load(const Request& request) {
   }
   if (request.checkData) reportOverall(data::checkDeclarations(project.model()));
   if (!hasErrors(diagnostics)) reportOverall(std::exchange(project.checked.lints, {}));
+  reportOverall(misspeltAllowances(project.sources));
   dropAllowedWarnings(diagnostics, project.sources);
   sortDiagnostics(diagnostics);
 

@@ -132,9 +132,12 @@ TEST_F(Command, WarningsFailOnlyWhenDeniedAndCanBeAllowed) {
     return shell("sed -i '" + std::to_string(line) + "i " + comment +
                  "' a.muster; muster check --deny-warnings a.muster");
   };
-  EXPECT_EQ(allow("// muster-allow: hidden-rule, unreachable-node", 4).status, 0);
+  EXPECT_EQ(allow("// muster-allow: hidden-rule, unreachable-node, kept for later", 4).status, 0);
   EXPECT_EQ(allow("// muster-allow: hidden-rule", 4).status, 1);
   EXPECT_EQ(allow("// muster-allow: unreachable-node", 3).status, 1);
+  write("a.muster", "model A\n// muster-allow: never-usd\nstart { }\n");
+  EXPECT_THAT(shell("muster check a.muster").err,
+              testing::HasSubstr("a.muster:2:18: warning: `never-usd` is the code of no message"));
   write("a.muster", "// muster-allow: unknown-name\nconst x = y\n");
   expectFailure("muster check a.muster", 1, "[unknown-name]");
 }

@@ -134,6 +134,9 @@ TEST_F(Live, ACheckpointThatCannotBeUsedIsRefused) {
   expectFailure("muster run pond.muster --checkpoint notes.txt", 2, "may hold your work");
   expectFailure("muster run pond.muster --checkpoint notes.txt/c --out r", 1, "cannot write `notes.txt/c`");
   EXPECT_EQ(jsonAt(read("r/run.json"), "/last_step"), "10");
+  for (const std::string result : {"new/probes.csv", "./new/run.json", "new"})
+    expectFailure("muster run pond.muster --out new/ --checkpoint " + result, 2, "would replace results");
+  succeed("muster run pond.muster --out new --checkpoint new/state");
   expectFailure("muster run pond.muster --checkpoint pond.muster", 2, "an input");
   change("s/size: int/size: real/");
   expectFailure("muster run pond.muster --restore c", 2, "size");
@@ -341,7 +344,8 @@ TEST_P(Disturbed, ARunEqualsAPlainOne) {
 }
 
 INSTANTIATE_TEST_SUITE_P(BySeeksEditsCheckpointsAndEngines, Disturbed,
-                         testing::Values("tests/conformance/cases/churn.muster", "tests/conformance/cases/vacancies.muster", "examples/ants/ants.muster",
+                         testing::Values("tests/conformance/cases/churn.muster",
+                                         "tests/conformance/cases/vacancies.muster", "examples/ants/ants.muster",
                                          "examples/flocking/flocking.muster", "examples/schelling/schelling.muster",
                                          "examples/predator_prey/predator_prey.muster",
                                          "examples/commuters/commuters.muster", "examples/sequia/sequia.muster"));

@@ -99,6 +99,7 @@ TEST(Tables, NamesThePlaceAndCauseOfEachFault) {
            {"a: Soil", "a\nchalk", "`chalk` is not `clay` or `sandy_loam`"},
            {"a: real", "a;b\n1.234;x", "`1.234` could be 1.234 or 1234"},
            {"a: real", "a,b\n\"1,234\",x", "`1,234` could be 1234 or 1.234"},
+           {"a: date", "a\n13/04/2020\n04/14/2020\n03/04/2020", "some with the month first"},
            {"a: date", "a\n03/04/2020", "`03/04/2020` is ambiguous"},
            {"a: date", "a\n24-01-31\n24-02-01", "line 2, column 1 (`a`): `24-01-31` is ambiguous: its year"},
            {"a: date", "a\n99-12-31", "is a date only if it starts with the year"},
