@@ -418,6 +418,30 @@ std::optional<Project> Excerpts::after(std::span<const Revision> revisions, cons
   return excerpt;
 }
 
+std::optional<Excerpts> Excerpts::renewed(
+    std::span<const Revision> revisions,
+    const std::function<std::shared_ptr<const syntax::Tree>(const std::string&)>& parse) const {
+  const std::optional<Project> excerpt = after(revisions, {});
+  if (!excerpt) return std::nullopt;
+  Project present{.checked = {.diagnostics = diagnostics_}, .sources = sources_, .input = input_, .overall = overall_};
+  std::vector<Diagnostic>& diagnostics = present.checked.diagnostics;
+  for (Diagnostic& diagnostic : diagnostics) diagnostic.notes.clear();  // Their places may have moved.
+  for (const auto [file, text] : revisions) {
+    const SourceFile& old = sources_[std::size_t(file)]->source;
+    if (old.text == text) continue;
+    present.sources[std::size_t(file)] = parse(old.path);
+    std::erase_if(diagnostics, [&](const Diagnostic& stale) { return stale.range.file == file; });
+    for (const Diagnostic& found : excerpt->checked.diagnostics)
+      if (excerpt->model().files[std::size_t(found.range.file)]->path == old.path)
+        diagnostics.push_back(
+            {found.code, {file, found.range.begin, found.range.end}, found.message, {}, {}, found.severity});
+    const Difference difference(old.text, text);
+    for (auto& [range, code] : present.overall)
+      if (range.file == file) range = {file, difference.forwards(range.begin), difference.forwards(range.end)};
+  }
+  return Excerpts(present);
+}
+
 std::optional<Project> Excerpts::around(const Interest& interest) const {
   Selection selection(*this, {}, interest);
   return selection.worthwhile() ? std::optional(selection.check()) : std::nullopt;

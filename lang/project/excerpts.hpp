@@ -41,6 +41,12 @@ class Excerpts {
   /// Of the texts as they were. It is for comparing with `edited`, so it keeps what is found outside its focus.
   std::optional<Project> around(const Interest& interest) const;
 
+  /// The same for the present texts, whose trees `parse` gives by path, so that the old trees can be freed. Their
+  /// faults are remembered as `after` finds them. Empty when that is.
+  std::optional<Excerpts> renewed(
+      std::span<const Revision> revisions,
+      const std::function<std::shared_ptr<const syntax::Tree>(const std::string&)>& parse) const;
+
  private:
   /// The declarations on some whole lines. A file's pieces follow each other, and each but the first starts with a line
   /// end.

@@ -141,6 +141,7 @@ AnalysisPointer Workspace::analyse(const std::string& root, const SourceFile* ma
   };
   retired_.clear();
   lastExcerpt_.reset();
+  if (const auto baseline = baselines_.find(root); baseline != baselines_.end()) renewBaseline(baseline->second);
   const project::Stamp began(root);
   analysis->snapshot = loader_.load(request);
 
@@ -178,6 +179,21 @@ void Workspace::keepBaseline(Analysis& analysis) {
   baselines_[analysis.root] = std::move(baseline);
 }
 
+std::vector<project::Revision> Workspace::revisionsOf(const Baseline& baseline) const {
+  std::vector<project::Revision> revisions;
+  for (const std::string& identity : baseline.typedIn)
+    revisions.push_back({baseline.sources.at(identity), documentWith(identity)->source.text});
+  return revisions;
+}
+
+/// A baseline outlasts the start of a check, since typing may interrupt that. It need not keep a second large tree.
+void Workspace::renewBaseline(Baseline& baseline) {
+  const std::vector<project::Revision> revisions = revisionsOf(baseline);
+  if (std::ranges::none_of(revisions, [](const auto& one) { return one.text.size() >= kLargeModelBytes; })) return;
+  if (auto renewed = baseline.excerpts->renewed(revisions, [&](const std::string& path) { return parse(path); }))
+    baseline.excerpts = std::make_shared<project::Excerpts>(std::move(*renewed));
+}
+
 bool Workspace::hasExcerpts() const {
   return std::ranges::any_of(baselines_, [](const auto& entry) { return !entry.second.typedIn.empty(); });
 }
@@ -189,10 +205,7 @@ AnalysisPointer Workspace::excerptOf(const Document& document, project::Interest
   const auto file = baseline.sources.find(document.identity);
   if (file == baseline.sources.end()) return nullptr;
   for (SourceRange& place : interest.places) place.file = file->second;
-  std::vector<project::Revision> revisions;
-  for (const std::string& identity : baseline.typedIn)
-    revisions.push_back({baseline.sources.at(identity), documentWith(identity)->source.text});
-  std::optional<features::Snapshot> excerpt = baseline.excerpts->after(revisions, interest);
+  std::optional<features::Snapshot> excerpt = baseline.excerpts->after(revisionsOf(baseline), interest);
   if (!excerpt) return nullptr;
   const auto analysis = std::make_shared<Analysis>();
   analysis->snapshot = std::move(*excerpt);

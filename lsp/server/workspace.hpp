@@ -117,6 +117,8 @@ class Workspace {
   void changed(const std::string& identity, bool byTyping = false);
   void noteIdentities(Analysis& analysis);
   void keepBaseline(Analysis& analysis);
+  void renewBaseline(Baseline& baseline);
+  std::vector<project::Revision> revisionsOf(const Baseline& baseline) const;
   AnalysisPointer analysisOfPath(const std::string& path, Document* opened);
   std::string openHeads();
   bool surveyHolds();

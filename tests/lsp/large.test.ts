@@ -9,7 +9,7 @@ import { Editor, positionAt, randomSource, session } from "./client";
 
 const kind = (number: number) => `agent Kind${number} extends Animal {
   attribute weight: real = ${number}
-  attribute rival: Kind${(number + 7) % 200}? = none
+  attribute rival: Kind${number < 200 ? (number + 7) % 200 : number}? = none
   action eat { weight += energy + (rival?.weight ?? 0) }
   test hungry = energy < weight
   activity live {
@@ -20,7 +20,13 @@ const kind = (number: number) => `agent Kind${number} extends Animal {
 }
 `;
 const part = (first: number) => Array.from({ length: 50 }, (_, place) => kind(first + place)).join("");
-const parts = { "a.muster": part(0), "b.muster": part(50), "c.muster": part(100), "d.muster": part(150) };
+// The second is large by itself, so that its old tree is let go as a check begins.
+const parts = {
+  "a.muster": part(0),
+  "b.muster": part(50) + part(200) + part(250),
+  "c.muster": part(100),
+  "d.muster": part(150),
+};
 const uses = Object.keys(parts).map((name) => `use "${name}"\n`);
 const files = {
   ...parts,

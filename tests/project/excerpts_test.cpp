@@ -234,6 +234,17 @@ TEST(Excerpts, StaySmallInAChainOfKindsAndKeepWhatWasKnownElsewhere) {
     faults.emplace_back(features::textOf(excerpt, fault.range));
   EXPECT_THAT(faults, testing::ElementsAre("missing", "nowhere", "absent"));
 
+  // Renewed, they hold the old tree no longer, and remember its faults through an edit elsewhere.
+  const auto parse = [&](const std::string&) { return syntax::parse(after); };
+  const Excerpts renewed = Excerpts(whole).renewed({&revision, 1}, parse).value();
+  EXPECT_EQ(whole.sources[0].use_count(), 2);  // The project and its model.
+  const std::string later = std::string(after.text).replace(after.text.find("log 1"), 5, "log early");
+  const Revision second{FileId(0), later};
+  const Project next = renewed.after({&second, 1}, {}).value();
+  faults.clear();
+  for (const Diagnostic& fault : next.checked.diagnostics) faults.emplace_back(features::textOf(next, fault.range));
+  EXPECT_THAT(faults, testing::ElementsAre("missing", "early", "nowhere", "absent"));
+
   after.text.replace(after.text.find("other?.other?.nowhere"), 21, "sqrtt(2)");
   const Revision misspelt{FileId(0), after.text};
   EXPECT_THAT(Excerpts(whole).after({&misspelt, 1}, {}).value().checked.diagnostics.at(1).message,
