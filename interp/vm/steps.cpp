@@ -198,7 +198,7 @@ bool fail(const Step* step, std::byte* frame, Word* io) {
 
 bool yield(const Step* step, std::byte* frame, Word* io) {
   Handover& handover = *std::bit_cast<Handover*>(step->constant);
-  if (handover.engine.load(std::memory_order_relaxed)) [[clang::musttail]]
+  if (handover.engine.load(std::memory_order_acquire)) [[clang::musttail]]
     return continueElsewhere(step, frame, io);
   // Threads that only read it do not take its cache line from each other.
   if (!handover.busy.load(std::memory_order_relaxed)) handover.busy.store(true, std::memory_order_relaxed);
