@@ -5,6 +5,9 @@ if(MUSTER_SANITIZERS STREQUAL thread)
   # TBB's headers hand work over through its library, which the sanitizer cannot follow.
   file(CONFIGURE OUTPUT unsanitized.txt CONTENT "src:*/tbb/*\n")
   list(APPEND sanitizer_options -fsanitize-ignorelist=${PROJECT_BINARY_DIR}/unsanitized.txt)
+  # Matching a suppression has the symboliser complain of addresses on the stack, where tests compare what is printed.
+  file(GENERATE OUTPUT llvm-symbolizer CONTENT "#!/bin/sh\nexec llvm-symbolizer-19 \"$@\" 2>/dev/null\n"
+    FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
 endif()
 if(NOT MUSTER_SANITIZED_TARGETS)
   add_compile_options(${sanitizer_options})
