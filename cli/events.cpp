@@ -54,7 +54,8 @@ void EventPrinter::observe(const run::Observation& observation) {
   if (rows_.size() == kMaxRowsInEvent) sendRows();
 }
 
-void EventPrinter::log(std::int64_t step, std::string_view text) { send("log", {{"step", step}, {"text", text}}); }
+/// It does not end the batch of rows, or a model that logs in each step would send each row alone.
+void EventPrinter::log(std::int64_t step, std::string_view text) { print("log", {{"step", step}, {"text", text}}); }
 
 void EventPrinter::tick(const run::Progress& progress) {
   send("progress", {{"step", progress.step}, {"engine", engineName(progress.native)}});
@@ -73,13 +74,17 @@ void EventPrinter::end(const run::Ending& ending) {
 
 void EventPrinter::send(std::string_view event, Json::Members members) {
   sendRows();
+  print(event, std::move(members));
+}
+
+void EventPrinter::print(std::string_view event, Json::Members members) {
   members.insert(members.begin(), {"event", event});
   output_.pending += Json::object(members).line();
   output_.flushIfLarge();
 }
 
 void EventPrinter::sendRows() {
-  if (!rows_.empty()) send("rows", {{"rows", Json::array(std::exchange(rows_, {}))}});
+  if (!rows_.empty()) print("rows", {{"rows", Json::array(std::exchange(rows_, {}))}});
 }
 
 void EventPrinter::sendError(const simulation::RunError& error) {

@@ -29,6 +29,7 @@ class EventPrinter : public run::Observer {
   Json::Members describeProbes() const;
 
  private:
+  void print(std::string_view event, Json::Members members);
   void sendRows();
 
   RunOutput& output_;

@@ -17,7 +17,7 @@ namespace {
 constexpr double kLongestWait = 0.01;
 /// From this many agents and cells, a run at full speed needs the cores on which the editor draws.
 constexpr std::int64_t kLargePopulation = 100'000;
-constexpr double kSecondsBetweenNews = 0.05, kSecondsBetweenNewsInHurry = 0.5;
+constexpr double kSecondsBetweenNews = 0.05, kSecondsBetweenNewsInHurry = 1;
 /// While the run plays, it gets this many times as long as the last frame took before another is made. In a hurry the
 /// editor's time to show it counts too, up to a limit, as a hidden page may take for ever.
 constexpr double kRunToFrameRatio = 25, kLongestShowing = 0.1;

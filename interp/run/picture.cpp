@@ -51,6 +51,18 @@ const model::Expr* shownAs(const model::Kind& kind, std::string_view tag) {
 
 bool canColourCells(const Column& column) { return isNumeric(column) || column.type == Column::Type::Enum; }
 
+template <class Number>
+std::pair<double, double> extremesOf(const std::vector<Number>& values, const std::vector<std::uint8_t>& missing) {
+  double low = HUGE_VAL, high = -HUGE_VAL;
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    const auto value = double(values[row]);
+    if ((value >= low && value <= high) || !std::isfinite(value) || (!missing.empty() && missing[row])) continue;
+    low = std::min(low, value);
+    high = std::max(high, value);
+  }
+  return {low, high};
+}
+
 /// Gives each member of a layer its place in the palette, and fills the legend with the colours that are asked for.
 class Colouring {
  public:
@@ -130,12 +142,10 @@ class Colouring {
       return column ? numberAt(*column, 0) : std::nullopt;
     };
     const std::optional<double> low = bound("range_low"), high = bound("range_high");
-    for (std::size_t row = 0; row < layer.state.rows && !(low && high); ++row) {
-      if (const std::optional<double> value = numberAt(*value_, row); value && std::isfinite(*value)) {
-        ramp_.low = std::min(ramp_.low, *value);
-        ramp_.high = std::max(ramp_.high, *value);
-      }
-    }
+    if (!low || !high)
+      std::tie(ramp_.low, ramp_.high) = value_->type == Column::Type::Real
+                                            ? extremesOf(value_->reals, value_->missing)
+                                            : extremesOf(value_->integers, value_->missing);
     ramp_.low = low.value_or(ramp_.low);
     ramp_.high = high.value_or(ramp_.high);
     if (ramp_.low <= ramp_.high) picture_.legend.ramp = ramp_;
@@ -225,8 +235,10 @@ std::vector<std::size_t> rowsToDraw(const Layer& layer, const View& view, Pictur
     return box && box->east >= view.box.west - margin && box->west <= view.box.east + margin &&
            box->north >= view.box.south - margin && box->south <= view.box.north + margin;
   };
+  // Of very many, a sample tells well enough how many are in view.
+  const std::size_t spacing = layer.state.rows / (4 * kMaxMarks) + 1;
   std::size_t inView = 0;
-  for (std::size_t row = 0; row < layer.state.rows; ++row) inView += isInView(row);
+  for (std::size_t row = 0; row < layer.state.rows; row += spacing) inView += isInView(row) ? spacing : 0;
   picture.stride = std::max<std::int64_t>(std::int64_t((inView + kMaxMarks - 1) / kMaxMarks), 1);
   const Column& ids = *findColumn(layer.state, "id");
   const std::uint64_t limit = UINT64_MAX / picture.stride;

@@ -8,7 +8,7 @@ namespace muster::run {
 namespace {
 
 /// Counted steps take about one part in this many of the run's time.
-constexpr double kSampleSpacing = 80;
+constexpr double kSampleSpacing = 150;
 
 }  // namespace
 

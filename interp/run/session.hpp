@@ -38,7 +38,7 @@ class Session {
     std::shared_ptr<const simulation::Snapshot> checkpoint;  ///< To begin from, in place of the `start` blocks.
     std::size_t timelineBytes = 0;  ///< For snapshots that shorten `seek`; without any it replays from the beginning.
     /// Snapshots take about one part in this many of a run's time, and a replay is about this many snapshots long.
-    double snapshotSpacing = 60;
+    double snapshotSpacing = 100;
   };
   Session(std::shared_ptr<const PreparedModel> prepared, Options options);
   Session(const Session&) = delete;

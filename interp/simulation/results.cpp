@@ -13,6 +13,7 @@ using model::TypeKind;
 using Type = data::Column::Type;
 
 constexpr std::uintptr_t kReleaseBytes = 2 << 20;
+constexpr Word kRowsInPiece = 4096;
 
 Type columnType(const lowering::Output& output) {
   switch (output.type->kind) {
@@ -33,17 +34,24 @@ std::shared_ptr<const data::Shape> lastingShape(const data::Shape* shape) {
   return {std::shared_ptr<void>(), shape};
 }
 
-void addValue(data::Column& column, const Word* words) {
+/// Adds rows that lie `stride` words apart.
+void addValues(data::Column& column, const Word* words, Word rows, Word stride) {
+  const auto add = [&](auto& values, Word width, const auto& valueOf) {
+    values.resize(values.size() + rows * width);
+    auto next = values.end() - rows * width;
+    for (Word row = 0; row < rows; ++row)
+      for (Word word = 0; word < width; ++word) *next++ = valueOf(words[row * stride + word]);
+  };
+  const auto real = [](Word word) { return std::bit_cast<double>(word); };
   switch (column.type) {
-    case Type::Real: return column.reals.push_back(std::bit_cast<double>(words[0]));
-    case Type::Vec:
-      column.reals.insert(column.reals.end(), {std::bit_cast<double>(words[0]), std::bit_cast<double>(words[1])});
-      return;
+    case Type::Real: return add(column.reals, 1, real);
+    case Type::Vec: return add(column.reals, 2, real);
     case Type::Text:
-      column.texts.emplace_back(words[0] != 0 ? runtime::viewOf(std::bit_cast<const abi::Text*>(words[0])) : "");
-      return;
-    case Type::Shape: return column.shapes.push_back(lastingShape(std::bit_cast<const data::Shape*>(words[0])));
-    default: column.integers.push_back(words[0]);
+      return add(column.texts, 1,
+                 [](Word text) { return text != 0 ? runtime::viewOf(std::bit_cast<const abi::Text*>(text)) : ""; });
+    case Type::Shape:
+      return add(column.shapes, 1, [](Word shape) { return lastingShape(std::bit_cast<const data::Shape*>(shape)); });
+    default: add(column.integers, 1, std::identity{});
   }
 }
 
@@ -72,11 +80,13 @@ data::Column columnFrom(const lowering::Output& output, const abi::List& list) {
   reserveRows(column, list.size);
   if (output.optional) column.missing.reserve(list.size);
   std::uintptr_t released = (std::bit_cast<std::uintptr_t>(list.words) / kReleaseBytes + 1) * kReleaseBytes;
-  for (const Word* row = list.words; row != list.words + list.size * stride; row += stride) {
-    if (std::bit_cast<std::uintptr_t>(row) >= released + kReleaseBytes)
+  for (Word first = 0; first < list.size; first += kRowsInPiece) {
+    const Word rows = std::min(kRowsInPiece, list.size - first);
+    const Word* const words = list.words + first * stride;
+    if (std::bit_cast<std::uintptr_t>(words) >= released + kReleaseBytes)
       madvise(std::bit_cast<void*>(std::exchange(released, released + kReleaseBytes)), kReleaseBytes, MADV_DONTNEED);
-    if (output.optional) column.missing.push_back(row[0] == 0 ? 1 : 0);
-    addValue(column, row + flags);
+    for (Word row = 0; output.optional && row < rows; ++row) column.missing.push_back(words[row * stride] == 0 ? 1 : 0);
+    addValues(column, words + flags, rows, stride);
   }
   return column;
 }
@@ -84,9 +94,8 @@ data::Column columnFrom(const lowering::Output& output, const abi::List& list) {
 data::Column missingColumn(const lowering::Output& output, std::size_t rows) {
   data::Column column = emptyColumn(output);
   column.missing.assign(rows, 1);
-  reserveRows(column, rows);
   constexpr std::array<Word, 2> kZeros{};
-  for (std::size_t row = 0; row < rows; ++row) addValue(column, kZeros.data());
+  addValues(column, kZeros.data(), Word(rows), 0);
   return column;
 }
 

@@ -41,9 +41,10 @@ void liveView() {
   printRatio("a million birds: headless / with the live view", times[0], times[1], "ms", atLeast(0.9));
 }
 
-void savedEdit() {
-  const std::string text = test::readFile(benchmarkModel("wolf_sheep")), model = scratch().write("edited.muster", text);
-  Conversation editor(scratch().path(), "run --live edited.muster --scenario large");
+/// A snapshot takes at least as long as a copy of the state's bytes, which stands for it here.
+void timeEdits(const std::string& title, const std::string& name, const std::string& options, std::size_t stateBytes) {
+  const std::string text = test::readFile(benchmarkModel(name)), model = scratch().write("edited.muster", text);
+  Conversation editor(scratch().path(), "run --live edited.muster " + options);
   await(editor, R"("event":"state")");
   int edits = 0;
   const auto edit = [&] {
@@ -53,8 +54,21 @@ void savedEdit() {
     await(editor, R"("status":"applied")");
     return 1000 * stopwatch.seconds();
   };
-  const std::vector<double> times = inTurn({edit, [&] { return wallMilliseconds(muster({"check", model})); }}, 15);
-  printRatio("wolfsheep-large: a saved edit / muster check", times[0], times[1], "ms", atMost(2));
+  std::vector<std::string> copies{std::string(stateBytes, 'x')};
+  const auto checkAndCopy = [&] {
+    const run::Stopwatch stopwatch;
+    copies.push_back(copies.front());
+    const double copying = 1000 * stopwatch.seconds();
+    return copying + wallMilliseconds(muster({"check", model}));
+  };
+  const std::vector<double> times = inTurn({edit, checkAndCopy}, 15);
+  printRatio(title + ": a saved edit / a check and a snapshot", times[0], times[1], "ms", atMost(2));
+}
+
+void savedEdit() {
+  timeEdits("wolfsheep-large", "wolf_sheep", "--scenario large", 0);
+  // Each has an id and two attributes, and a state.
+  timeEdits("a million machines", "machine", "", std::size_t{25} * 1'000'000);
 }
 
 }  // namespace

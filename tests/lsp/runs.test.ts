@@ -133,6 +133,16 @@ session(
   },
 );
 
+session(
+  "a run that logs in every step is relayed in batches",
+  'model Chatter\nclock { duration = 50_000 steps }\nstep { log "at {clock.step}" }\nprobe p = clock.step',
+  async (editor) => {
+    await play(editor);
+    assert.deepEqual(await lastValues(editor), [50_000]);
+    assert(editor.inbox.length < 25_000, `${editor.inbox.length} messages`);
+  },
+);
+
 check("a server that is killed leaves no run behind", async () => {
   const editor = new Editor();
   editor.write("main.muster", "model A\nprobe p = clock.step");
