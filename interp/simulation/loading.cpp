@@ -215,8 +215,12 @@ class Loader {
     }
     const SavedRows current(in, count_), timers(in, count_);
     if (current.data.empty()) refuseDamaged();
-    for (Word slot = 0; slot < count_; ++slot) {
+    for (Word slot = 0; slot < count_; ++slot)
       if (std::size_t(current.at(slot)) >= codes.size()) refuseDamaged();
+    const bool unchanged =
+        std::ranges::all_of(codes, [&](const auto& each) { return each.second == &each - codes.data(); });
+    if (unchanged) values_->loadRows(current, saved.state, count_);
+    for (Word slot = 0; slot < count_ && !unchanged; ++slot) {
       const auto [name, code] = codes[current.at(slot)];
       if (code < 0)
         requireEdited(
@@ -231,6 +235,7 @@ class Loader {
                   const SavedRows& timers) {
     const std::vector<std::string> names = namesOfTimedRules(saved);
     std::vector<std::vector<std::pair<int, Word>>> copies(saved.machine->states.size() + 1);
+    bool unchanged = timers.words == saved.timers.words;
     for (std::size_t rule = 0; rule < names.size(); ++rule) {
       const auto [transition, timer] = saved.timerOfRule[rule];
       const model::State* owner =
@@ -238,12 +243,15 @@ class Loader {
       const auto before = timerOfName.find(names[rule]);
       if (before != timerOfName.end() && (timers.data.empty() || before->second < 0 || before->second >= timers.words))
         refuseDamaged();
+      unchanged = unchanged && before != timerOfName.end() && before->second == timer;
       for (std::size_t code = 1; code < copies.size(); ++code) {
         const model::State* state = saved.machine->states[code - 1];
         while (state && state != owner) state = state->parent;
         if (state == owner) copies[code].emplace_back(timer, before == timerOfName.end() ? -1 : before->second);
       }
     }
+    if (names.empty()) return;
+    if (unchanged) return values_->loadRows(timers, saved.timers, count_);
     const int bytes = saved.state.width == ir::Width::Unsigned8 ? 1 : 4;
     for (Word slot = 0; slot < count_; ++slot)
       for (const auto& [timer, before] : copies[wordAt(world_.array<char>(saved.state.global), bytes, slot)])
