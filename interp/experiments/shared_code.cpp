@@ -109,7 +109,8 @@ std::unique_ptr<SharedCode::Member> SharedCode::join(const simulation::CompiledM
   if (families_.size() == kFamiliesKept) families_.clear();
   std::shared_ptr<Family>& family =
       families_[native::cacheKey(shape, native::hostLevel()) + std::to_string(compiled.spareGlobal())];
-  if (!family) family = std::make_shared<Family>(Family{constants, ir::workOfCompiling(shape) / kVmInstructionsPerSecond});
+  if (!family)
+    family = std::make_shared<Family>(Family{constants, ir::workOfCompiling(shape) / kVmInstructionsPerSecond});
   for (std::size_t place = 0; place < constants.size(); ++place) {
     if (family->open[place] || constants[place] == family->constants[place]) continue;
     family->open[place] = family->mayBeCached = true;

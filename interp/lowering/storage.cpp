@@ -168,7 +168,8 @@ Scalar idOf(Context& context, const Instance& agent) {
   return load(addressIn(context, idColumn(context, *agent.population), agent.slot));
 }
 
-void forEachInstance(Context& context, const Population& population, const std::function<void(const Instance&)>& body, std::optional<Scalar> slots) {
+void forEachInstance(Context& context, const Population& population, const std::function<void(const Instance&)>& body,
+                     std::optional<Scalar> slots) {
   forRange(0, slots ? *slots : slotCount(context, population), [&](Scalar slot) {
     const Instance agent{&population, slot};
     when(isVisible(context, agent), [&] { body(agent); });

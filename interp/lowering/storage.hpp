@@ -48,6 +48,7 @@ Scalar isVisible(Context& context, const Value& agent);
 const Column& idColumn(Context& context, const Population& population);
 Scalar idOf(Context& context, const Instance& agent);
 /// Those that queries find, in order of creation. `slots` is a count that was taken earlier.
-void forEachInstance(Context& context, const Population& population, const std::function<void(const Instance&)>& body, std::optional<Scalar> slots = {});
+void forEachInstance(Context& context, const Population& population, const std::function<void(const Instance&)>& body,
+                     std::optional<Scalar> slots = {});
 
 }  // namespace muster::lowering

@@ -27,7 +27,8 @@ std::vector<std::int32_t> findVacant(const World& world) {
   const VacancyLayout& layout = world.layout.vacancies;
   std::vector<std::int32_t> vacant;
   for (std::int32_t cell = 0; cell < world.layout.geometry.cells(); ++cell)
-    if ((layout.wide ? world.array<std::int32_t>(layout.occupants)[cell] : world.array<char>(layout.occupants)[cell]) == 0)
+    if ((layout.wide ? world.array<std::int32_t>(layout.occupants)[cell] : world.array<char>(layout.occupants)[cell]) ==
+        0)
       vacant.push_back(cell);
   return vacant;
 }
