@@ -160,6 +160,8 @@ export class DiagramPanel {
         const answer = await this.edit(message.gestures).then(() => null, sentence);
         return this.post({ type: "answer", id: message.id, answer });
       }
+      case "run":
+        return void vscode.commands.executeCommand("muster.run");
       case "export":
         return this.export();
       case "undo":

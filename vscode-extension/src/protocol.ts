@@ -128,7 +128,7 @@ export interface Questions {
 }
 
 export type FromDiagram =
-  | { type: "ready" | "undo" | "redo" | "export" }
+  | { type: "ready" | "undo" | "redo" | "export" | "run" }
   | { type: "show"; diagram: string }
   | { type: "open"; location: Location }
   | { type: "breakpoint"; part: Part }

@@ -109,7 +109,10 @@ function show(next: Picture, made: string | undefined): void {
 function keyAction({ key, ctrlKey, metaKey, shiftKey, target }: KeyboardEvent): (() => void) | undefined {
   if (!(target instanceof Element) || target.closest("dialog, select")) return undefined;
   if (ctrlKey || metaKey) {
-    const type = ({ z: shiftKey ? "redo" : "undo", y: "redo" } as const)[key.toLowerCase()];
+    // Older versions of VS Code do not apply the key binding of Run Model within this page.
+    const type = ({ z: shiftKey ? "redo" : "undo", y: "redo", f5: shiftKey ? undefined : "run" } as const)[
+      key.toLowerCase()
+    ];
     return type && (() => send({ type }));
   }
   const part = partOf(selected);
