@@ -131,7 +131,7 @@ step("the Set-up form follows the file, and Ctrl+F5 runs from either panel", asy
     [70, code.diagram.locator(".canvas")],
   ] as const) {
     write("hive.muster", hive.replace("50 steps", `${steps} steps`).replace("span: int = 2", `span: int = ${steps}`));
-    await code.goTo(2, 1);
+    await code.pick(":2:1", "2"); // Only to scroll: loading the text again may move the cursor.
     await code.expectText(new RegExp(`${steps} steps`));
     await panel.click({ position: { x: 2, y: 2 } });
     await code.page.keyboard.press("Control+F5");
