@@ -77,8 +77,8 @@ void compareWording(const std::string& name, const Classic& model, const std::st
   const std::size_t begin = text.find(from), end = text.find(to, begin);
   if (end == std::string::npos) throw std::runtime_error("the model no longer has the text to replace");
   const std::string reworded = scratch().write(name + ".muster", text.replace(begin, end - begin, replacement));
-  const int runs = &model == &kLife ? 3 : 30;
-  const Command size = scenario(&model == &kLife ? "small" : "large");
+  const int runs = model.name == kLife.name ? 3 : 30;
+  const Command size = scenario(model.name == kLife.name ? "small" : "large");
   compare(name + ": reworded / original", musterBench(reworded, runs, size),
           musterBench(benchmarkModel(model.file), runs, size), runs, model.probes, atMost(1.5));
 }
