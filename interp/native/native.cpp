@@ -1,6 +1,5 @@
 #include "interp/native/native.hpp"
 
-#include <malloc.h>
 #include <sys/mman.h>
 
 #include <cstring>
@@ -51,7 +50,6 @@ std::unique_ptr<ir::Engine> loadCached(const ir::Program& program, const Options
 std::unique_ptr<ir::Engine> compile(const ir::Program& program, const Options& options) {
   if (std::unique_ptr<ir::Engine> cached = loadCached(program, options)) return cached;
   const Image image = compiler().compile(program, options.level);
-  malloc_trim(0);  // What LLVM has freed would otherwise stay in the process for the whole run.
   if (options.useCache) writeCached(cacheKey(program, options.level), image);
   return std::make_unique<LoadedImage>(image);
 }
