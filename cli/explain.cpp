@@ -49,10 +49,8 @@ int explain(const std::string& code) {
   }
   std::vector<std::string_view> names;
   for (const CodeInfo& one : allCodes()) names.push_back(one.name);
-  const std::string_view nearest = nearestName(code, names);
-  throw std::invalid_argument(
-      fmt::format("there is no code `{}`; {}", code,
-                  nearest.empty() ? "`muster explain` lists them" : fmt::format("did you mean `{}`?", nearest)));
+  throw std::invalid_argument(fmt::format("there is no code `{}`{}", code,
+                                          didYouMean(nearestName(code, names), "`muster explain` lists them")));
 }
 
 }  // namespace muster::cli

@@ -91,8 +91,7 @@ class Commands {
     for (const CLI::Option* option : app.get_options())
       if (option->nonpositional()) names.push_back(option->get_name());
     const std::string_view nearest = nearestName(unknown[0], std::vector<std::string_view>(names.begin(), names.end()));
-    return "`" + unknown[0] + "` is not understood; " +
-           (nearest.empty() ? "see " + help : "did you mean `" + std::string(nearest) + "`?");
+    return "`" + unknown[0] + "` is not understood" + didYouMean(nearest, "see " + help);
   }
 
   CLI::App& add(const char* name, const char* purpose, const std::string& example, std::function<int()> action) {

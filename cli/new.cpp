@@ -76,9 +76,8 @@ int newModel(const NewOptions& options) {
     std::vector<std::string_view> names;
     for (const auto& [name, example] : examples) names.push_back(name);
     const std::string_view nearest = nearestName(options.example, names);
-    throw std::invalid_argument(
-        fmt::format("there is no example `{}`; {}", options.example,
-                    nearest.empty() ? "`muster new --list` shows them" : fmt::format("did you mean `{}`?", nearest)));
+    throw std::invalid_argument(fmt::format("there is no example `{}`{}", options.example,
+                                            didYouMean(nearest, "`muster new --list` shows them")));
   }
   const fs::path folder = options.folder.empty() ? options.example : options.folder;
   const std::string model = folder / found->second.model;

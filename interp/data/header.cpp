@@ -210,9 +210,7 @@ std::optional<std::string> missingColumn(const Header& header, const model::Tabl
   for (std::string_view& name : names) name = name.substr(0, 200);
   const std::string start = fmt::format("`{}` has no column `{}`", path, field.heading);
   if (names.empty()) return start + ", and no headings at all";
-  const std::string_view nearest = nearestName(field.heading, names);
-  if (!nearest.empty()) return fmt::format("{}; did you mean `{}`?", start, nearest);
-  return fmt::format("{}; it has {}", start, listOfNames(names));
+  return start + didYouMean(nearestName(field.heading, names), "it has " + listOfNames(names));
 }
 
 bool isLabelledTotal(std::span<const Cell> row) {

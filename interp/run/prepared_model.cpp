@@ -16,9 +16,7 @@ const Named* findNamed(const std::vector<const Named*>& candidates, std::string_
     if (candidate->name == name) return candidate;
     names.push_back(candidate->name);
   }
-  const std::string_view nearest = nearestName(name, names);
-  throw std::invalid_argument(
-      fmt::format("{} `{}`{}", absence, name, nearest.empty() ? "" : fmt::format("; did you mean `{}`?", nearest)));
+  throw std::invalid_argument(fmt::format("{} `{}`{}", absence, name, didYouMean(nearestName(name, names))));
 }
 
 bool callsOperations(const model::Phase& phase) {

@@ -84,6 +84,11 @@ std::string_view nearestName(std::string_view name, std::span<const std::string_
   return nearest;
 }
 
+std::string didYouMean(std::string_view nearest, std::string_view otherwise) {
+  if (!nearest.empty()) return fmt::format("; did you mean `{}`?", nearest);
+  return otherwise.empty() ? "" : fmt::format("; {}", otherwise);
+}
+
 std::string listOfNames(std::span<const std::string_view> names, std::string_view conjunction) {
   const std::size_t shown = names.size() > 6 ? 5 : names.size();
   std::string list;

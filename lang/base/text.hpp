@@ -25,6 +25,9 @@ std::string_view indentationAt(std::string_view text, std::size_t offset);
 /// The candidate that `name` most likely misspells, or nothing when none is close. Ties go to the first.
 std::string_view nearestName(std::string_view name, std::span<const std::string_view> candidates);
 
+/// The end of a message: "; did you mean `nearest`?". With no such name it is "; otherwise", or nothing.
+std::string didYouMean(std::string_view nearest, std::string_view otherwise = {});
+
 /// "`a`", "`a` and `b`" or "`a`, `b` and `c`". Past six names, the rest are counted.
 std::string listOfNames(std::span<const std::string_view> names, std::string_view conjunction = "and");
 

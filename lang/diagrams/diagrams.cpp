@@ -86,9 +86,8 @@ Diagram findDiagram(const model::Model& model, std::string_view name) {
   for (const Diagram& diagram : named.empty() ? diagrams : named) names.push_back(diagram.name);
   if (!named.empty()) throw DiagramError(fmt::format("`{}` could be {}", name, listOfNames(names, "or")));
   const std::string_view nearest = nearestName(name, names);
-  throw DiagramError(fmt::format(
-      "there is no diagram `{}`; {}", name,
-      nearest.empty() ? "the model has " + listOfNames(names) : fmt::format("did you mean `{}`?", nearest)));
+  throw DiagramError(
+      fmt::format("there is no diagram `{}`{}", name, didYouMean(nearest, "the model has " + listOfNames(names))));
 }
 
 Diagram diagramAt(const model::Model& model, FileId file, std::uint32_t offset) {

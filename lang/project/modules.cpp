@@ -78,9 +78,8 @@ std::string findModule(Loader& loader, const std::string& name, const std::strin
     names.push_back(module.name);
   }
   const std::string_view nearest = nearestName(name, names);
-  throw std::invalid_argument(
-      fmt::format("there is no module `{}` beside the model or in the library; {}", name,
-                  nearest.empty() ? "`muster modules` lists them" : fmt::format("did you mean `{}`?", nearest)));
+  throw std::invalid_argument(fmt::format("there is no module `{}` beside the model or in the library{}", name,
+                                          didYouMean(nearest, "`muster modules` lists them")));
 }
 
 std::string purposeOf(const syntax::Tree& tree) {

@@ -214,10 +214,10 @@ std::vector<Diagnostic> misspeltAllowances(const std::vector<TreePointer>& sourc
       const std::string_view meant = nearestName(allowance.code, codes);
       // A reason may follow the codes.
       if (meant.empty() && !trimmed(text.substr(0, begin)).ends_with(kAllowanceMarker)) continue;
-      found.push_back({Code::NeverUsed,
-                       {FileId(file), begin, begin + std::uint32_t(allowance.code.size())},
-                       fmt::format("`{}` is the code of no message, so it silences nothing{}", allowance.code,
-                                   meant.empty() ? "" : fmt::format("; did you mean `{}`?", meant))});
+      found.push_back(
+          {Code::NeverUsed,
+           {FileId(file), begin, begin + std::uint32_t(allowance.code.size())},
+           fmt::format("`{}` is the code of no message, so it silences nothing{}", allowance.code, didYouMean(meant))});
     }
   }
   return found;

@@ -286,7 +286,7 @@ Diagnostic* Checker::unknown(Code code, const Syntax& name, std::string message,
                              !std::equal(other.begin(), other.end(), name.text.begin(), name.text.end(), sameLetter));
   });
   const std::string_view nearest = nearestName(name.text, others);
-  if (!nearest.empty()) message += fmt::format("; did you mean `{}`?", nearest);
+  message += didYouMean(nearest);
   Diagnostic& diagnostic = report(code, nameAt(name), std::move(message));
   if (nearest.empty()) return &diagnostic;
   std::erase(others, nearest);

@@ -262,7 +262,7 @@ void Parser::expected(std::string_view what) {
 void Parser::unknownWord(std::string_view what, std::span<const std::string_view> words) {
   const auto nearest = nearestName(word(), words);
   if (!at(Word) || nearest.empty()) return expected(what);
-  fail(fmt::format("expected {}, but found `{}`; did you mean `{}`?", what, word(), nearest), std::string(nearest));
+  fail(fmt::format("expected {}, but found `{}`{}", what, word(), didYouMean(nearest)), std::string(nearest));
 }
 
 bool Parser::expect(TokenKind wanted, std::string_view what) {
