@@ -17,16 +17,17 @@ using Role = State::Role;
 
 bool isUnguarded(const Transition& rule) { return !rule.guard && !rule.after && !rule.otherwise; }
 
-/// True when the block removes something or calls an action that might.
+/// True when the block removes something or calls an action that might, as any does that is too far down to follow.
 bool mayRemove(model::Block block, int depth = 0) {
   constexpr int kDeepestCall = 3;
   return std::any_of(block.begin(), block.end(), [&](const model::Statement* statement) {
     if (statement->kind == model::StatementKind::Remove) return true;
     const model::Expr* call = statement->value;
-    if (statement->kind != model::StatementKind::Evaluate || !call || call->op != model::Op::Call)
+    const bool calls = call && (call->op == model::Op::Call || call->op == model::Op::SuperCall);
+    if (statement->kind != model::StatementKind::Evaluate || !calls)
       return mayRemove(statement->body, depth) || mayRemove(statement->otherwise, depth);
     const auto* action = static_cast<const model::Operation*>(call->symbol);
-    return action->abstract || action->activity || (depth < kDeepestCall && mayRemove(action->body, depth + 1));
+    return action->abstract || action->activity || depth == kDeepestCall || mayRemove(action->body, depth + 1);
   });
 }
 

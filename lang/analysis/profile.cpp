@@ -1,11 +1,11 @@
 // Finds a Perish or a Replicate whose limits lie outside the range of its attribute.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 #include <optional>
 
 #include "lang/analysis/checks.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::analysis {
 namespace {
@@ -25,10 +25,9 @@ std::optional<double> numberOf(const Expr* value) {
 
 /// One limit out of reach is how DSL3S says that there is none, so all must be.
 void checkLimits(Findings& findings, const Application& application) {
-  const auto on = std::ranges::find(application.values, "on", &NamedValue::name);
-  if (on == application.values.end() || !on->value->symbol || on->value->symbol->symbolKind != SymbolKind::Attribute)
-    return;
-  const auto& attribute = *static_cast<const Attribute*>(on->value->symbol);
+  const Expr* on = valueNamed(application.values, "on");
+  if (!on || !asAttribute(on->symbol)) return;
+  const Attribute& attribute = *asAttribute(on->symbol);
   const double least = numberOf(attribute.bounds.low).value_or(-HUGE_VAL);
   const double most = numberOf(attribute.bounds.high).value_or(HUGE_VAL);
   const NamedValue* unreached = nullptr;

@@ -106,7 +106,11 @@ class PurityCheck {
         expression->op == Op::Where || (expression->op == Op::Query && expression->local && expression->text != "map");
     for (std::size_t place = 0; place < expression->operands.size(); ++place) {
       const Expr* operand = expression->operands[place];
-      filters&& place > 0 ? ask({"a question asked of each member of a set"}, operand) : scan(operand);
+      if (filters && place > 0) {
+        ask({"a question asked of each member of a set"}, operand);
+      } else {
+        scan(operand);
+      }
     }
     for (const NamedValue& given : expression->values) scan(given.value);
   }

@@ -94,7 +94,7 @@ class ScheduleCheck {
     }
     if (model_.name.empty() || !written_ || doubtful_) return;
     for (const Kind* kind : model_.kinds)
-      if (!kind->parent && kind != model_.world && kind->role != Kind::Role::Stereotype) requireTurns(*kind, false);
+      if (!kind->parent && kind != model_.world && kind->role != Kind::Role::Stereotype) requireTurns(*kind);
     for (const LateApplication& late : model_.lateApplications) requireTurns(late);
   }
 
@@ -186,8 +186,8 @@ class ScheduleCheck {
   }
 
   /// Reports the topmost kinds that have agents of their own and a turn, but no phase.
-  void requireTurns(const Kind& root, bool inherited) {
-    std::vector<std::pair<const Kind*, bool>> waiting{{&root, inherited}};
+  void requireTurns(const Kind& root) {
+    std::vector<std::pair<const Kind*, bool>> waiting{{&root, false}};  // With whether it inherits a turn.
     while (!waiting.empty()) {
       auto [kind, acts] = waiting.back();
       waiting.pop_back();
@@ -233,9 +233,9 @@ class ScheduleCheck {
     Diagnostic& fault =
         findings_.report(Code::NeverScheduled, range,
                          fmt::format("`{}` has something to do on each turn, but no schedule gives it one", kind.name));
-    const char* form = kind.role == Kind::Role::Agent ? "shuffled" : nullptr;
-    findings_.offerLine(fault, model_.schedules.back()->range,
-                        form ? fmt::format("{}({})", form, kind.name) : std::string(kind.name));
+    findings_.offerLine(
+        fault, model_.schedules.back()->range,
+        kind.role == Kind::Role::Agent ? fmt::format("shuffled({})", kind.name) : std::string(kind.name));
   }
 
   Findings& findings_;

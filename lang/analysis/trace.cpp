@@ -1,9 +1,11 @@
+// The part of Tracer that follows statements, expressions and calls.
 #include "lang/analysis/trace.hpp"
-#include "lang/semantics/symbols.hpp"
 
 #include <utility>
 
+#include "lang/library/library.hpp"
 #include "lang/semantics/hierarchy.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::analysis {
 namespace {
@@ -203,8 +205,8 @@ void Tracer::follow(const Expr* expression) {
     case Op::Column:
     case Op::ColumnPlaces:
       note(Verb::Query, {expression->kind}, range);
-      if (expression->symbol && expression->symbol->symbolKind == SymbolKind::Attribute)
-        touch(Verb::Read, *static_cast<const Attribute*>(expression->symbol), {expression->kind}, range);
+      if (const Attribute* column = asAttribute(expression->symbol))
+        touch(Verb::Read, *column, {expression->kind}, range);
       return;
     case Op::Call:
     case Op::SuperCall: return call(*expression);
@@ -212,14 +214,10 @@ void Tracer::follow(const Expr* expression) {
       for (const Applied& applied : applicationsOf(expression->kind))
         note(Verb::Read, operand(0), range, applied.application->stereotype);
       return note(Verb::Read, operand(0), range, expression->kind);
-    case Op::InState: {
-      std::vector<const Kind*> kinds{static_cast<const Machine*>(expression->symbol)->owner};
-      for (std::size_t i = 0; i < kinds.size(); ++i) {
-        note(Verb::Read, operand(0), range, findMember(kinds[i], &Kind::machines, expression->symbol->name));
-        kinds.insert(kinds.end(), kinds[i]->children.begin(), kinds[i]->children.end());
-      }
+    case Op::InState:
+      for (const Kind* kind : familyOf(ownerOf(expression->symbol)))
+        note(Verb::Read, operand(0), range, findMember(kind, &Kind::machines, expression->symbol->name));
       return;
-    }
     case Op::All: return note(Verb::Query, subjectFor(expression->kind, false), range);
     case Op::Within:
     case Op::Here: return locateAll();
@@ -316,12 +314,10 @@ void Tracer::dispatch(const Operation& operation, Subject receiver, SourceRange 
     inherited = declaredIn(*kind, operation.name);
   enter(inherited ? *inherited : operation, receiver, range);
 
-  std::vector<const Kind*> subkinds = varying->children;
-  if (subkinds.empty()) return;
-  later(&operation, 1, receiver, postponed_, [this, &operation, subkinds, ofStereotype, range]() mutable {
-    for (std::size_t i = 0; i < subkinds.size(); ++i) {
-      const Kind* subkind = subkinds[i];
-      subkinds.insert(subkinds.end(), subkind->children.begin(), subkind->children.end());
+  if (varying->children.empty()) return;
+  later(&operation, 1, receiver, postponed_, [this, &operation, root = varying, ofStereotype, range] {
+    for (const Kind* subkind : familyOf(root)) {
+      if (subkind == root) continue;
       Subject narrowed = self_;
       (ofStereotype ? narrowed.stereotype : narrowed.kind) = subkind;
       if (const Operation* override = declaredIn(*subkind, operation.name)) enter(*override, narrowed, range);
@@ -358,9 +354,7 @@ void Tracer::touchObject(Verb verb, Subject holder, SourceRange range) {
 void Tracer::builtin(const Expr& expression) {
   const std::string_view name = expression.text;
   const SourceRange range = expression.range;
-  if (among(name, {"chance", "uniform", "random", "normal", "lognormal", "exponential", "poisson", "binomial", "gamma",
-                   "beta", "wander"}))
-    note(Verb::Draw, self_, range);
+  if (library::drawsAtRandom(name) || name == "wander") note(Verb::Draw, self_, range);
   if (name == "id") return note(Verb::Identify, subjectOf(expression.operands[0]), range);
   if (among(name, {"keys", "values", "without"})) return;
   note(Verb::Query, {agentsIn(expression.type)}, range);

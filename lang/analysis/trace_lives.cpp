@@ -3,22 +3,16 @@
 
 #include "lang/analysis/trace.hpp"
 #include "lang/semantics/hierarchy.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::analysis {
 namespace {
 
 using namespace model;
 
-const Expr* valueOf(const Application& application, std::string_view tag) {
-  for (const NamedValue& given : application.values)
-    if (given.name == tag) return given.value;
-  return nullptr;
-}
-
 const Attribute* attributeNamedBy(const Application& application, std::string_view tag) {
-  const Expr* named = storedIn(valueOf(application, tag));
-  const bool found = named && named->symbol && named->symbol->symbolKind == SymbolKind::Attribute;
-  return found ? static_cast<const Attribute*>(named->symbol) : nullptr;
+  const Expr* named = storedIn(valueNamed(application.values, tag));
+  return named ? asAttribute(named->symbol) : nullptr;
 }
 
 /// The built-in stereotype that this one is or extends, or nothing.
@@ -181,10 +175,8 @@ void Tracer::live(Moment moment, Subject self, bool postponed, bool withSubkinds
     const Kind* actual = self.stereotype ? self.stereotype : self.kind;
     for (const Kind* declarer = actual; declarer; declarer = declarer->parent) liveMembers(moment, *declarer, *actual);
 
-    std::vector<const Kind*> subkinds = withSubkinds ? actual->children : std::vector<const Kind*>{};
-    for (std::size_t i = 0; i < subkinds.size(); ++i) {
-      const Kind* subkind = subkinds[i];
-      subkinds.insert(subkinds.end(), subkind->children.begin(), subkind->children.end());
+    for (const Kind* subkind : withSubkinds ? familyOf(actual) : std::vector<const Kind*>{}) {
+      if (subkind == actual) continue;
       (self.stereotype ? self_.stereotype : self_.kind) = subkind;
       liveMembers(moment, *subkind, *subkind);
     }
@@ -322,7 +314,7 @@ void Tracer::profileTurn(std::string_view name, const Application& application) 
 
 void Tracer::useSource(const Application& application, Verb verb) {
   const SourceRange range = application.range;
-  const Expr* source = storedIn(valueOf(application, "source"));
+  const Expr* source = storedIn(valueNamed(application.values, "source"));
   if (!source || !source->symbol) return;
   if (source->op == Op::Attribute) return follow(source);
   const Subject others{source->kind};

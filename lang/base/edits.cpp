@@ -18,6 +18,10 @@ std::string innerIndentation(std::string_view text, SourceRange declaration) {
 
 }  // namespace
 
+Fix changeTo(std::string_view text, SourceRange word, bool certain) {
+  return {"Change to `" + std::string(text) + "`", {{word, std::string(text)}}, certain};
+}
+
 std::string indentLines(std::string_view lines, std::string_view indentation, std::string_view lineEnd) {
   std::string indented;
   for (std::size_t begin = 0; begin <= lines.size();) {

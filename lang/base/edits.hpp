@@ -5,6 +5,9 @@
 
 namespace muster {
 
+/// The offer to write `text` in place of a word that is wrong.
+Fix changeTo(std::string_view text, SourceRange word, bool certain = false);
+
 /// Writes `lines` last inside the `}` that ends a declaration. They are parted by LF, and indented from the margin.
 TextEdit appendInsideBraces(std::string_view text, SourceRange declaration, std::string_view lines);
 

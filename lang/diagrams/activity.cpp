@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "lang/diagrams/canvas.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::diagrams {
 namespace {
@@ -34,10 +35,7 @@ std::string_view roleOf(const Node& node) {
   return kRoles[std::size_t(node.role)];
 }
 
-bool callsActivity(const Node& node) {
-  return node.member && node.member->symbolKind == model::SymbolKind::Operation &&
-         static_cast<const model::Operation*>(node.member)->activity;
-}
+bool callsActivity(const Node& node) { return asOperation(node.member) && asOperation(node.member)->activity; }
 
 std::string attributesOf(const Node& node) {
   if (node.role == Node::Role::Start) return std::string(kStartShape);

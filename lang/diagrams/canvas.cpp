@@ -80,10 +80,6 @@ bool holds(SourceRange outer, SourceRange inner) {
   return outer.file == inner.file && outer.begin < outer.end && outer.begin <= inner.begin && inner.end <= outer.end;
 }
 
-std::string_view textAt(const model::Model& model, SourceRange range) {
-  return std::string_view(model.files[std::size_t(range.file)]->text).substr(range.begin, range.end - range.begin);
-}
-
 Canvas::Canvas(std::string title, SourceRange extent, std::span<const Diagnostic> diagnostics, bool captions)
     : title_(std::move(title)), extent_(extent), diagnostics_(diagnostics), captions_(captions) {}
 

@@ -73,8 +73,6 @@ void drawMachine(Canvas& canvas, const model::Machine& machine);
 void drawClasses(Canvas& canvas, const model::Model& model);
 void drawSchedule(Canvas& canvas, const model::Model& model);
 
-std::string_view textAt(const model::Model& model, SourceRange range);
-
 /// UML's filled dot and bull's-eye.
 inline constexpr std::string_view kStartShape =
     R"(shape=circle, width=0.2, label="", fillcolor="#1f2933", color="#1f2933")";

@@ -7,6 +7,7 @@
 
 #include "lang/diagrams/canvas.hpp"
 #include "lang/semantics/check.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::diagrams {
 namespace {
@@ -36,11 +37,6 @@ std::string box(std::string_view keywords, std::string_view name, std::string_vi
       colour::kPaper, colour::kLine, fill, aside(keywords), name, compartments);
 }
 
-const Type* elementOf(const Type* type) {
-  while (type && type->element) type = type->element;
-  return type;
-}
-
 std::string_view multiplicityOf(const Type* type) {
   if (type->kind == TypeKind::Agent) return "1";
   return type->kind == TypeKind::Optional && type->element->kind == TypeKind::Agent ? "0..1" : "*";
@@ -68,10 +64,10 @@ class ClassDrawing {
     if (&kind == model_.cell)
       return !kind.attributes.empty() || !kind.operations.empty() || !kind.machines.empty() ||
              !kind.applications.empty();
-    return !kind.builtIn && &kind != model_.agent;
+    return !kind.builtIn;
   }
 
-  std::string nameOf(const Kind& kind) const { return &kind == model_.world ? "world" : std::string(kind.name); }
+  static std::string nameOf(const Kind& kind) { return std::string(kind.name); }
 
   std::string valueOf(const Expr* value) const { return value ? " = " + plain(textAt(model_, value->range), 24) : ""; }
 
@@ -134,7 +130,7 @@ class ClassDrawing {
 
   /// A reference to a kind that is drawn shows as an association instead of a line.
   const Kind* associate(const Attribute& attribute) const {
-    const Type* element = elementOf(attribute.type);
+    const Type* element = innermostOf(attribute.type);
     return element && shown_.contains(element->agent) ? element->agent : nullptr;
   }
 
@@ -172,8 +168,7 @@ class ClassDrawing {
     constexpr std::string_view kFills[] = {colour::kGrey, colour::kBlue, colour::kGreen, colour::kYellow,
                                            colour::kViolet};
     // The world and Cell have no one declaration of their own.
-    const bool declared = !kind.builtIn && &kind != model_.world && &kind != model_.cell;
-    const SourceRange range = declared ? kind.range : claims.empty() ? SourceRange{} : claims.front();
+    const SourceRange range = !kind.builtIn ? kind.range : claims.empty() ? SourceRange{} : claims.front();
     canvas_.node(
         nameOf(kind),
         {.id = "kind-" + nameOf(kind),

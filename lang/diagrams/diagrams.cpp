@@ -9,6 +9,7 @@
 #include "lang/diagrams/canvas.hpp"
 #include "lang/diagrams/graphviz/layout.hpp"
 #include "lang/semantics/hierarchy.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::diagrams {
 namespace {
@@ -17,8 +18,7 @@ using model::Kind;
 
 Diagram diagramOf(const model::Symbol& symbol, const Kind& owner) {
   return {symbol.symbolKind == model::SymbolKind::Machine ? Diagram::Kind::Machine : Diagram::Kind::Activity,
-          owner.role == Kind::Role::World ? std::string(symbol.name) : fmt::format("{}.{}", owner.name, symbol.name),
-          &symbol};
+          diagramName(owner, symbol.name), &symbol};
 }
 
 template <class Visit>
@@ -40,7 +40,7 @@ std::vector<Diagram> diagramsNamed(const model::Model& model, std::string_view n
     return found;
   }
   for (const Kind* kind : model.kinds) {
-    if ((kind == model.world ? "world" : kind->name) != name.substr(0, dot)) continue;
+    if (kind->name != name.substr(0, dot)) continue;
     const model::Operation* operation = findMember(kind, &Kind::operations, name.substr(dot + 1));
     if (operation && operation->activity) found.push_back(diagramOf(*operation, *kind));
     if (const model::Machine* machine = findMember(kind, &Kind::machines, name.substr(dot + 1)))
@@ -67,11 +67,8 @@ std::string titleOf(const model::Model& model, const Diagram& diagram) {
 
 std::vector<Diagram> listDiagrams(const model::Model& model) {
   std::vector<Diagram> diagrams{{Diagram::Kind::Classes, "classes"}, {Diagram::Kind::Schedule, "schedule"}};
-  forEachBehaviour(model, [&](const model::Symbol& symbol, const Kind& owner) {
-    diagrams.push_back(diagramOf(symbol, owner));
-    if (symbol.name == diagrams[0].name || symbol.name == diagrams[1].name)
-      if (&owner == model.world) diagrams.back().name.insert(0, "world.");
-  });
+  forEachBehaviour(
+      model, [&](const model::Symbol& symbol, const Kind& owner) { diagrams.push_back(diagramOf(symbol, owner)); });
   return diagrams;
 }
 

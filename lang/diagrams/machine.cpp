@@ -2,9 +2,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "lang/diagrams/canvas.hpp"
 #include "lang/semantics/hierarchy.hpp"
+#include "lang/syntax/lexer.hpp"
 
 namespace muster::diagrams {
 namespace {
@@ -23,18 +25,17 @@ std::string clusterOf(const State& state) { return fmt::format("cluster {}", sta
 /// Statements on several lines read as one line with semicolons, without their comments.
 std::string codeOf(const model::Behaviour& behaviour) {
   std::string code;
-  bool inText = false, inComment = false;
-  const std::string_view text = behaviour.text;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '\n' || text[i] == '\r') {
-      code.erase(code.find_last_not_of(" \t") + 1);
-      if (!code.empty()) code += std::string_view("{;,(").find(code.back()) == std::string_view::npos ? "; " : " ";
-      inComment = false;
-      continue;
+  std::uint32_t passed = 0;
+  bool ended = false;  // Whether a line end here would end a statement.
+  for (const syntax::Token& token : syntax::lex(behaviour.text).tokens) {
+    if (token.kind == syntax::TokenKind::Newline) {
+      code += std::exchange(ended, false) ? "; " : " ";
+    } else if (!isComment(token.kind)) {
+      const std::string_view word = behaviour.text.substr(token.begin, token.end - token.begin);
+      code += behaviour.text.substr(passed, token.end - passed);
+      ended = word != "{" && word != ";" && !carriesOn(token.kind, word);
     }
-    if (!inComment && text[i] == '"' && (i == 0 || text[i - 1] != '\\')) inText = !inText;
-    inComment = inComment || (!inText && text.substr(i, 2) == "//");
-    if (!inComment) code += text[i];
+    passed = token.end;
   }
   return code.erase(code.find_last_not_of("; \t") + 1);
 }

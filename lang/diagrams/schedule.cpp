@@ -196,8 +196,8 @@ class ScheduleDrawing {
     canvas_.line("graph [layout=nop, splines=false];");
     for (std::size_t i = 0; i < lifelines_.size(); ++i) {
       const Kind* kind = lifelines_[i];
-      const std::string name = !kind ? "the scheduler" : kind == model_.world ? "world" : std::string(kind->name);
-      const bool declared = kind && !kind->builtIn && kind != model_.world;
+      const std::string name = !kind ? "the scheduler" : std::string(kind->name);
+      const bool declared = kind && !kind->builtIn;
       const std::string_view fill = i < 2                                  ? colour::kGrey
                                     : kind->role == Kind::Role::Stereotype ? colour::kViolet
                                     : kind == model_.cell                  ? colour::kGreen

@@ -5,6 +5,7 @@
 #include "lang/base/text.hpp"
 #include "lang/editing/writer.hpp"
 #include "lang/semantics/hierarchy.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::editing {
 namespace {
@@ -12,15 +13,8 @@ namespace {
 using model::Kind;
 using syntax::NodeKind;
 
-const Kind* kindNamed(const model::Model& model, std::string_view name) {
-  if (name.empty()) return model.world;
-  for (const Kind* kind : model.kinds)
-    if (kind->name == name) return kind;
-  return nullptr;
-}
-
 const Kind& requireKind(const model::Model& model, std::string_view name) {
-  if (const Kind* kind = kindNamed(model, name)) return *kind;
+  if (const Kind* kind = name.empty() ? model.world : findKind(model, name)) return *kind;
   throw Refusal(fmt::format("the model has no `{}`", name));
 }
 
@@ -79,7 +73,7 @@ Change addBehaviour(const Document& document, std::string_view kindName, std::st
   const Kind& kind = requireKind(document.model, kindName);
   const std::string name = requireFreeName(document.model, kind, text);
   return addMember(document, kind, fmt::format("{} {} {{\n{}}}", word, name, indentLines(body, "  ", "\n")),
-                   &kind == document.model.world ? name : fmt::format("{}.{}", kind.name, name));
+                   diagramName(kind, name));
 }
 
 }  // namespace
@@ -166,9 +160,11 @@ Change addProbe(const Document& document, std::string_view text, std::string_vie
 std::vector<const Kind*> stereotypesFor(const Document& document, std::string_view kindName) {
   const Kind& kind = requireKind(document.model, kindName);
   std::vector<const Kind*> fitting;
-  for (const Kind* stereotype : document.model.kinds)
-    if (stereotype->role == Kind::Role::Stereotype && !stereotype->abstract && isA(&kind, stereotype->carrier))
-      fitting.push_back(stereotype);
+  for (const Kind* stereotype : document.model.kinds) {
+    if (!isStereotype(stereotype) || stereotype->abstract || !isA(&kind, stereotype->carrier)) continue;
+    const Kind* namesake = stereotype->builtIn ? findKind(document.model, stereotype->name) : stereotype;
+    if (namesake == stereotype || !isStereotype(namesake)) fitting.push_back(stereotype);
+  }
   return fitting;
 }
 

@@ -69,9 +69,13 @@ void requireEnds(const Sketch& sketch, std::string_view from, std::string_view t
     throw Refusal(fmt::format("no edge may enter `{}`", lastWordOf(to)));
 }
 
+std::string requireNodeCode(std::string_view text) {
+  return requirePiece("activity a { node n = ", text, "\n}", "an action or a decision");
+}
+
 /// Names a new node of an activity, and gives it a `node` line unless an edge with its member's name is enough.
 std::string introduce(Sketch& sketch, std::string_view member, bool connected) {
-  const std::string value = requirePiece("activity a { node n = ", member, "\n}", "an action or a decision");
+  const std::string value = requireNodeCode(member);
   const std::string_view head = std::string_view(value).substr(0, value.find('('));
   const std::string name =
       freshName(syntax::isName(head) ? head : "condition", [&](const std::string& one) { return sketch.has(one); });
@@ -258,8 +262,7 @@ Change setOperation(const Document& document, DiagramAt diagram, std::string_vie
   // A name that the modeller chose stays. One that only repeats the old operation would now mislead.
   if (declaration && (!node.starts_with(old) || !syntax::documentationOf(document.tree, *declaration).empty())) {
     const syntax::Node& value = *declaration->child(0);
-    sketch.writer().replace(value.begin, value.end,
-                            requirePiece("activity a { node n = ", member, "\n}", "an action or a decision"));
+    sketch.writer().replace(value.begin, value.end, requireNodeCode(member));
     return sketch.finish(std::string(node));
   }
   const auto touches = [&](const Link& link) { return link.from == node || link.to == node; };
@@ -298,8 +301,7 @@ std::vector<Choice> choicesFor(const Document& document, DiagramAt diagram, Want
     const bool decides =
         !acts && !outcomesOf(symbol.type).empty() && (subject.activity || symbol.type->kind == TypeKind::Bool);
     if (acts ? wanted != Wanted::Decisions : decides && wanted != Wanted::Actions)
-      choices.push_back({symbol.name, decides, &owner == model.world ? "world" : owner.name, symbol.doc,
-                         codeOf(model, symbol, primitive), &symbol});
+      choices.push_back({symbol.name, decides, owner.name, symbol.doc, codeOf(model, symbol, primitive), &symbol});
   };
   for (const Kind* nearest : {subject.owner, subject.owner->carrier, model.world}) {
     for (const Kind* kind = nearest; kind; kind = kind->parent) {

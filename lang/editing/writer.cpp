@@ -6,6 +6,7 @@
 
 #include "lang/base/edits.hpp"
 #include "lang/base/text.hpp"
+#include "lang/syntax/lexer.hpp"
 
 namespace muster::editing {
 namespace {
@@ -85,12 +86,6 @@ void Writer::add(std::uint32_t begin, std::uint32_t end, std::string text) {
   edits_.push_back({{file_, begin, end}, std::move(text)});
 }
 
-std::size_t Writer::tokenFrom(std::uint32_t offset) const {
-  const auto token = std::partition_point(tree_.tokens.begin(), tree_.tokens.end(),
-                                          [&](const Token& one) { return one.begin < offset; });
-  return std::size_t(token - tree_.tokens.begin());
-}
-
 bool Writer::opensLine(const Node& item) const {
   return item.firstToken == 0 || tree_.tokens[item.firstToken - 1].kind == TokenKind::Newline;
 }
@@ -101,7 +96,7 @@ std::uint32_t Writer::lineStart(std::uint32_t offset) const {
 }
 
 void Writer::replace(std::uint32_t begin, std::uint32_t end, std::string_view text) {
-  for (std::size_t token = tokenFrom(begin); tree_.tokens[token].begin < end; ++token) {
+  for (std::size_t token = tokenFrom(tree_.tokens, begin); tree_.tokens[token].begin < end; ++token) {
     const std::string_view comment = tree_.textOf(tree_.tokens[token]);
     if (tree_.tokens[token].kind == TokenKind::Comment && text.find(comment) == std::string_view::npos)
       add(lineStart(begin), lineStart(begin), indentLines(comment, indentationAt(text_, begin), lineEnd_));
@@ -121,14 +116,13 @@ void Writer::replace(std::uint32_t begin, std::uint32_t end, std::string_view te
 
 void Writer::erase(const Node& item) {
   const std::vector<Token>& tokens = tree_.tokens;
-  std::size_t first = item.firstToken, next = tokenFrom(item.end);
+  std::size_t first = item.firstToken, next = tokenFrom(tree_.tokens, item.end);
   if (tokens[next].kind == TokenKind::Semicolon) ++next;
   if (!opensLine(item)) {
     const bool last = tokens[next - 1].kind != TokenKind::Semicolon && tokens[first - 1].kind == TokenKind::Semicolon;
     return replace(last ? tokens[first - 1].begin : tokens[first - 1].end, tokens[next - 1].end, "");
   }
-  while (first >= 3 && tokens[first - 2].kind == TokenKind::DocComment && tokens[first - 3].kind == TokenKind::Newline)
-    first -= 2;
+  first = documentationStart(tokens, first);
   if (tokens[next].kind != TokenKind::Newline) return replace(tokens[first].begin, tokens[next].begin, "");
   replace(tokens[first].begin, tokens[next].end, "");
   add(lineStart(tokens[first].begin), tokens[first].begin, "");
@@ -150,7 +144,7 @@ void Writer::insertAmong(const Node& owner, NodeKind kind, std::string_view line
       std::find_if(members.rbegin(), members.rend(), [&](const Node* member) { return member->kind == kind; });
   if (members.empty() || (last == members.rend() && owner.kind == NodeKind::File)) return append(owner, lines);
   const Node& neighbour = last == members.rend() ? *members.front() : **last;
-  std::size_t token = last == members.rend() ? owner.child(0)->firstToken + 1 : tokenFrom(neighbour.end);
+  std::size_t token = last == members.rend() ? owner.child(0)->firstToken + 1 : tokenFrom(tree_.tokens, neighbour.end);
   if (tree_.tokens[token].kind == TokenKind::Comment) ++token;
   if (tree_.tokens[token].kind != TokenKind::Newline || !opensLine(neighbour)) return append(owner, lines);
   const std::uint32_t place = tree_.tokens[token].end;

@@ -27,7 +27,6 @@ class Writer {
 
  private:
   void add(std::uint32_t begin, std::uint32_t end, std::string text);
-  std::size_t tokenFrom(std::uint32_t offset) const;
   bool opensLine(const syntax::Node& item) const;
   std::uint32_t lineStart(std::uint32_t offset) const;
 

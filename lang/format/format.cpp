@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "lang/base/text.hpp"
+#include "lang/syntax/lexer.hpp"
 
 namespace muster::format {
 namespace {
@@ -37,12 +38,9 @@ class RoleFinder {
  private:
   /// The first token that means something at or after an offset.
   std::size_t tokenFrom(std::uint32_t offset) const {
-    auto token = std::partition_point(tree_.tokens.begin(), tree_.tokens.end(),
-                                      [&](const Token& one) { return one.begin < offset; });
-    while (token->kind == TokenKind::Newline || token->kind == TokenKind::Comment ||
-           token->kind == TokenKind::DocComment)
-      ++token;
-    return std::size_t(token - tree_.tokens.begin());
+    std::size_t token = syntax::tokenFrom(tree_.tokens, offset);
+    while (tree_.tokens[token].kind == TokenKind::Newline || isComment(tree_.tokens[token].kind)) ++token;
+    return token;
   }
 
   void markItems(const Node& node) {
@@ -91,8 +89,6 @@ class RoleFinder {
   const Tree& tree_;
   std::vector<Role> roles_;
 };
-
-bool isComment(TokenKind kind) { return kind == TokenKind::Comment || kind == TokenKind::DocComment; }
 
 bool opens(TokenKind kind) {
   using enum TokenKind;

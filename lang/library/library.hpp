@@ -11,4 +11,7 @@ inline constexpr std::string_view kPath = "muster:library.muster";
 /// Parsed once, and shared by every model.
 const std::shared_ptr<const syntax::Tree>& tree();
 
+/// True of the functions that it declares under the heading "Random draws".
+bool drawsAtRandom(std::string_view function);
+
 }  // namespace muster::library

@@ -7,25 +7,13 @@
 #include "lang/base/line_map.hpp"
 #include "lang/base/text.hpp"
 #include "lang/semantics/hierarchy.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::manual {
 namespace {
 
 using namespace model;
 namespace fs = std::filesystem;
-
-bool isTag(const Attribute& attribute) {
-  return attribute.role != Attribute::Role::Plain && attribute.role != Attribute::Role::Channel;
-}
-
-const Kind* ownerOf(const Symbol& symbol) {
-  switch (symbol.symbolKind) {
-    case SymbolKind::Attribute: return static_cast<const Attribute&>(symbol).owner;
-    case SymbolKind::Operation: return static_cast<const Operation&>(symbol).owner;
-    case SymbolKind::Machine: return static_cast<const Machine&>(symbol).owner;
-    default: return nullptr;
-  }
-}
 
 std::vector<const Kind*> kindsWorthAPage(const Model& model) {
   std::set<const Kind*> applied;
@@ -49,7 +37,7 @@ std::vector<const Kind*> kindsWorthAPage(const Model& model) {
 
 Describer::Describer(const project::Project& project) : project_(project), kinds_(kindsWorthAPage(model())) {
   fileNames_ = {"index.html", "modules.html", "primitives.html"};
-  for (const Kind* kind : kinds_) pages_[kind] = fileNameFor(nameOf(*kind), ".html");
+  for (const Kind* kind : kinds_) pages_[kind] = fileNameFor(kind->name, ".html");
   for (const diagrams::Diagram& diagram : diagrams::listDiagrams(model())) {
     Picture& picture = pictures_[{diagram.symbol, diagram.symbol ? "" : diagram.name}];
     try {
@@ -81,21 +69,17 @@ std::string Describer::title() const {
                               : std::string(model().name);
 }
 
-std::string_view Describer::nameOf(const Kind& kind) const { return &kind == model().world ? "world" : kind.name; }
-
 std::string Describer::addressOf(const Symbol* symbol) const {
   if (!symbol) return "";
-  const bool isKind = symbol->symbolKind == SymbolKind::Kind;
-  const auto page = pages_.find(isKind ? static_cast<const Kind*>(symbol) : ownerOf(*symbol));
+  const auto page = pages_.find(asKind(symbol) ? asKind(symbol) : ownerOf(symbol));
   if (page == pages_.end()) return "";
   const bool hasHeading =
-      symbol->symbolKind == SymbolKind::Machine ||
-      (symbol->symbolKind == SymbolKind::Operation && !static_cast<const Operation*>(symbol)->primitive);
+      symbol->symbolKind == SymbolKind::Machine || (asOperation(symbol) && !asOperation(symbol)->primitive);
   return hasHeading ? fmt::format("{}#do_{}", page->second, symbol->name) : page->second;
 }
 
 Markup Describer::linkTo(const Page& page, const Kind& kind) const {
-  return page.link(page.code(nameOf(kind)), addressOf(&kind));
+  return page.link(page.code(kind.name), addressOf(&kind));
 }
 
 std::string Describer::shownPath(const std::string& path) const {
@@ -110,14 +94,10 @@ std::vector<File> Describer::pictures() const {
   return files;
 }
 
-std::string_view Describer::textAt(SourceRange range) const {
-  return std::string_view(model().files[std::size_t(range.file)]->text).substr(range.begin, range.end - range.begin);
-}
-
 /// Brought back to the margin, with LF for line ends.
 std::string Describer::sourceAt(SourceRange range) const {
   const std::string_view margin = indentationAt(model().files[std::size_t(range.file)]->text, range.begin);
-  const LineMap lines(textAt(range));
+  const LineMap lines(textAt(model(), range));
   std::string source;
   for (std::uint32_t number = 0; number < lines.lineCount(); ++number) {
     const std::string_view line = lines.lineText(number);
@@ -127,19 +107,18 @@ std::string Describer::sourceAt(SourceRange range) const {
 }
 
 Markup Describer::valueOf(const Page& page, const Expr* value) const {
-  return value ? page.code(textAt(value->range)) : Markup{};
+  return value ? page.code(textAt(model(), value->range)) : Markup{};
 }
 
 Markup Describer::rangeOf(const Page& page, const Bounds& bounds) const {
   if (!bounds.low && !bounds.high) return {};
-  const auto end = [&](const Expr* bound) { return bound ? textAt(bound->range) : ""; };
+  const auto end = [&](const Expr* bound) { return bound ? textAt(model(), bound->range) : ""; };
   return page.code(fmt::format("{}..{}", end(bounds.low), end(bounds.high))) +
          page.text(bounds.clamps ? " (clamped)" : "");
 }
 
 Markup Describer::typeOf(const Page& page, const Type* type) const {
-  const Type* element = type;
-  while (element && element->element) element = element->element;
+  const Type* element = innermostOf(type);
   return page.link(page.code(semantics::nameOf(type)), addressOf(element ? element->agent : nullptr));
 }
 
@@ -210,7 +189,7 @@ void Describer::declarations(Page& page, std::initializer_list<syntax::NodeKind>
 void Describer::attributes(Page& page, const Kind& kind, bool tags, bool inherited) const {
   std::vector<Row> rows;
   for (const Attribute* attribute : allMembers(&kind, &Kind::attributes)) {
-    if (isTag(*attribute) != tags || (!inherited && attribute->owner != &kind && !attribute->owner->builtIn)) continue;
+    if (isTag(attribute) != tags || (!inherited && attribute->owner != &kind && !attribute->owner->builtIn)) continue;
     const bool channel = attribute->role == Attribute::Role::Channel;
     const bool optional = attribute->type && attribute->type->kind == TypeKind::Optional;
     const std::string_view unset = channel                ? "0 as each step begins"
@@ -219,10 +198,10 @@ void Describer::attributes(Page& page, const Kind& kind, bool tags, bool inherit
                                                           : "must be given";
     const std::string_view remark = channel ? " (channel)" : attribute->key ? " (key)" : "";
     // A tag may have a type that no value has, such as `attribute`, so it is shown as it is declared.
-    const std::string_view declared = textAt(attribute->range).substr(textAt(attribute->range).find(':') + 1);
+    const std::string_view written = textAt(model(), attribute->range);
+    const std::string_view declared = trimmed(written.substr(written.find(':') + 1));
     const bool special = attribute->role == Attribute::Role::AttributeTag || (tags && attribute->owner->builtIn);
-    const Markup type =
-        special ? page.code(trimmed(declared).substr(0, trimmed(declared).find(' '))) : typeOf(page, attribute->type);
+    const Markup type = special ? page.code(declared.substr(0, declared.find(' '))) : typeOf(page, attribute->type);
     rows.push_back({page.code(attribute->name) + page.text(remark), type,
                     attribute->initial ? valueOf(page, attribute->initial) : page.text(unset),
                     rangeOf(page, attribute->bounds), valueOf(page, attribute->next),
@@ -244,7 +223,7 @@ void Describer::applications(Page& page, const Kind& kind) const {
   const auto add = [&](const Application& application, std::string_view when) {
     std::vector<Markup> values;
     for (const NamedValue& given : application.values)
-      values.push_back(page.code(fmt::format("{} = {}", given.name, textAt(given.value->range))));
+      values.push_back(page.code(fmt::format("{} = {}", given.name, textAt(model(), given.value->range))));
     rows.push_back({linkTo(page, *application.stereotype), page.code(application.name), page.joined(values),
                     page.text(when), page.text(application.doc)});
   };

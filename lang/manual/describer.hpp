@@ -20,7 +20,6 @@ class Describer {
   std::string title() const;
   /// The world, then each kind and stereotype that the model declares, adds to or applies.
   const std::vector<const model::Kind*>& kinds() const { return kinds_; }
-  std::string_view nameOf(const model::Kind& kind) const;
   /// The page of a kind, or the place of a member on it. Empty for anything else.
   std::string addressOf(const model::Symbol* symbol) const;
   Markup linkTo(const Page& page, const model::Kind& kind) const;
@@ -49,7 +48,6 @@ class Describer {
   };
 
   std::string fileNameFor(std::string_view name, std::string_view extension);
-  std::string_view textAt(SourceRange range) const;
   std::string sourceAt(SourceRange range) const;
   Markup valueOf(const Page& page, const model::Expr* value) const;
   Markup rangeOf(const Page& page, const model::Bounds& bounds) const;

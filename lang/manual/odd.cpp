@@ -9,6 +9,7 @@
 #include "lang/manual/describer.hpp"
 #include "lang/project/modules.hpp"
 #include "lang/semantics/hierarchy.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::manual {
 namespace {
@@ -29,8 +30,7 @@ class Odd {
   std::string run() {
     page_.heading(1, page_.text(fmt::format("{}: model description", describer_.title())));
     say("This description follows the ODD (Overview, Design concepts, Details) protocol of Grimm and others (2006, "
-        "2020). "
-        "It was drafted from the text of the model. Each passage marked TO WRITE needs the author.");
+        "2020). It was drafted from the text of the model. Each passage marked TO WRITE needs the author.");
     page_.section(2, "1. Purpose and patterns");
     say(project::purposeOf(*describer_.project().sources.back()));
     ask("What question is the model meant to answer, and which observed patterns must it reproduce to be trusted?");
@@ -111,11 +111,9 @@ class Odd {
   void scheduling() {
     page_.section(2, "3. Process overview and scheduling");
     say("In each step the world takes its turn, the phases below run in order, and the probes are recorded. An agent's "
-        "turn "
-        "is its next values, then its stereotypes, its state machines and its `step` block. Each change is seen at "
-        "once, except "
-        "in a phase marked together, where all see the others as they were before it. A shuffled phase draws a new "
-        "order each time.");
+        "turn is its next values, then its stereotypes, its state machines and its `step` block. Each change is seen "
+        "at once, except in a phase marked together, where all see the others as they were before it. A shuffled phase "
+        "draws a new order each time.");
     if (std::any_of(describer_.kinds().begin(), describer_.kinds().end(), [](const Kind* kind) {
           return kind->builtIn && (kind->name == "Emerge" || kind->name == "Perish" || kind->name == "Replicate");
         }))
@@ -138,11 +136,9 @@ class Odd {
     return all;
   }
 
-  std::string nameOf(const Symbol& symbol) const {
-    const Kind* owner = symbol.symbolKind == SymbolKind::Attribute ? static_cast<const Attribute&>(symbol).owner
-                        : symbol.symbolKind == SymbolKind::Machine ? static_cast<const Machine&>(symbol).owner
-                                                                   : nullptr;
-    return owner ? fmt::format("{}.{}", describer_.nameOf(*owner), symbol.name) : std::string(symbol.name);
+  static std::string nameOf(const Symbol& symbol) {
+    const Kind* owner = ownerOf(&symbol);
+    return owner ? fmt::format("{}.{}", owner->name, symbol.name) : std::string(symbol.name);
   }
 
   /// One row for each kind of which there is something to say.
@@ -169,8 +165,8 @@ class Odd {
     for (const Kind* kind : describer_.kinds()) {
       const auto add = [&](const Symbol& diagram, const Names& choices) {
         if (!choices.empty())
-          lines.push_back(page_.code(fmt::format("{}.{}", describer_.nameOf(*kind), diagram.name)) +
-                          page_.text(" decides by ") + listed(choices));
+          lines.push_back(page_.code(fmt::format("{}.{}", kind->name, diagram.name)) + page_.text(" decides by ") +
+                          listed(choices));
       };
       for (const Operation* operation : kind->operations) {
         Names decisions;
@@ -197,7 +193,7 @@ class Odd {
     }
     for (const auto& [kind, all] : kindEffects_)
       if (std::any_of(all.begin(), all.end(), [](const Effects* effects) { return effects->draws; }))
-        behaviour.emplace(describer_.nameOf(*kind));
+        behaviour.emplace(kind->name);
     std::vector<Markup> lines;
     if (std::any_of(model_.starts.begin(), model_.starts.end(),
                     [&](const Start* start) { return effects_.of(start->body, *model_.world).draws; }))

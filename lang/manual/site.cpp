@@ -5,6 +5,7 @@
 #include "lang/manual/describer.hpp"
 #include "lang/project/modules.hpp"
 #include "lang/semantics/hierarchy.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::manual {
 namespace {
@@ -38,8 +39,6 @@ figure svg { max-width: 100%; height: auto }
 </style>
 )";
 
-bool isStereotype(const Kind* kind) { return kind->role == Kind::Role::Stereotype; }
-
 class Site {
  public:
   explicit Site(const Describer& describer) : describer_(describer), model_(describer.model()) {}
@@ -49,7 +48,7 @@ class Site {
     add("modules.html", "Modules", [&](Page& page) { modules(page); });
     if (!model_.cppFiles.empty()) add("primitives.html", "Primitives", [&](Page& page) { primitives(page); });
     for (const Kind* kind : describer_.kinds())
-      add(describer_.addressOf(kind), describer_.nameOf(*kind), [&](Page& page) { describe(page, *kind); });
+      add(describer_.addressOf(kind), kind->name, [&](Page& page) { describe(page, *kind); });
     return std::move(files_);
   }
 
@@ -76,7 +75,7 @@ class Site {
       Markup group;
       for (const Kind* kind : describer_.kinds())
         if (isStereotype(kind) == stereotypes)
-          group = group + page.link(page.text(describer_.nameOf(*kind)), describer_.addressOf(kind));
+          group = group + page.link(page.text(kind->name), describer_.addressOf(kind));
       if (!group.text.empty()) links = links + page.bold(page.text(stereotypes ? "Stereotypes" : "Kinds")) + group;
     }
     return links.text;
@@ -121,7 +120,7 @@ class Site {
       row[column].text += (row[column].text.empty() ? "" : ", ") + name.text;
     };
     for (const Kind* kind : describer_.kinds())
-      if (!kind->builtIn && kind != model_.world && kind != model_.cell) note(*kind, 0, describer_.linkTo(page, *kind));
+      if (!kind->builtIn) note(*kind, 0, describer_.linkTo(page, *kind));
     for (const model::Constant* constant : model_.constants)
       if (constant->parameter) note(*constant, 1, page.code(constant->name));
     for (const model::Table* table : model_.tables) note(*table, 2, page.code(table->name));

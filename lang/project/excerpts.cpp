@@ -8,6 +8,7 @@
 #include "lang/analysis/analyse.hpp"
 #include "lang/base/matching.hpp"
 #include "lang/library/library.hpp"
+#include "lang/project/allowances.hpp"
 
 namespace muster::project {
 namespace {

@@ -66,10 +66,6 @@ class Loader {
   std::map<std::string, Parsed> trees_;
 };
 
-/// Removes the warnings that `// muster-allow: code` silences.
-void dropAllowedWarnings(std::vector<Diagnostic>& diagnostics,
-                         const std::vector<std::shared_ptr<const syntax::Tree>>& sources);
-
 /// One spelling for each file, whatever links and `..` lead to it. The file need not exist.
 std::string identityOf(const std::string& path);
 

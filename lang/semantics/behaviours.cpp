@@ -86,7 +86,7 @@ const model::Node* Checker::activityNode(Activity& activity, const Operation& op
   activity.nodes.push_back(node);
   const Symbol* symbol = lookUp(name.text);
   const Operation* called = asOperation(symbol);
-  const Builtin* function = as<Builtin>(symbol, SymbolKind::Builtin);
+  const Builtin* function = asBuiltin(symbol);
   if (!symbol) {
     unknownNode(activity, operation, name);
   } else if ((called && !called->parameters.empty()) || (function && !function->parameters.empty())) {
@@ -138,7 +138,7 @@ void Checker::unknownNode(const Activity& activity, const Operation& operation, 
   if (suggests()) {
     for (const model::Node* node : activity.nodes) candidates.push_back(node->name);
     for (const Symbol* symbol : namesIn(model_, index_, context_.kind)) {
-      const Builtin* function = as<Builtin>(symbol, SymbolKind::Builtin);
+      const Builtin* function = asBuiltin(symbol);
       if (asOperation(symbol) || (function && function->action) ||
           (asAttribute(symbol) && (symbol->type == types_.boolean || is(symbol->type, TypeKind::Enum))))
         candidates.push_back(symbol->name);

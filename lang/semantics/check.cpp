@@ -1,4 +1,5 @@
 // The order of the passes, and the reporting that they share.
+#include "lang/base/edits.hpp"
 #include "lang/base/text.hpp"
 #include "lang/library/library.hpp"
 #include "lang/semantics/checker.hpp"
@@ -121,7 +122,7 @@ void Checker::addSources() {
   for (const auto& source : input_.sources) tokens += tree(addTree(source)).tokens.size();
   if (input_.wantsIndex) index_.references.reserve(tokens / 2);  // Growing it would hold two copies for a while.
   libraryFile_ = addTree(library::tree());
-  storage_->cppSources = input_.cppSources;
+  storage_->texts = input_.cppSources;
   for (const auto& source : input_.cppSources) {
     model_.files.push_back(source.get());
     places_.at(&model_.files, std::string_view(source->path)) = model_.files.size();
@@ -140,8 +141,7 @@ void Checker::noteDamage() {
                  [&](const Syntax& node) { structureInDoubt_ |= node.has(Flag::Damaged) && losesName(node); });
     for (const syntax::Span& span : source->damaged) {
       structureInDoubt_ |= span.end - span.begin == source->source.text.size();
-      auto token = std::partition_point(source->tokens.begin(), source->tokens.end(),
-                                        [&](const syntax::Token& one) { return one.begin < span.begin; });
+      auto token = source->tokens.begin() + std::ptrdiff_t(syntax::tokenFrom(source->tokens, span.begin));
       for (; token != source->tokens.end() && token->end <= span.end; ++token) {
         const std::string_view text = source->textOf(*token);
         if (token->kind == syntax::TokenKind::Word) damagedWords_.at(this, arena_.keep(syntax::composed(text))) = true;
@@ -253,11 +253,6 @@ SourceRange Checker::headOf(const Syntax& node) const {
   return {context_.file, node.begin, std::max(node.begin, tree(context_.file).tokens[node.firstToken].end)};
 }
 
-std::string_view Checker::textOf(SourceRange range) const {
-  const std::string_view text = model_.files[std::size_t(range.file)]->text;
-  return text.substr(std::min<std::size_t>(range.begin, text.size()), range.end - range.begin);
-}
-
 /// The text in backquotes, or "this" when it is too long to repeat.
 std::string_view Checker::quoted(SourceRange range) const {
   constexpr std::size_t kLongest = 40;
@@ -291,7 +286,7 @@ Diagnostic* Checker::unknown(Code code, const Syntax& name, std::string message,
   if (nearest.empty()) return &diagnostic;
   std::erase(others, nearest);
   const bool certain = sameLetter(nearest[0], name.text[0]) && nearestName(name.text, others).empty();
-  diagnostic.fixes.push_back({fmt::format("Change to `{}`", nearest), {{nameAt(name), std::string(nearest)}}, certain});
+  diagnostic.fixes.push_back(changeTo(nearest, nameAt(name), certain));
   return &diagnostic;
 }
 

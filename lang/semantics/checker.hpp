@@ -17,8 +17,8 @@ namespace muster::semantics {
 /// All that a Model points to.
 struct Storage {
   Arena arena;
-  std::vector<std::shared_ptr<const syntax::Tree>> trees;  ///< By FileId; null for C++.
-  std::vector<std::shared_ptr<const SourceFile>> cppSources;
+  std::vector<std::shared_ptr<const syntax::Tree>> trees;  ///< By FileId; null for `texts`.
+  std::vector<std::shared_ptr<const SourceFile>> texts;    ///< The files without a tree: C++, and values of options.
 };
 
 class Checker {
@@ -129,7 +129,7 @@ class Checker {
   SourceRange nameAt(const Syntax& node) const { return {context_.file, node.textBegin, node.textEnd}; }
   static SourceRange at(const Written& written) { return {written.file, written.node->begin, written.node->end}; }
   SourceRange headOf(const Syntax& node) const;
-  std::string_view textOf(SourceRange range) const;
+  std::string_view textOf(SourceRange range) const { return textAt(model_, range); }
   std::string_view quoted(SourceRange range) const;
   bool isModule() const { return model_.name.empty(); }
   Diagnostic& report(Code code, SourceRange range, std::string message);
@@ -222,7 +222,6 @@ class Checker {
   void checkExperiment(Entry<Experiment>& experiment);
   void checkVary(Experiment& experiment, const Syntax& node, bool needsSteps);
   void varyOverRange(Variation& variation, const Syntax& node, bool needsSteps);
-  std::string choiceText(const Expr* choice);
   const Expr* scenarioValue(const Syntax& node);
   void gatherVerification();
   void checkVerification(const Syntax& node);
@@ -236,6 +235,7 @@ class Checker {
   Known evaluateOperator(const Expr* value, const Tagged* tagged);
   const Expr* requireConstant(const Expr* value, std::string_view what);
   Known knownNow(const Expr* value, std::string_view what);
+  std::string valueText(const Expr* value);
   bool hasCalendar(SourceRange range);
   bool checkBounds(const Symbol* symbol, const Bounds& bounds, const Expr* value, bool inForce = true);
   void checkSpan(const Expr* duration, std::string_view what, bool mayBeZero = false);
@@ -437,7 +437,7 @@ class Checker {
   NameTable<const Symbol*> names_;
   char library_ = 0, enumValues_ = 0, tagBlocks_ = 0, starts_ = 0, schedules_ = 0;
   char scenarios_ = 0, experiments_ = 0, cppEnums_ = 0, cppClasses_ = 0;
-  std::array<char, 9> groups_{};
+  std::array<char, std::size_t(Group::Raster) + 1> groups_{};
   NameTable<const Symbol*> nodes_;  ///< Of the activity that is being checked.
   NameTable<std::size_t> places_;  ///< One more than a place in `bindings_`, `model_.files` or the catalogue's classes.
 

@@ -1,4 +1,5 @@
 // Top-level names, inheritance between kinds, and types as written.
+#include "lang/base/edits.hpp"
 #include "lang/library/library.hpp"
 #include "lang/semantics/checker.hpp"
 
@@ -353,7 +354,7 @@ const Type* Checker::namedType(const Syntax& node) {
   for (const auto& [theirs, ours] : kForeign) {
     if (theirs != node.text) continue;
     error(Code::UnknownName, nameAt(node), "Muster calls this type `{}`", ours)
-        .fixes.push_back({fmt::format("Change to `{}`", ours), {{nameAt(node), std::string(ours)}}, true});
+        .fixes.push_back(changeTo(ours, nameAt(node), true));
     return types_.error;
   }
   Names candidates{"list", "dictionary"};

@@ -100,8 +100,6 @@ struct EnumValue : Symbol {
 
 /// The attributes or tags that must be given a value, inherited ones too.
 std::vector<const Attribute*> requiredOf(const Kind* kind);
-/// The value of that name, or null.
-const Expr* valueOf(std::span<const NamedValue> values, std::string_view name);
 std::vector<const Syntax*> valuesAmong(SyntaxList nodes);
 Op operatorOf(std::string_view sign);
 /// Why an attribute cannot be assigned; empty when it can.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "lang/base/value_text.hpp"
+#include "lang/library/library.hpp"
 #include "lang/semantics/checker.hpp"
 
 namespace muster::semantics {
@@ -90,11 +91,9 @@ bool needsRun(const Expr& part) {
     case Op::Query: break;
     default: return false;
   }
-  constexpr std::string_view kChanging[] = {"chance",      "uniform", "random",     "normal",    "lognormal",
-                                            "exponential", "poisson", "binomial",   "gamma",     "beta",
-                                            "pick",        "sample",  "shuffled",   "vacant",    "cell_at",
-                                            "find",        "path",    "clock.step", "clock.now", "clock.length"};
-  return std::count(std::begin(kChanging), std::end(kChanging), part.text) > 0;
+  constexpr std::string_view kChanging[] = {"pick", "sample", "shuffled",   "vacant",    "cell_at",
+                                            "find", "path",   "clock.step", "clock.now", "clock.length"};
+  return library::drawsAtRandom(part.text) || std::count(std::begin(kChanging), std::end(kChanging), part.text) > 0;
 }
 
 }  // namespace
@@ -195,6 +194,21 @@ Known Checker::knownNow(const Expr* value, std::string_view what) {
   return result;
 }
 
+/// As `--set` would take it: worked out where that can be done, and otherwise as it is written.
+std::string Checker::valueText(const Expr* value) {
+  const Known given = known(value);
+  const Type* type = unwrapped(value->type);
+  if (given.state == Known::State::Text && !given.text.starts_with('"')) return std::string(given.text);
+  if (given.state == Known::State::Number) {
+    if (type == types_.integer) return std::to_string(std::int64_t(given.number));
+    if (type == types_.real) return formatReal(double(given.number));
+    if (type == types_.boolean) return given.number != 0 ? "true" : "false";
+    if (type == types_.date) return formatDate(std::int64_t(given.number));
+    if (type->enumeration) return std::string(type->enumeration->values[std::size_t(given.number)]->name);
+  }
+  return std::string(textOf(value->range));
+}
+
 bool Checker::checkBounds(const Symbol* symbol, const Bounds& bounds, const Expr* value, bool inForce) {
   if (bounds.clamps || (!bounds.low && !bounds.high)) return true;
   const Known given = known(value);
@@ -206,15 +220,9 @@ bool Checker::checkBounds(const Symbol* symbol, const Bounds& bounds, const Expr
         (!inForce && (limit.fromParameter || given.fromParameter)))
       continue;
     if (end == bounds.low ? given.number >= limit.number : given.number <= limit.number) continue;
-    const auto show = [&](const Expr* shown, const Known& number) {
-      const Type* type = unwrapped(shown->type);
-      if (type == types_.integer) return std::to_string(std::int64_t(number.number));
-      if (type == types_.date) return formatDate(std::int64_t(number.number));
-      return type == types_.real ? formatReal(double(number.number)) : std::string(textOf(shown->range));
-    };
     Diagnostic& diagnostic =
         error(Code::OutOfRange, value->range, "`{}` must be at {} {}, but this is {}", symbol->name,
-              end == bounds.low ? "least" : "most", show(end, limit), show(value, given));
+              end == bounds.low ? "least" : "most", valueText(end), valueText(value));
     if (end->range.file != libraryFile_) diagnostic.notes.push_back({end->range, "the limit is set here"});
     return false;
   }

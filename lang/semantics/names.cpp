@@ -1,4 +1,5 @@
 // What a name means, alone or after a dot. A model's own names always hide the library's.
+#include "lang/base/edits.hpp"
 #include "lang/base/text.hpp"
 #include "lang/semantics/checker.hpp"
 
@@ -124,12 +125,11 @@ const Expr* Checker::name(const Site& site, const Type* hint) {
   if (hint == types_.error && symbol->symbolKind == SymbolKind::EnumValue) return abandon(site);
   const Kind* owner = ownerOf(symbol);
   const Builtin* function = asBuiltin(symbol);
-  const SourceRange before{context_.file, node.begin, node.end};
-  if (owner) return use(symbol, owner == world_ ? make(Op::World, before, world_->type) : self(before), site);
+  if (owner) return use(symbol, owner == world_ ? make(Op::World, at(node), world_->type) : self(at(node)), site);
   if (!function) return useGlobal(symbol, site);
   if (!site.called() && !function->parameters.empty() && damagedWords_.find(this, key)) return abandon(site);
   if (entry(function).group <= Group::Space) return use(symbol, nullptr, site);
-  if (context_.kind != world_) return use(symbol, self(before), site);
+  if (context_.kind != world_) return use(symbol, self(at(node)), site);
   error(Code::UnknownName, nameAt(node),
         "`{0}` belongs to an agent, and this code is the world's; say whose, as in `sheep.{0}`", node.text);
   return abandon(site);
@@ -158,7 +158,7 @@ const Expr* Checker::unknownName(const Site& site, const Type* hint) {
   for (const auto& [theirs, ours] : kForeignWords) {
     if (theirs != node.text || incomplete_ || damagedWords_.find(this, theirs)) continue;
     error(Code::UnknownName, nameAt(node), "nothing here is named `{}`; Muster writes `{}`", theirs, ours)
-        .fixes.push_back({fmt::format("Change to `{}`", ours), {{nameAt(node), std::string(ours)}}});
+        .fixes.push_back(changeTo(ours, nameAt(node)));
     return abandon(site);
   }
   Names candidates;
@@ -236,8 +236,7 @@ const Expr* Checker::useGlobal(const Symbol* symbol, const Site& site) {
     const std::string one = fmt::format("{}.{}", nameOf(value->namesake->type), node.text),
                       other = fmt::format("{}.{}", nameOf(value->type), node.text);
     error(Code::AmbiguousName, at(node), "`{}` could be `{}` or `{}`; write which", node.text, one, other).fixes = {
-        {fmt::format("Change to `{}`", one), {{at(node), one}}},
-        {fmt::format("Change to `{}`", other), {{at(node), other}}}};
+        changeTo(one, at(node)), changeTo(other, at(node))};
     return faulty(at(node));
   }
   if (symbol->symbolKind == SymbolKind::Local) {

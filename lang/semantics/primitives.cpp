@@ -19,8 +19,7 @@ const primitives::Type& innermost(const primitives::Type& type) {
 SourceRange Checker::rangeOf(const primitives::Place& place) {
   std::size_t file = places_.find(&model_.files, std::string_view(place.file));
   if (file == 0) {
-    model_.files.push_back(
-        storage_->cppSources.emplace_back(std::make_shared<SourceFile>(SourceFile{place.file})).get());
+    model_.files.push_back(storage_->texts.emplace_back(std::make_shared<SourceFile>(SourceFile{place.file})).get());
     // The table keeps a view of its key, and `place` may be a temporary.
     file = places_.at(&model_.files, std::string_view(model_.files.back()->path)) = model_.files.size();
   }
@@ -201,8 +200,7 @@ const Expr* Checker::primitiveArgument(const Syntax& node, const Local& paramete
     places->symbol = column;
     return places;
   }
-  const Type* inner = argument->type;
-  while (inner->element) inner = inner->element;
+  const Type* inner = innermostOf(argument->type);
   const primitives::Type& wanted = innermost(type);
   if (wanted.kind == primitives::Type::Kind::Object && is(inner, TypeKind::Agent) &&
       !derives(inner->agent->binds, wanted.name)) {

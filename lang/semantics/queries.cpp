@@ -103,15 +103,16 @@ const Expr* Checker::generic(const Builtin* function, const Expr* receiver, cons
     nearest->text = name;
     return nearest;
   }
-  const std::string_view first = function->parameters.empty() ? "" : function->parameters[0]->name;
-  if (first == "set") {
+  if (function->parameters.empty()) return nullptr;
+  const Syntax& first = *entry(function).node->list(0)[0]->child(0);  // The type of its first parameter, as written.
+  if (first.text == "list" && first.child(0)->text == "T") {
     const std::size_t fewest = among(name, "sample", "map", "min_by", "max_by") ? 2 : 1;
     const std::size_t most = among(name, "first", "last", "shuffled", "reversed", "distinct") ? 1 : 2;
     return takes(site, function, fewest, most) ? query(function, site, source(site.arguments[0])) : abandon(site);
   }
-  if (first == "d") return dictionaryFunction(function, site);
+  if (first.text == "dictionary") return dictionaryFunction(function, site);
   if (name == "find") return find(function, site);
-  return first == "links" || name == "path" ? linkFunction(function, receiver, site) : nullptr;
+  return first.text == "kind" ? linkFunction(function, receiver, site) : nullptr;
 }
 
 const Expr* Checker::query(const Builtin* function, const Site& site, Source from) {

@@ -1,4 +1,4 @@
-// What is fixed before a run: constants and their overrides, data, the clock, the space and experiments.
+// What is fixed before a run: constants and their overrides, data, the clock and the space.
 #include <utility>
 
 #include "lang/base/data_formats.hpp"
@@ -16,12 +16,6 @@ bool isColumnType(const Type* type) {
 }
 
 }  // namespace
-
-const Expr* valueOf(std::span<const NamedValue> values, std::string_view name) {
-  for (const NamedValue& named : values)
-    if (named.name == name) return named.value;
-  return nullptr;
-}
 
 std::vector<const Syntax*> valuesAmong(SyntaxList nodes) {
   std::vector<const Syntax*> values(nodes.begin(), nodes.end());
@@ -106,7 +100,7 @@ void Checker::readTags(const Kind* tags, SyntaxList nodes, const Syntax& owner, 
                                                                 {"decimal", &reading.decimal}};
   const auto values = tagValues(tags, nodes, {owner.child(1), nameAt(owner), owner.end});
   for (const auto& [name, setting] : settings)
-    if (const Expr* given = valueOf(values, name)) *setting = knownNow(given, name).text;
+    if (const Expr* given = valueNamed(values, name)) *setting = knownNow(given, name).text;
 }
 
 /// The param, table or raster that a name sets, or null.
@@ -186,7 +180,7 @@ std::vector<const Symbol*> Checker::scenarioLineage(const Symbol* scenario) {
 /// Makes a file of an option's value, so that messages can point into it, and a Text node that spans it.
 Written Checker::optionText(std::string option, std::string text) {
   const auto& file =
-      storage_->cppSources.emplace_back(std::make_shared<SourceFile>(SourceFile{std::move(option), std::move(text)}));
+      storage_->texts.emplace_back(std::make_shared<SourceFile>(SourceFile{std::move(option), std::move(text)}));
   model_.files.push_back(file.get());
   overrideFiles_.push_back(FileId(model_.files.size() - 1));
   Syntax* node = arena_.make<Syntax>();
@@ -271,11 +265,11 @@ void Checker::checkClock(const Syntax& node) {
   context_.seesProbes = true;
   const auto values = tagValues(clock_, node.list(0), {node.child(0), headOf(node), node.end});
   const auto constant = [&](std::string_view name) {
-    const Expr* given = valueOf(values, name);
+    const Expr* given = valueNamed(values, name);
     return given ? requireConstant(given, name) : nullptr;
   };
   Clock& clock = model_.clock;
-  clock = {at(node), constant("start"), constant("step"), constant("duration"), valueOf(values, "until")};
+  clock = {at(node), constant("start"), constant("step"), constant("duration"), valueNamed(values, "until")};
   if (const Symbol* probe = clock.start ? names_.find(&world_->probes, "time") : nullptr)
     error(Code::DuplicateName, probe->nameRange,
           "the results already have a column `time`; give this probe another name");

@@ -155,8 +155,11 @@ std::span<const NamedValue> Checker::tagValues(const Kind* stereotype, SyntaxLis
   Names missing;
   for (const Attribute* tag : requiredOf(stereotype))
     if (!braces || !firstValues_.find(braces, tag->name)) missing.push_back(tag->name);
-  if (missing.empty()) tagged_.push_back({stereotype, kept, holder.name});
-  if (!missing.empty()) reportMissing(Code::MissingTag, stereotype, missing, holder);
+  if (missing.empty()) {
+    tagged_.push_back({stereotype, kept, holder.name});
+  } else {
+    reportMissing(Code::MissingTag, stereotype, missing, holder);
+  }
   return kept;
 }
 
@@ -344,18 +347,15 @@ const Expr* Checker::layersTag(const Syntax& node) {
 
 /// The profile creates agents with no `create`, so all that they need must have an initial value.
 void Checker::checkBirths(const Application& application, const Kind* carrier) {
-  const Symbol* inherited = nullptr;
-  for (const NamedValue& named : application.values)
-    if (named.name == "on") inherited = named.value->symbol;
+  const Expr* tested = valueNamed(application.values, "on");
+  const Symbol* inherited = tested ? tested->symbol : nullptr;
   if (isBuiltIn(application, "Replicate") && !inherited) return;
-  std::vector<const Kind*> born{carrier};
-  for (std::size_t next = 0; next < born.size(); ++next) {
-    born.insert(born.end(), born[next]->children.begin(), born[next]->children.end());
-    if (born[next]->abstract || carrier == model_.agent) continue;
-    for (const Attribute* attribute : requiredOf(born[next])) {
+  for (const Kind* born : familyOf(carrier)) {
+    if (born->abstract || carrier == model_.agent) continue;
+    for (const Attribute* attribute : requiredOf(born)) {
       if (attribute == inherited) continue;
       error(Code::MissingValue, application.nameRange, "`{}` creates `{}` agents, so their `{}` needs an initial value",
-            application.stereotype->name, born[next]->name, attribute->name)
+            application.stereotype->name, born->name, attribute->name)
           .notes.push_back({attribute->nameRange, "it is declared here"});
       return;
     }

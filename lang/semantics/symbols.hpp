@@ -1,6 +1,8 @@
 // Small questions about the symbols and code of a checked model. Each that takes a Symbol takes null too.
 #pragma once
 
+#include <algorithm>
+
 #include "lang/semantics/model.hpp"
 
 namespace muster::model {
@@ -32,6 +34,45 @@ inline const Kind* ownerOf(const Symbol* symbol) {
   if (const Operation* operation = asOperation(symbol)) return operation->owner;
   const auto* machine = as<Machine>(symbol, SymbolKind::Machine);
   return machine ? machine->owner : nullptr;
+}
+
+/// The kind or stereotype of that name, or null. The model's own hide the library's, which come first.
+inline const Kind* findKind(const Model& model, std::string_view name) {
+  for (auto kind = model.kinds.rbegin(); kind != model.kinds.rend(); ++kind)
+    if ((*kind)->name == name) return *kind;
+  return nullptr;
+}
+
+/// The kind, then its subkinds at every depth, each after its parent.
+inline std::vector<const Kind*> familyOf(const Kind* kind) {
+  std::vector<const Kind*> family{kind};
+  for (std::size_t next = 0; next < family.size(); ++next)
+    family.insert(family.end(), family[next]->children.begin(), family[next]->children.end());
+  return family;
+}
+
+/// `Sheep.live`, or `live` for the world's, unless every model has a diagram of that name already.
+inline std::string diagramName(const Kind& owner, std::string_view behaviour) {
+  const bool bare = owner.role == Kind::Role::World && behaviour != "classes" && behaviour != "schedule";
+  return (bare ? "" : std::string(owner.name) + ".").append(behaviour);
+}
+
+/// What is left of a type without its lists, dictionaries and `?`.
+inline const Type* innermostOf(const Type* type) {
+  while (type && type->element) type = type->element;
+  return type;
+}
+
+/// The value of that name, or null.
+inline const Expr* valueNamed(std::span<const NamedValue> values, std::string_view name) {
+  for (const NamedValue& named : values)
+    if (named.name == name) return named.value;
+  return nullptr;
+}
+
+inline std::string_view textAt(const Model& model, SourceRange range) {
+  const std::string_view text = model.files[std::size_t(range.file)]->text;
+  return text.substr(std::min<std::size_t>(range.begin, text.size()), range.end - range.begin);
 }
 
 /// The expression as it was written, without the conversions that the checker put around it.

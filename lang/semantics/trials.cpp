@@ -1,5 +1,4 @@
 // What is tried on a model from outside its own code: experiments, `verify` blocks and a debugger's watches.
-#include "lang/base/value_text.hpp"
 #include "lang/semantics/checker.hpp"
 
 namespace muster::semantics {
@@ -54,7 +53,7 @@ void Checker::checkVary(Experiment& experiment, const Syntax& node, bool needsSt
     if (failed(list)) return;
     for (const Expr* choice : list->op == Op::List ? list->operands : std::span<const Expr* const>()) {
       if (constant) checkBounds(constant, constant->bounds, choice, false);
-      variation.choices.push_back(constant ? choiceText(choice)
+      variation.choices.push_back(constant ? valueText(choice)
                                            : pathFrom(choice->range.file, knownNow(choice, node.text).text));
     }
   }
@@ -92,20 +91,6 @@ void Checker::varyOverRange(Variation& variation, const Syntax& node, bool needs
     error(Code::MissingValue, at(range),
           "to try every value of this range, say how far apart they are, as in `by 0.1`");
   }
-}
-
-std::string Checker::choiceText(const Expr* choice) {
-  const Known given = known(choice);
-  const Type* type = unwrapped(choice->type);
-  if (given.state == Known::State::Text && !given.text.starts_with('"')) return std::string(given.text);
-  if (given.state == Known::State::Number) {
-    if (type == types_.integer) return std::to_string(std::int64_t(given.number));
-    if (type == types_.real) return formatReal(double(given.number));
-    if (type == types_.boolean) return given.number != 0 ? "true" : "false";
-    if (type == types_.date) return formatDate(std::int64_t(given.number));
-    if (type->enumeration) return std::string(type->enumeration->values[std::size_t(given.number)]->name);
-  }
-  return std::string(textOf(choice->range));
 }
 
 const Expr* Checker::scenarioValue(const Syntax& node) {

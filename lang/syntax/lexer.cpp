@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <utf8proc.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "lang/base/text.hpp"
@@ -314,6 +315,24 @@ Lexed lex(std::string_view text, std::span<const Span> parts) { return Lexer().r
 Lexed lex(std::string_view text) {
   const Span all{0, std::uint32_t(text.size())};
   return lex(text, {&all, 1});
+}
+
+std::size_t tokenFrom(std::span<const Token> tokens, std::uint32_t offset) {
+  return std::size_t(std::ranges::lower_bound(tokens, offset, {}, &Token::begin) - tokens.begin());
+}
+
+std::size_t documentationStart(std::span<const Token> tokens, std::size_t place) {
+  std::size_t start = place;
+  for (; place >= 2 && tokens[place - 1].kind == Newline && isComment(tokens[place - 2].kind); place -= 2) {
+    if (place > 2 && tokens[place - 3].kind != Newline) break;  // That comment follows code on its line.
+    if (tokens[place - 2].kind == DocComment) start = place - 2;
+  }
+  return start;
+}
+
+bool carriesOn(TokenKind kind, std::string_view text) {
+  return kind == Comma || kind == OpenParen || kind == OpenBracket || kind == Bar || kind == QuestionQuestion ||
+         (kind >= Plus && kind != Greater) || text == "and" || text == "or";
 }
 
 std::string composed(std::string_view name) {

@@ -28,6 +28,17 @@ Lexed lex(std::string_view text);
 /// Of only these stretches of whole lines.
 Lexed lex(std::string_view text, std::span<const Span> parts);
 
+/// The place of the first token that begins at or after an offset.
+std::size_t tokenFrom(std::span<const Token> tokens, std::uint32_t offset);
+
+/// The place of the first `///` line among the comments right above a token, or that of the token if there is none.
+std::size_t documentationStart(std::span<const Token> tokens, std::size_t place);
+
+inline bool isComment(TokenKind kind) { return kind == TokenKind::Comment || kind == TokenKind::DocComment; }
+
+/// True when a line that ends with this token goes on in the next.
+bool carriesOn(TokenKind kind, std::string_view text);
+
 /// The name in Unicode's composed form, so that an accent matches however it was typed.
 std::string composed(std::string_view name);
 

@@ -19,11 +19,6 @@ bool closes(TokenKind kind) {
   return kind == CloseParen || kind == CloseBracket || kind == CloseGuard || kind == TextTail;
 }
 
-bool carriesOn(TokenKind kind, std::string_view text) {
-  return kind == Comma || kind == OpenParen || kind == OpenBracket || kind == Bar || kind == QuestionQuestion ||
-         (kind >= Plus && kind != Greater) || text == "and" || text == "or";
-}
-
 }  // namespace
 
 Parser::Nested::Nested(Parser& parser, Mode mode) : parser_(parser), outer_(parser.mode_) {
@@ -57,7 +52,7 @@ Parser::Parser(Tree& tree) : tree_(tree), text_(tree.source.text), tokens_(tree.
 void Parser::parseFile() {
   Node* root = open(NodeKind::File);
   items(&Parser::topLevel, End, false);
-  finish(root, 0);
+  finish(root);
 }
 
 void Parser::parsePhases() {
@@ -65,7 +60,7 @@ void Parser::parsePhases() {
   Node* phases = open(NodeKind::Phases);
   items(&Parser::phase, End, false);
   pending_.push_back(closeList(phases, 0));
-  finish(root, 0);
+  finish(root);
 }
 
 void Parser::parseOne(Item item) {
@@ -74,12 +69,12 @@ void Parser::parseOne(Item item) {
   const Node* value = (this->*item)();
   pending_.push_back(value);
   if (!at(End)) expected("the end of the value");
-  finish(root, 0);
+  finish(root);
 }
 
-void Parser::finish(Node* root, std::size_t mark) {
+void Parser::finish(Node* root) {
   reportLexicalFaults(UINT32_MAX);
-  tree_.root = closeList(root, mark);
+  tree_.root = closeList(root, 0);
   root->begin = 0;
   root->end = text_.size();
   if (abandoned_ || (lexed_.unclosedBraces != 0 && !tree_.diagnostics.empty())) tree_.damaged = {{0, root->end}};

@@ -102,7 +102,7 @@ class Parser {
   Node* optionalBraces(NodeKind kind, Item item, bool commas = false);
   void separated(Item item, TokenKind closer, std::string_view spelling);
   void parseOne(Item item);
-  void finish(Node* root, std::size_t mark);
+  void finish(Node* root);
 
   // declarations.cpp
   Node* topLevel();

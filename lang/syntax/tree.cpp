@@ -40,16 +40,12 @@ std::shared_ptr<const Tree> parseStatement(SourceFile source) {
 }
 
 std::string documentationOf(const Tree& tree, const Node& declaration) {
-  std::uint32_t first = declaration.firstToken;
-  const auto isTrivia = [](TokenKind kind) { return kind == TokenKind::Comment || kind == TokenKind::DocComment; };
   const auto& tokens = tree.tokens;
-  while (first >= 2 && tokens[first - 1].kind == TokenKind::Newline && isTrivia(tokens[first - 2].kind) &&
-         (first == 2 || tokens[first - 3].kind == TokenKind::Newline))
-    first -= 2;
   std::string lines;
-  for (; first < declaration.firstToken; first += 2) {
-    if (tokens[first].kind != TokenKind::DocComment) continue;
-    std::string_view line = tree.textOf(tokens[first]).substr(3);
+  for (std::size_t place = documentationStart(tokens, declaration.firstToken); place < declaration.firstToken;
+       place += 2) {
+    if (tokens[place].kind != TokenKind::DocComment) continue;
+    std::string_view line = tree.textOf(tokens[place]).substr(3);
     if (line.starts_with(' ')) line.remove_prefix(1);
     if (!lines.empty()) lines += '\n';
     lines += line;

@@ -102,6 +102,17 @@ TEST(Diagrams, LeadBackToTheText) {
   EXPECT_THROW(diagrams::findDiagram(picture.project.model(), "Sheep.feed"), diagrams::DiagramError);
 }
 
+TEST(Diagrams, OfTheWorldDoNotTakeTheNameOfTheSchedule) {
+  const Picture picture("activity schedule { start -> end }", "world.schedule");
+  EXPECT_EQ(diagrams::diagramAt(picture.project.model(), FileId{}, 20).name, "world.schedule");
+}
+
+TEST(Diagrams, ShowTheCodeOfAStateOnOneLineWithoutComments) {
+  const Picture picture("states s { state a { entry {\n log \"\\\\\" // why\n\n log 1 +\n 2 } }; start -> a }", "s");
+  EXPECT_NE(picture.group("node-a").find(R"(>entry / log &quot;\\&quot;; log 1 + 2<)"), std::string::npos)
+      << picture.group("node-a");
+}
+
 TEST(Diagrams, MarkFaultsWhereTheyAre) {
   const Picture broken(replaced(kFarm, "hungry -[no]-> end", "feed -> sleep"), "live");
   for (const char* id : {"edge-feed-sleep", "node-sleep", "node-hungry"})

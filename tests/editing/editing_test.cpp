@@ -180,6 +180,27 @@ TEST(Gestures, ChangeAndDeleteWhatTheClassDiagramShows) {
          });
 }
 
+TEST(Gestures, DeleteAllTheDocumentationOfWhatTheyDelete) {
+  for (const auto& [before, after] :
+       {std::pair{"/// One.\n/// Two.\nagent Cow { }\nagent Hen { }\n", "agent Hen { }\n"},
+        {"// Herd.\n/// One.\n// Why.\nagent Cow { }\nagent Hen { }\n", "// Herd.\n// Why.\nagent Hen { }\n"}}) {
+    const Open open{before};
+    EXPECT_EQ(applyEdits(before, deleteDeclaration(open.document, open.last("agent Cow")).edits), after);
+  }
+}
+
+TEST(Gestures, TakeTheModelsOwnNamesBeforeTheBuiltInOnes) {
+  const Open open{"agent Harvest { }\nstereotype Move { }\n"};
+  EXPECT_EQ(applyEdits(open.text, addPopulation(open.document, "Harvest", "3").edits),
+            open.text + "\nstart { create 3 Harvest }\n");
+  std::string offered;
+  for (const model::Kind* stereotype : stereotypesFor(open.document, "Harvest"))
+    if (stereotype->name == "Harvest" || stereotype->name == "Move")
+      offered += fmt::format("{} {}; ", stereotype->builtIn ? "built-in" : "own", stereotype->name);
+  EXPECT_EQ(offered, "built-in Harvest; own Move; ");
+  EXPECT_EQ(addActivity(open.document, "", "schedule").name, "world.schedule");
+}
+
 TEST(Gestures, AFormThatIsLeftAsItWasChangesNothingInAnyExample) {
   int forms = 0;
   for (const std::string& path : filesUnder("examples", ".muster")) {

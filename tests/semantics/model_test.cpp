@@ -224,6 +224,11 @@ TEST(Library, ParsesAndDocumentsEveryName) {
     for (const model::Attribute* tag : kind->attributes) EXPECT_NE(tag->doc, "") << tag->name;
 }
 
+TEST(Library, KnowsWhichFunctionsDraw) {
+  for (const char* name : {"chance", "random", "beta"}) EXPECT_TRUE(library::drawsAtRandom(name)) << name;
+  for (const char* name : {"atan2", "vec", "count"}) EXPECT_FALSE(library::drawsAtRandom(name)) << name;
+}
+
 semantics::Input withCatalogue(const std::string& text, std::vector<primitives::Fault> faults = {}) {
   using Role = primitives::Member::Role;
   using Kind = primitives::Type::Kind;
