@@ -6,6 +6,7 @@
 #include "cli/live.hpp"
 #include "interp/run/picture.hpp"
 #include "lang/semantics/hierarchy.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::cli {
 namespace {
@@ -175,9 +176,9 @@ run::View viewOf(const model::Model& model, const JsonFields& request, data::Box
 
 simulation::AgentName NamedAgent::in(const model::Model& model) const {
   if (kind.empty()) return {model.world, 0};
-  const auto found = std::ranges::find(model.kinds, kind, &model::Kind::name);
-  if (found == model.kinds.end()) throw std::invalid_argument(fmt::format("the model has no kind `{}`", kind));
-  return {*found, id};
+  const model::Kind* found = findKind(model, kind);
+  if (!found) throw std::invalid_argument(fmt::format("the model has no kind `{}`", kind));
+  return {found, id};
 }
 
 Json valuesOf(run::Session& session, const NamedAgent& agent) {

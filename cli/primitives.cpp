@@ -8,6 +8,7 @@
 #include "cli/messages.hpp"
 #include "lang/base/text.hpp"
 #include "lang/semantics/hierarchy.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::cli {
 namespace {
@@ -63,11 +64,10 @@ class Listing {
 };
 
 const Kind& kindNamed(const model::Model& model, std::string_view name) {
+  if (const Kind* kind = findKind(model, name)) return *kind;
   std::vector<std::string_view> names;
-  for (const Kind* kind : model.kinds) {
-    if (kind->name == name) return *kind;
-    if (!kind->builtIn && kind != model.world) names.push_back(kind->name);
-  }
+  for (const Kind* kind : model.kinds)
+    if (!kind->builtIn) names.push_back(kind->name);
   throw std::invalid_argument(
       fmt::format("the model has no kind `{}`{}", name, names.empty() ? "" : "; it has " + listOfNames(names)));
 }

@@ -11,6 +11,7 @@
 #include "interp/run/colour_key.hpp"
 #include "interp/run/history.hpp"
 #include "lang/semantics/hierarchy.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::run {
 namespace {
@@ -114,10 +115,7 @@ class Colouring {
   }
 
  private:
-  std::string textOf(const model::Expr& expression) const {
-    const SourceRange range = expression.range;
-    return model_.files[std::size_t(range.file)]->text.substr(range.begin, range.end - range.begin);
-  }
+  std::string textOf(const model::Expr& expression) const { return std::string(textAt(model_, expression.range)); }
 
   /// In `if grown then "green" else "brown"`, green means `grown`.
   void labelChoices(const model::Expr* colour, const std::string& label) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "lang/semantics/symbols.hpp"
+
 namespace muster::run {
 
 using simulation::Point;
@@ -52,7 +54,7 @@ void Profiler::takeSample() {
   if (ticks == 0) return;
   ticksTaken_ += ticks;
   const auto textOf = [&](SourceRange range) {
-    const std::string text = model_.files[std::size_t(range.file)]->text.substr(range.begin, range.end - range.begin);
+    const std::string text(textAt(model_, range));
     return text.substr(0, text.find_first_of("\r\n"));
   };
   std::set<const Entry*> charged;  // A recursive operation counts once.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "lang/base/terminal.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::debug {
 namespace {
@@ -190,8 +191,8 @@ void Debuggee::setTraps(std::vector<simulation::Trap> traps) {
 }
 
 simulation::AgentName Debuggee::agent(const std::string& kind, std::int64_t id) const {
-  const auto found = std::ranges::find(model().kinds, kind, &model::Kind::name);
-  return {found == model().kinds.end() || id == 0 ? model().world : *found, id};
+  const model::Kind* found = findKind(model(), kind);
+  return {found && id != 0 ? found : model().world, id};
 }
 
 std::string Debuggee::evaluate(std::size_t watch, std::size_t frame, const std::string& kind, std::int64_t id) {

@@ -77,10 +77,7 @@ std::optional<FileId> findFile(const Snapshot& snapshot, std::string_view path) 
   return found == files.end() ? std::nullopt : std::optional(FileId(found - files.begin()));
 }
 
-std::string_view textOf(const Snapshot& snapshot, SourceRange range) {
-  const std::string_view text = fileOf(snapshot, range.file).text;
-  return text.substr(std::min<std::size_t>(range.begin, text.size()), range.end - range.begin);
-}
+std::string_view textOf(const Snapshot& snapshot, SourceRange range) { return textAt(snapshot.model(), range); }
 
 std::optional<SourceRange> rangeOf(const Snapshot& snapshot, const primitives::Place& place) {
   const auto file = findFile(snapshot, place.file);

@@ -28,8 +28,7 @@ struct Subject : FileView {
   editing::Document document() const { return document(editedFile()); }
   /// The world has the empty name here.
   const model::Kind* kindNamed(std::string_view name) const {
-    const auto found = std::ranges::find(model().kinds, name, &model::Kind::name);
-    return name.empty() ? model().world : found == model().kinds.end() ? nullptr : *found;
+    return name.empty() ? model().world : findKind(model(), name);
   }
   diagrams::Drawing draw(bool captions) const {
     return diagrams::draw(model(), diagram, snapshot().checked.diagnostics, captions);
