@@ -66,10 +66,6 @@ Json callJson(const View& view, const features::Call& call, const char* directio
 
 const Json& itemPosition(const Json& params) { return params.at("item").at("selectionRange").at("start"); }
 
-std::vector<FamilyView> itemFamilies(Session& session, const Json& params) {
-  return familiesAt(session, params.at("item").at("uri"), itemPosition(params));
-}
-
 Json prepareCalls(Session& session, const Json& params) {
   const auto view = viewOf(session, documentUri(params), Patience::EveryReading);
   const auto item = view ? features::callableAt(view->at(params.at("position"))) : std::nullopt;
@@ -78,7 +74,7 @@ Json prepareCalls(Session& session, const Json& params) {
 
 Json incomingCalls(Session& session, const Json& params) {
   UniqueList list;
-  for (const FamilyView& view : itemFamilies(session, params))
+  for (const FamilyView& view : familiesAt(session, params.at("item").at("uri"), itemPosition(params)))
     for (const features::Call& call : features::callersOf(view.snapshot(), view.family))
       if (list.isNew(view, call.item.range)) list.items.push_back(callJson(view, call, "from"));
   return std::move(list.items);
@@ -100,10 +96,22 @@ Json prepareTypes(Session& session, const Json& params) {
   return Json::array({itemJson(*view, features::itemOf(*name->symbol))});
 }
 
+/// A client keeps its items while the text is edited, so a kind is found again by its name. Null once it is gone.
+Json positionOfKind(Session& session, const Json& item) {
+  const auto view = viewOf(session, item.at("uri"), Patience::None);
+  if (!view) return nullptr;
+  for (const model::Kind* kind : view->snapshot().model().kinds)
+    if (kind->nameRange.file == view->file && item.at("name") == kind->name)
+      return positionJson(view->lines(), kind->nameRange.begin);
+  return nullptr;
+}
+
 template <bool Upwards>
 Json relatedTypes(Session& session, const Json& params) {
+  const Json position = positionOfKind(session, params.at("item"));
+  if (position.is_null()) return nullptr;
   UniqueList list;
-  for (const FamilyView& view : itemFamilies(session, params))
+  for (const FamilyView& view : familiesAt(session, params.at("item").at("uri"), position))
     if (const model::Kind* kind = model::asKind(view.family.front()))
       for (const model::Kind* related : Upwards ? std::vector{kind->parent} : kind->children)
         if (related && features::isUsersOwn(view.snapshot(), *related) && list.isNew(view, related->nameRange))

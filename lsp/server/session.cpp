@@ -306,7 +306,7 @@ void Session::publish() {
   for (auto& [uri, diagnostics] : now) publish(uri, std::move(diagnostics));
   notify("muster/checked", {{"readingCpp", pending}});
   // The client asks again by itself only about the document that it edited.
-  if (analyses.size() > 1 || (!analyses.empty() && !analyses[0]->cppFiles.empty() && !pending))
+  if (workspace.takeOthersStale())
     for (const char* feature : {"semanticTokens", "inlayHint"})
       if (clientCan(fmt::format("/workspace/{}/refreshSupport", feature).c_str()))
         send_(printed({{"id", ++requestsSent_}, {"method", fmt::format("workspace/{}/refresh", feature)}}));

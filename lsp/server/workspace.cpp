@@ -32,7 +32,7 @@ Workspace::Workspace(Post post, std::function<bool()> cancelled)
     : cancelled_(std::move(cancelled)), catalogues_(std::move(post), [this](const Catalogues::Files& files) {
         std::erase_if(analyses_, [&](const auto& entry) { return entry.second->cppFiles == files; });
         std::erase_if(baselines_, [&](const auto& entry) { return entry.second.cppFiles == files; });
-        dirty_ = true;
+        dirty_ = othersStale_ = true;
       }) {}
 
 void Workspace::open(const std::string& uri, std::string text, bool cpp) {
@@ -84,6 +84,8 @@ void Workspace::changed(const std::string& identity, bool byTyping) {
   });
   catalogues_.changed(identity);
   dirty_ = true;
+  othersStale_ |= std::ranges::any_of(
+      documents_, [&](const auto& entry) { return !entry.second.cpp && entry.second.identity != identity; });
 }
 
 void Workspace::lookAtDisk() {
@@ -139,8 +141,7 @@ AnalysisPointer Workspace::analyse(const std::string& root, const SourceFile* ma
     analysis->cppPending = !answer.current;
     return answer.catalogue;
   };
-  retired_.clear();
-  lastExcerpt_.reset();
+  freeRetired();
   if (const auto baseline = baselines_.find(root); baseline != baselines_.end()) renewBaseline(baseline->second);
   const project::Stamp began(root);
   analysis->snapshot = loader_.load(request);
@@ -158,6 +159,11 @@ AnalysisPointer Workspace::analyse(const std::string& root, const SourceFile* ma
   }
   keepBaseline(*analysis);
   return analyses_[root] = analysis;
+}
+
+void Workspace::freeRetired() {
+  retired_.clear();
+  lastExcerpt_.reset();
 }
 
 void Workspace::noteIdentities(Analysis& analysis) {
@@ -320,6 +326,7 @@ AnalysisPointer Workspace::analysisOfPath(const std::string& path, Document* ope
   if (const auto own = analyses_.find(path);
       own != analyses_.end() && project::isModel(*own->second->snapshot.sources.back()))
     return own->second;
+  freeRetired();  // Before the new text is parsed, so that two trees and a model are never held at once.
   if (!cpp && project::isModel(*parse(path))) return analyse(path);
   if (AnalysisPointer analysis = analysisAround(path, opened)) return analysis;
   if (!cpp) return analyse(path);
@@ -359,8 +366,7 @@ features::Snapshot Workspace::composed(const Analysis& analysis, const std::stri
 void Workspace::tidy(std::span<const AnalysisPointer> needed) {
   std::erase_if(analyses_, [&](const auto& entry) { return std::ranges::count(needed, entry.second) == 0; });
   std::erase_if(baselines_, [&](const auto& entry) { return !analyses_.contains(entry.first); });
-  retired_.clear();
-  lastExcerpt_.reset();
+  freeRetired();
   std::set<Catalogues::Files> catalogues;
   std::set<std::string_view> paths;
   for (const AnalysisPointer& analysis : needed) {

@@ -68,6 +68,8 @@ class Workspace {
   /// True once after anything has changed.
   bool takeDirty() { return std::exchange(dirty_, false); }
   void markDirty() { dirty_ = true; }
+  /// True once after a change that may bear on another open document than the one in which it was made.
+  bool takeOthersStale() { return std::exchange(othersStale_, false); }
 
   std::string pathOf(const std::string& uri) const;
   const std::string& identityOf(const std::string& path);
@@ -115,6 +117,7 @@ class Workspace {
   };
 
   void changed(const std::string& identity, bool byTyping = false);
+  void freeRetired();
   void noteIdentities(Analysis& analysis);
   void keepBaseline(Analysis& analysis);
   void renewBaseline(Baseline& baseline);
@@ -139,7 +142,7 @@ class Workspace {
   AnalysisPointer lastExcerpt_;                // Likewise, it is freed after its answer has gone.
   std::optional<Survey> survey_;
   std::unordered_map<std::string, project::Stamp> stamps_;  // By path.
-  bool dirty_ = false;
+  bool dirty_ = false, othersStale_ = false;
   bool closed_ = false;  // A document, since the last `tidy`.
   Catalogues catalogues_;
 };

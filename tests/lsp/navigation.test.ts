@@ -149,6 +149,14 @@ inZoo(
     );
     assert.deepEqual(await related("supertypes", below[0]), [animal]);
     assert.deepEqual(await related("supertypes", animal), []);
+    // Another kind takes the place that the item names.
+    editor.replace("main.muster", "agent Animal", "agent Plants {}\nagent Fern extends Plants {}\nagent Animal");
+    assert.deepEqual(
+      (await related("subtypes", animal)).map(({ name }) => name),
+      ["Sheep"],
+    );
+    editor.replace("main.muster", "agent Animal", "agent Beast");
+    assert.equal(await related("subtypes", animal), null);
   },
   zooText.replace("agent Animal", "agent ‸Animal"),
 );

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import type * as lsp from "vscode-languageclient";
-import { check, Editor, session } from "./client";
+import { check, Editor, type Message, session } from "./client";
 import { assertWellFormed } from "./rules";
 
 async function editorThatCan(capabilities: lsp.ClientCapabilities, text: string): Promise<Editor> {
@@ -142,4 +142,21 @@ session("a picture that a newer one overtakes is not called cancelled by the cli
   const ask = (diagram: string) => editor.exchange("muster/diagram", { ...editor.document(), diagram });
   const [first, second] = await Promise.all([ask("classes"), ask("schedule")]);
   assert([undefined, -32802].includes(first.error?.code) && second.result);
+});
+
+check("hints are refreshed when another file changes, and not for typing in the only open one", async () => {
+  const editor = new Editor();
+  editor.write("part.muster", "const one = 1");
+  editor.write("main.muster", 'model A\nuse "part.muster"\nconst two = one');
+  await editor.ask("initialize", { capabilities: { workspace: { inlayHint: { refreshSupport: true } } } });
+  const isRefresh = ({ method }: Message) => method === "workspace/inlayHint/refresh";
+  editor.open("main.muster");
+  await editor.faults("main.muster");
+  editor.replace("main.muster", "= one", "= ono");
+  await editor.faults("main.muster", "unknown-name");
+  await editor.at("documentSymbol");
+  assert(!editor.inbox.some(isRefresh));
+  editor.write("part.muster", "const ono = 1.5");
+  await editor.take("refresh", isRefresh);
+  await editor.shutDown();
 });
