@@ -39,8 +39,8 @@ std::vector<const Attribute*> storedAttributes(Context& context, const Populatio
   return attributes;
 }
 
-int newFlag(Context& context, const Population& population, const Part* part, const Attribute* attribute) {
-  return context.global({"is new", attribute, part, population.number});
+int newFlag(Context& context, const Population& population, const Part* part, const model::Symbol* member) {
+  return context.global({"is new", member, part, population.number});
 }
 
 /// What gives the attribute to an agent that is already there. Whoever applied a stereotype cannot be asked again.
@@ -71,7 +71,7 @@ SavedMembers describeMembers(Context& context, const Population& population, con
     saved.machines.push_back(
         {machine, rowsOf(*columns.state), columns.timers ? rowsOf(*columns.timers) : RowLayout{},
          context.options.restores ? rowsOf(restartColumn(context, population, part, *machine)) : RowLayout{},
-         columns.timerOfRule});
+         columns.timerOfRule, newFlag(context, population, part, machine)});
   }
   return saved;
 }
@@ -137,12 +137,14 @@ void addNewBehaviour(Context& context, const Population& population, const Part*
     });
   }
   for (const model::Machine* machine : model::allMembers(ownerOf(population, part), &Kind::machines)) {
-    forEachCarrier(context, population, part, {machine->name, machine}, [machine](Frame& frame) {
+    const auto mend = [machine](Frame& frame) {
       const Column& restarts = restartColumn(frame.context, *frame.self.population, frame.part, *machine);
       branch(
           load(addressIn(frame.context, restarts, frame.self.slot)), [&] { startMachine(frame, *machine); },
           [&] { setMissingTimers(frame, *machine); });
-    });
+    };
+    rarely(context.loadGlobal(newFlag(context, population, part, machine)),
+           [&] { forEachCarrier(context, population, part, {machine->name, machine}, mend); });
   }
 }
 

@@ -31,6 +31,7 @@ struct SavedMachine {
   RowLayout timers;    ///< A timer of -1 is set afresh.
   RowLayout restarts;  ///< A byte that asks for the machine to start again.
   std::vector<std::pair<const model::Transition*, int>> timerOfRule;
+  int isAltered = 0;  ///< A global without which neither of those two is looked at.
 };
 
 /// The members of a kind itself, whose name is then empty, or of one stereotype on it.

@@ -139,15 +139,16 @@ class Loader {
     if (saved.data.empty() != (population.position < 0))
       throw Misfit(fmt::format("{} has changed between having a position and being unplaced", kind_));
     values_->loadRows(saved, {population.position, space.grid ? ir::Width::Int32 : ir::Width::Real64, 2}, count_);
-    for (Word slot = 0; population.position >= 0 && slot < count_; ++slot) {
-      const auto at = [&](int word) {
-        return space.grid ? double(saved.at(slot, word)) : std::bit_cast<double>(saved.at(slot, word));
-      };
-      const double margin = space.grid ? 1 : 0;
-      if (!(at(0) >= space.box.west && at(0) <= space.box.east - margin && at(1) >= space.box.south &&
-            at(1) <= space.box.north - margin))
-        refuseDamaged();
-    }
+    if (population.position < 0) return;
+    space.grid ? requireInside<std::int32_t>(population.position, 1) : requireInside<double>(population.position, 0);
+  }
+
+  template <class Coordinate>
+  void requireInside(int column, double margin) const {
+    const auto [west, south, east, north] = world_.layout.geometry.box;
+    const Coordinate* at = world_.array<Coordinate>(column);
+    for (Word slot = 0; slot < count_; ++slot, at += 2)
+      if (!(at[0] >= west && at[0] <= east - margin && at[1] >= south && at[1] <= north - margin)) refuseDamaged();
   }
 
   void loadObjects(Reader in, const runtime::ObjectColumn& objects) {
@@ -191,6 +192,7 @@ class Loader {
       }
       requireEdited(fmt::format("the machine `{}.{}` is new", owner, machine.machine->name));
       std::fill_n(world_.array<std::uint8_t>(machine.restarts.global), count_, 1);
+      world_.globals[machine.isAltered] = 1;
     }
     for (const Sections& left : {attributes, machines})
       if (!left.empty()) requireEdited(fmt::format("the model no longer has `{}.{}`", owner, left.begin()->first));
@@ -198,8 +200,9 @@ class Loader {
 
   void loadMachine(Reader in, const lowering::SavedMachine& saved) {
     const auto& states = saved.machine->states;
-    std::vector<std::pair<std::string_view, Word>> codes(in.count() + 1);
-    for (auto& [name, code] : std::span(codes).subspan(1)) {
+    Renumbering codes(in.count() + 1);
+    for (std::size_t place = 0; place + 1 < codes.size(); ++place) {
+      auto& [name, code] = codes[place + 1];
       name = in.run();
       const bool composite = in.word() != 0;
       const auto same = std::find_if(states.begin(), states.end(), [&, &name = name](const model::State* each) {
@@ -207,6 +210,9 @@ class Loader {
                (composite || each->children.empty());
       });
       code = same == states.end() ? -1 : same - states.begin() + 1;
+      // No agent rests in `start`, `end` or `any`, so those must not make an unchanged machine look changed.
+      if (place < states.size() && states[place]->role != model::State::Role::Ordinary && states[place]->name == name)
+        code = Word(place + 1);
     }
     std::map<std::string_view, Word> timerOfName;
     for (Word left = in.count(); left > 0; --left) {
@@ -214,12 +220,10 @@ class Loader {
       timerOfName[name] = in.word();
     }
     const SavedRows current(in, count_), timers(in, count_);
-    if (current.data.empty()) refuseDamaged();
-    for (Word slot = 0; slot < count_; ++slot)
-      if (std::size_t(current.at(slot)) >= codes.size()) refuseDamaged();
-    const bool unchanged =
-        std::ranges::all_of(codes, [&](const auto& each) { return each.second == &each - codes.data(); });
+    current.requireBelow(codes.size());
+    const bool unchanged = changesNothing(codes);
     if (unchanged) values_->loadRows(current, saved.state, count_);
+    world_.globals[saved.isAltered] |= !unchanged;
     for (Word slot = 0; slot < count_ && !unchanged; ++slot) {
       const auto [name, code] = codes[current.at(slot)];
       if (code < 0)
@@ -252,6 +256,7 @@ class Loader {
     }
     if (names.empty()) return;
     if (unchanged) return values_->loadRows(timers, saved.timers, count_);
+    world_.globals[saved.isAltered] = 1;
     const int bytes = saved.state.width == ir::Width::Unsigned8 ? 1 : 4;
     for (Word slot = 0; slot < count_; ++slot)
       for (const auto& [timer, before] : copies[wordAt(world_.array<char>(saved.state.global), bytes, slot)])

@@ -36,6 +36,7 @@ void requireValid(const model::Type& type, const Word* words) {
 
 void requireValid(const model::Type& type, const SavedRows& saved, Word count) {
   if (type.kind == TypeKind::Int || type.kind == TypeKind::Real || type.kind == TypeKind::Vec) return;
+  if (type.kind == TypeKind::Bool) return saved.requireBelow(2);
   for (Word slot = 0; slot < count; ++slot) {
     std::array<Word, runtime::kValueWords> words{};
     for (int word = 0; word < saved.words; ++word) words.at(word) = saved.at(slot, word);
@@ -45,9 +46,22 @@ void requireValid(const model::Type& type, const SavedRows& saved, Word count) {
 
 }  // namespace
 
+bool changesNothing(const Renumbering& numbers) {
+  return std::ranges::all_of(numbers, [&](const auto& each) { return each.second == &each - numbers.data(); });
+}
+
 SavedRows::SavedRows(Reader& in, Word count) : bytes(int(in.below(9))), words(int(in.below(1 << 20))), data(in.run()) {
   if ((bytes != 1 && bytes != 4 && bytes != 8) || (!data.empty() && Word(data.size()) != count * bytes * words))
     refuseDamaged();
+}
+
+void SavedRows::requireBelow(std::size_t limit) const {
+  std::uint8_t greatest = 0;
+  if (bytes == 1)
+    for (const std::uint8_t each : data) greatest = std::max(greatest, each);
+  for (Word slot = 0; bytes > 1 && slot * bytes < std::ssize(data); ++slot)
+    if (std::size_t(wordAt(data.data(), bytes, slot)) >= limit) refuseDamaged();
+  if (data.empty() || words != 1 || greatest >= limit) refuseDamaged();
 }
 
 void ValueLoader::store(const lowering::RowLayout& rows, Word index, Word value) const {
@@ -91,7 +105,9 @@ void ValueLoader::loadAttribute(Reader in, const lowering::SavedAttribute& attri
   }
   if (type.kind == TypeKind::Enum) {
     const SavedRows saved(in, count);
-    if (saved.data.empty() || saved.words != 1) refuseDamaged();
+    const Renumbering& values = enums_.at(type.enumeration);
+    saved.requireBelow(values.size());
+    if (changesNothing(values)) return loadRows(saved, attribute.rows, count);
     for (Word slot = 0; slot < count; ++slot) store(attribute.rows, slot, enumValue(type.enumeration, saved.at(slot)));
     return;
   }

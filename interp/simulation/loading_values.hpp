@@ -9,10 +9,16 @@
 
 namespace muster::simulation {
 
+/// For each saved value of an enum or state of a machine, its name and its number now, or -1.
+using Renumbering = std::vector<std::pair<std::string_view, Word>>;
+bool changesNothing(const Renumbering& numbers);
+
 /// A column as it was saved. It is empty when there was none.
 struct SavedRows {
   SavedRows(Reader& in, Word count);
   Word at(Word slot, int word = 0) const { return wordAt(data.data(), bytes, slot * words + word); }
+  /// Refuses all but rows of one word, from 0 up to but not including the limit.
+  void requireBelow(std::size_t limit) const;
 
   int bytes, words;
   std::string_view data;
@@ -37,8 +43,7 @@ class ValueLoader {
 
   RunState& state_;
   std::vector<Word> populations_;
-  /// For each saved value of an enum, its name and its place now, or -1.
-  std::map<const model::Enum*, std::vector<std::pair<std::string_view, Word>>> enums_;
+  std::map<const model::Enum*, Renumbering> enums_;
   std::string what_;
 };
 

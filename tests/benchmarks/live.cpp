@@ -1,4 +1,6 @@
 // What watching a run costs, and how soon a saved edit takes effect.
+#include <thread>
+
 #include "interp/run/stopwatch.hpp"
 #include "tests/benchmarks/measure.hpp"
 #include "tests/support/conversation.hpp"
@@ -42,8 +44,8 @@ void liveView() {
 }
 
 /// A snapshot takes at least as long as a copy of the state's bytes, which stands for it here.
-void timeEdits(const std::string& title, const std::string& name, const std::string& options, std::size_t stateBytes) {
-  const std::string text = test::readFile(benchmarkModel(name)), model = scratch().write("edited.muster", text);
+void timeEdits(const std::string& title, const std::string& path, const std::string& options, std::size_t stateBytes) {
+  const std::string text = test::readFile(path), model = scratch().write("edited.muster", text);
   Conversation editor(scratch().path(), "run --live edited.muster " + options);
   await(editor, R"("event":"state")");
   int edits = 0;
@@ -52,7 +54,10 @@ void timeEdits(const std::string& title, const std::string& name, const std::str
     const run::Stopwatch stopwatch;
     editor.say(R"({"command":"step","count":0})");
     await(editor, R"("status":"applied")");
-    return 1000 * stopwatch.seconds();
+    const double milliseconds = 1000 * stopwatch.seconds();
+    // The new model is now compiled in the background, which would slow whatever is timed next.
+    std::this_thread::sleep_for(std::chrono::milliseconds(700));
+    return milliseconds;
   };
   std::vector<std::string> copies{std::string(stateBytes, 'x')};
   const auto checkAndCopy = [&] {
@@ -66,9 +71,11 @@ void timeEdits(const std::string& title, const std::string& name, const std::str
 }
 
 void savedEdit() {
-  timeEdits("wolfsheep-large", "wolf_sheep", "--scenario large", 0);
+  timeEdits("wolfsheep-large", benchmarkModel("wolf_sheep"), "--scenario large", 0);
   // Each has an id and two attributes, and a state.
-  timeEdits("a million machines", "machine", "", std::size_t{25} * 1'000'000);
+  timeEdits("a million machines", benchmarkModel("machine"), "", std::size_t{25} * 1'000'000);
+  // Each has an id, a position, an attribute, a state and a timer, and a cell has a byte.
+  timeEdits("a million foragers on cells", "tests/editor/models/foragers.muster", "", std::size_t{34} * 1'000'000);
 }
 
 }  // namespace
