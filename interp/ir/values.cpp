@@ -287,10 +287,20 @@ class Numbering {
       const Type type = isReal(function_.registers[instruction.results[0]]) ? Type::Real : Type::Int;
       return bits ? std::optional(Operand{type, true, *bits}) : std::nullopt;
     }
+    if (op == Op::LessEqual && b.constant && b.type == Type::Real && std::bit_cast<double>(b.bits) >= 0x1p63 &&
+        isFromInt(valueOf(a)))
+      return Operand::integer(1);
     // These do not commute, as a failure shows its operands in order.
     if (a.constant && (op == Op::AddChecked || op == Op::MultiplyChecked)) return simplifiedWithInt(op, b, a.bits);
     if (operands.size() != 2 || !b.constant || b.type != Type::Int) return std::nullopt;
     return simplifiedWithInt(op, a, b.bits);
+  }
+
+  /// True of a real that is an int or its size, and so needs no test that it is finite.
+  bool isFromInt(ValueId id) const {
+    const Expression& made = values_[id].expression;
+    return made.type == Type::Real &&
+           (made.op == Op::ToReal || (made.op == Op::Absolute && isFromInt(made.operands[0])));
   }
 
   std::optional<Operand> simplifiedWithInt(Op op, Operand a, Word b) {

@@ -72,10 +72,14 @@ Interval resultInterval(Op op, const Scalars& operands) {
   }
 }
 
-/// The result, when a constant operand makes the operation idle.
+/// The result, when a constant operand or an interval makes the operation idle.
 std::optional<Scalar> simplified(Op op, const Scalars& operands) {
   if (op == Op::Select && operands[0].isConstant()) return operands[operands[0].is(0) ? 2 : 1];
   if (operands.size() != 2) return std::nullopt;
+  if ((op == Op::Minimum || op == Op::Maximum) && operands[0].type() == ir::Type::Int && !operands[1].hasLanes())
+    for (const int lesser : {0, 1})
+      if (operands[lesser].interval.high <= operands[1 - lesser].interval.low)
+        return operands[op == Op::Minimum ? lesser : 1 - lesser];
   const auto idles = [op](Scalar kept, Scalar constant) {
     if (constant.isReal())
       return constant.isConstant() && constant.real() == 1 && (op == Op::Multiply || op == Op::Divide);

@@ -54,6 +54,19 @@ Value unshared(Context& context, const Value& container) {
   return {container.type, {owned.get()}};
 }
 
+/// Fills an empty list that has room enough.
+Value filled(Context& context, const Value& list, const Filling& fill) {
+  const Scalar words = load(fieldOf(context, list, Words));
+  const Variable size(Scalar(0));
+  fill([&](const Value& element) {
+    share(context, element);
+    storeItem(context, element, words, size.get());
+    size.set(size.get() + 1);
+  });
+  store(fieldOf(context, list, Size), size.get());
+  return list;
+}
+
 /// Its place from 0.
 Scalar checkedPlace(Context& context, const Value& list, Scalar index) {
   const Scalar size = sizeOf(context, list);
@@ -270,9 +283,36 @@ Value newList(Context& context, const model::Type* type, Scalar capacity) {
   return {type, context.readOnlyHost<runtime::newContainer>({context.addressOf(type), capacity})};
 }
 
-Value listFor(Frame& frame, const model::Expr& set, const model::Type* type) {
-  const bool counted = withoutWidening(set).op == Op::All || set.op == Op::Rows;
-  return counted ? newList(frame.context, type, knownSize(frame, set).value_or(0)) : emptyValue(frame.context, type);
+Value filledList(Context& context, const model::Type* type, Scalar room, const Filling& fill) {
+  return filled(context, newList(context, type, room), fill);
+}
+
+Value listOver(Frame& frame, const model::Expr& set, const model::Type* type, const Filling& fill) {
+  Context& context = frame.context;
+  const Filtered whole = withoutFilters(set);
+  if (whole.base->op != Op::All && whole.base->op != Op::Rows) {
+    const Value list = emptyValue(context, type);
+    fill([&](const Value& element) { append(context, list, element); });
+    return list;
+  }
+  const Scalar room = knownSize(frame, *whole.base).value();
+  if (whole.filters.empty()) return filledList(context, type, room, fill);
+  // Every member is visited in any case, so room for them all costs less than growing.
+  const Value list =
+      filled(context, {type, context.readOnlyHost<runtime::newRoomyList>({context.addressOf(type), room})}, fill);
+  const Scalars fitted = context.readOnlyHost<runtime::fittedWords>({context.addressOf(type), list.scalar()});
+  store(fieldOf(context, list, Words), fitted[0]);
+  store(fieldOf(context, list, Capacity), fitted[1]);
+  return list;
+}
+
+Value replacingInts(Context& context, Scalar ints, const model::Type* type,
+                    const std::function<Value(Scalar)>& replace) {
+  const Value list{type, {ints}};
+  const Scalar words = load(fieldOf(context, list, Words));
+  forRange(0, sizeOf(context, list),
+           [&](Scalar place) { storeItem(context, replace(load(itemAt(context, words, place, 1, 0))), words, place); });
+  return list;
 }
 
 void swapElements(Context& context, const Value& list, Scalar first, Scalar second) {

@@ -12,8 +12,15 @@ Value constantList(Context& context, const model::Type* type, const Key& key,
                    const std::function<std::vector<Word>()>& words);
 /// A new empty list, with room for that many elements.
 Value newList(Context& context, const model::Type* type, Scalar capacity);
-/// A new empty list that will get an element for each member of the set.
-Value listFor(Frame& frame, const model::Expr& set, const model::Type* type);
+/// Emits the code that gives a list its elements, by calling `add` with each.
+using Filling = std::function<void(const Visit& add)>;
+/// A new list of at most `room` elements. Nothing tests that.
+Value filledList(Context& context, const model::Type* type, Scalar room, const Filling& fill);
+/// A new list of at most one element for each member of the set.
+Value listOver(Frame& frame, const model::Expr& set, const model::Type* type, const Filling& fill);
+/// Turns a list of ints that nothing else holds into one of `type`, whose elements are one word that is not collected.
+Value replacingInts(Context& context, Scalar ints, const model::Type* type,
+                    const std::function<Value(Scalar)>& replace);
 /// In a list that nothing else holds.
 void swapElements(Context& context, const Value& list, Scalar first, Scalar second);
 void forEachElement(Context& context, const Value& list, const Visit& visit);

@@ -344,14 +344,7 @@ bool Fusion::absorbs(model::Block remaining) {
   std::vector<Reduction> group = upcoming();
   aliases_.clear();
   std::erase_if(group, [&](const Reduction& each) { return each.alias != statement.local; });
-  std::size_t uses = 0;
-  for (const model::Statement* later : remaining.subspan(1)) {
-    anyPart(*later, [&](const Expr& part) {
-      uses += part.op == Op::Local && part.symbol == statement.local ? 1 : 0;
-      return false;
-    });
-  }
-  if (group.empty() || uses != group.size()) return false;
+  if (group.empty() || countUses(statement.local, remaining.subspan(1)) != std::ssize(group)) return false;
   search(group);
   return true;
 }

@@ -7,6 +7,7 @@
 #include "interp/lowering/attributes.hpp"
 #include "interp/lowering/features.hpp"
 #include "interp/lowering/indexes.hpp"
+#include "interp/lowering/inspect.hpp"
 #include "interp/lowering/stereotypes.hpp"
 #include "interp/runtime/origins.hpp"
 #include "interp/runtime/phases.hpp"
@@ -122,12 +123,25 @@ Birth birthFrom(const Expr& creation, const std::vector<Value>& values) {
   return birth;
 }
 
-Scalar createOne(Frame& frame, const Expr& creation, const std::vector<Value>& values) {
-  const auto body = [&creation](Frame& world, const std::vector<Value>& given) {
-    returnWith({construct(world, populationOf(world.context, creation.kind), birthFrom(creation, given))});
+/// Whether it only gives values to attributes, so that no other agent can take the room that was made for these.
+bool onlyGivesValues(const Population& population, const Expr& creation) {
+  const auto acts = [](const model::Kind* kind) {
+    return !kind->starts.empty() || !kind->machines.empty() ||
+           std::ranges::any_of(kind->attributes,
+                               [](const Attribute* each) { return each->initial && mayChangeState(*each->initial); });
+  };
+  return population.parts.empty() && std::ranges::none_of(model::lineage(population.kind), acts) &&
+         std::ranges::none_of(creation.values, [](const auto& given) { return mayChangeState(*given.value); });
+}
+
+Scalar createOne(Frame& frame, const Expr& creation, const std::vector<Value>& values, bool hasRoom = false) {
+  const auto body = [&creation, hasRoom](Frame& world, const std::vector<Value>& given) {
+    Birth birth = birthFrom(creation, given);
+    birth.hasRoom = hasRoom;
+    returnWith({construct(world, populationOf(world.context, creation.kind), birth)});
   };
   Context& context = frame.context;
-  const Routine routine{{"create", &creation, nullptr, Word(values.size())},
+  const Routine routine{{hasRoom ? "create in room" : "create", &creation, nullptr, Word(values.size())},
                         fmt::format("create {}", creation.kind->name),
                         context.typeOf(model::TypeKind::Int),
                         body,
@@ -170,7 +184,7 @@ Scalar construct(Frame& frame, const Population& population, const Birth& birth)
   const runtime::PopulationLayout layout = context.layout.populations[population.number];
   const Point position = isPlaced(population) ? birthplace(frame, birth) : Point{};
   const Instance agent{&population, slotCount(context, population), Identity::Actor};
-  rarely(agent.slot == context.loadGlobal(layout.capacity),
+  rarely(birth.hasRoom ? Scalar(false) : agent.slot == context.loadGlobal(layout.capacity),
          [&] { context.host<runtime::reserveAgents>({population.number, 1}); });
   context.storeGlobal(layout.count, agent.slot + 1);
   increment(context, runtime::LastId);
@@ -281,12 +295,12 @@ void lowerCreateStatement(Frame& frame, const Expr& creation) {
   failIf(count < 0, "the number of agents to create must be 0 or more, but it is {int}", {count});
   failIf(count > runtime::kMaximumAgents, "{int} agents cannot be created: the limit is {int} of one kind",
          {count, runtime::kMaximumAgents});
-  if (many && !frame.together)
-    context.host<runtime::reserveAgents>({populationOf(context, creation.kind).number, count});
+  const Population& population = populationOf(context, creation.kind);
+  if (many && !frame.together) context.host<runtime::reserveAgents>({population.number, count});
   forRange(0, count, [&](Scalar /*number*/) {
     const std::vector<Value> values = evaluateBirth(frame, creation);
     if (!frame.together) {
-      createOne(frame, creation, values);
+      createOne(frame, creation, values, many && onlyGivesValues(population, creation));
       return;
     }
     defer(frame, runtime::Queue::Phase, {"create later", &creation, nullptr, Word(values.size())}, values,

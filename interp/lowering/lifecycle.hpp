@@ -12,6 +12,7 @@ struct Birth {
   std::optional<Point> position;
   Scalar shape;
   std::vector<std::pair<const model::Attribute*, Value>> values;
+  bool hasRoom = false;  ///< Its slot is sure to be there already.
 };
 
 /// Emits the whole of a creation in place, and gives the agent's slot.

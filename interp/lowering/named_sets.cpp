@@ -77,6 +77,8 @@ bool findsTheSame(Frame& frame, const Expr& set, const Uses& uses) {
 
 }  // namespace
 
+int countUses(const model::Local* name, model::Block later) { return Uses(name, later).count; }
+
 bool nameSet(Frame& frame, model::Block remaining) {
   const Statement& statement = *remaining.front();
   if (statement.kind != StatementKind::Declare || statement.local->variable || !isStreamed(*statement.value) ||

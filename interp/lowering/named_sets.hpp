@@ -5,6 +5,7 @@
 
 namespace muster::lowering {
 
+int countUses(const model::Local* name, model::Block later);
 /// If the first statement is such a `let`, makes its name stand for the set and gives true.
 bool nameSet(Frame& frame, model::Block remaining);
 /// The set, or the query of a set, with the set itself in the place of such a name.

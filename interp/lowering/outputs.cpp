@@ -71,21 +71,40 @@ Value tabular(Context& context, const Value& value) {
   return type == value.type ? value : textOf(context, value);
 }
 
+/// An abi::List of one element, which lasts until the code runs again. A small model's step takes no longer than
+/// allocating one would.
+Scalar listInGlobals(Context& context, const model::Type* element, const Filling& fill) {
+  const int list = context.global({"one row", context.keep(0)}, 2 + int(storedTypes(element).size()));
+  const auto addressOf = [](int global) { return globalsAddress() + global * sizeof(Word); };
+  fill([&](const Value& value) {
+    int global = list + 2;
+    for (const Scalar& word : toStored(value)) context.storeGlobal(global++, reinterpret(word, ir::Type::Int));
+  });
+  context.storeGlobal(list, 1);
+  context.storeGlobal(list + 1, addressOf(list + 2));
+  return addressOf(list);
+}
+
 /// Visits a column's value for each row, with the random streams of that key.
 using Filler = std::function<void(Scalar key, const Visit& visit)>;
 
 Output declareFilledColumn(Context& context, const Rows& rows, std::string name, const model::Type* type, Filler fill) {
   const model::Type* element = tabularType(context, type);
   const auto body = [&context, rows, name, element, fill = std::move(fill)](const Scalars& /*parameters*/) {
+    const auto addAll = [&](const Visit& add) {
+      const ir::Label end = newLabel();
+      fill(streamFor(stepKey(context, "results"), name), [&](const Value& value) {
+        add(tabular(context, value));
+        if (rows.onlyFirst) jump(end);
+      });
+      placeLabel(end);
+    };
+    if (rows.kind == context.model.world) return returnWith({listInGlobals(context, element, addAll)});
     Scalar size = 0;
     for (const Population* population : rows.populations) size = size + slotCount(context, *population);
+    // An agent may carry a stereotype several times, so this list may have to grow.
     const Value list = newList(context, context.typeOf(TypeKind::List, element), rows.onlyFirst ? Scalar(1) : size);
-    const ir::Label end = newLabel();
-    fill(streamFor(stepKey(context, "results"), name), [&](const Value& value) {
-      append(context, list, tabular(context, value));
-      if (rows.onlyFirst) jump(end);
-    });
-    placeLabel(end);
+    addAll([&](const Value& value) { append(context, list, value); });
     returnWith(list.words);
   };
   const ir::FunctionId function =

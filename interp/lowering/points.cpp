@@ -84,8 +84,7 @@ bool canBeCompiledIn(Frame& frame, const model::Watch& condition) {
       condition.value->type->kind != model::TypeKind::Bool)
     return false;
   const analysis::Effects effects = context.effects.of(*condition.value, kindOf(context, condition));
-  return !effects.draws && !effects.logs && !effects.callsFreeActions && effects.follows.empty() &&
-         (effects.queries.empty() || effects.locates.empty());
+  return effects.onlyLooks() && effects.follows.empty() && (effects.queries.empty() || effects.locates.empty());
 }
 
 Scalar isArmed(Context& context) {

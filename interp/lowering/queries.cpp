@@ -71,12 +71,12 @@ Value sumOrMean(Frame& frame, const Expr& query) {
 }
 
 Value mapOf(Frame& frame, const Expr& query) {
-  const Value list = listFor(frame, *query.operands[0], query.type);
-  forEach(frame, *query.operands[0], [&](const Value& member) {
-    frame.constants[query.local] = member;
-    append(frame.context, list, lowerOwned(frame, *query.operands[1]));
+  return listOver(frame, *query.operands[0], query.type, [&](const Visit& add) {
+    forEach(frame, *query.operands[0], [&](const Value& member) {
+      frame.constants[query.local] = member;
+      add(lowerOwned(frame, *query.operands[1]));
+    });
   });
-  return list;
 }
 
 Value asResult(const Expr& query, const Value& member, Scalar present = true) {

@@ -83,7 +83,7 @@ const Expr& withOperands(Context& context, Expr expression, std::vector<const Ex
 
 bool onlyLooks(Frame& frame, const Expr& expression) {
   const model::Kind& self = frame.part ? *frame.part->application->stereotype : *frame.self.population->kind;
-  return !mayChangeState(expression) && !frame.context.effects.of(expression, self).draws;
+  return frame.context.effects.of(expression, self).onlyLooks();
 }
 
 }  // namespace muster::lowering

@@ -40,9 +40,8 @@ Value listOfRange(Frame& frame, const Expr& range) {
   failIf(toReal(ends.high) - toReal(ends.low) >= double(runtime::kMaximumItems),
          "a list cannot hold more than " + std::to_string(runtime::kMaximumItems) + " items, so not {int}..{int}",
          {ends.low, ends.high});
-  const Value list = newList(context, range.type, select(ends.high < ends.low, 0, ends.high - ends.low + 1));
-  ends.forEach(context, [&](const Value& number) { append(context, list, number); });
-  return list;
+  return filledList(context, range.type, select(ends.high < ends.low, 0, ends.high - ends.low + 1),
+                    [&](const Visit& add) { ends.forEach(context, add); });
 }
 
 /// `Within` and `Here`. A kind's agents come from an index; any other set is visited whole.
@@ -123,9 +122,7 @@ void forEach(Frame& frame, const Expr& written, const Visit& visit) {
 
 Value materialise(Frame& frame, const Expr& set) {
   if (set.op == Op::Range) return listOfRange(frame, set);
-  const Value list = listFor(frame, set, set.type);
-  forEach(frame, set, [&](const Value& member) { append(frame.context, list, member); });
-  return list;
+  return listOver(frame, set, set.type, [&](const Visit& add) { forEach(frame, set, add); });
 }
 
 void forEachRemaining(Frame& frame, const Value& list, const Visit& visit) {

@@ -91,7 +91,7 @@ Scalars readRow(Frame& frame, const Instance& agent, const Column& column) {
   Scalars words = read(copyBeforePhase(context, *frame.together, column));
   if (agent.identity == Identity::Other) return words;
   const std::vector<Variable> seen(words.begin(), words.end());
-  when(handleOf(agent) == load(context.activation(offsetof(runtime::Activation, agent))), [&] {
+  rarely(handleOf(agent) == load(context.activation(offsetof(runtime::Activation, agent))), [&] {
     const Scalars own = read(column);
     for (int word = 0; word < column.words; ++word) seen[word].set(own[word]);
   });

@@ -78,7 +78,7 @@ struct Job {
 };
 
 /// Visits the values that were kept, in the order of the agents.
-void share(Context& context, const Population& population, const Job& job, const Visit& visit) {
+void shareOut(Context& context, const Population& population, const Job& job, const Visit& visit) {
   const auto placeOf = [first = job.given.size(), width = registerTypes(job.type).size() + 1](Scalar slot) {
     return slot * width + first;
   };
@@ -141,8 +141,7 @@ Job termsJob(Frame& frame, const Expr& query) {
 
 bool mayShare(Context& context, const Expr& code, const model::Kind& self) {
   if (context.options.debugging || !context.uses("threads")) return false;
-  const analysis::Effects effects = context.effects.of(code, self);
-  return !effects.draws && !effects.logs && !effects.callsFreeActions && !effects.changesState();
+  return context.effects.of(code, self).onlyLooks();
 }
 
 }  // namespace
@@ -166,7 +165,7 @@ void forEachTerm(Frame& frame, const Expr& query, const Visit& visit) {
   const At at(query.range);
   const Job job = termsJob(frame, query);
   for (const Population* population : frame.context.populationsOf(withoutFilters(*query.operands[0]).base->kind))
-    share(frame.context, *population, job, visit);
+    shareOut(frame.context, *population, job, visit);
 }
 
 void forEachOwnValue(Context& context, const Population& population, const Expr& value, Scalar stream,
@@ -178,7 +177,7 @@ void forEachOwnValue(Context& context, const Population& population, const Expr&
   };
   if (population.number != 0 && !runtime::isCollected(*value.type) && mayShare(context, value, *population.kind) &&
       anyPart(value, [](const Expr& part) { return isCostly(part, 3); }))
-    return share(context, population, {value.type, {stream}, work}, visit);
+    return shareOut(context, population, {value.type, {stream}, work}, visit);
   forEachInstance(context, population, [&](const Instance& agent) { work(agent, {stream}, visit); });
 }
 

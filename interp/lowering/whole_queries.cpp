@@ -15,9 +15,9 @@ namespace {
 /// The list of `element` at each place.
 Value gather(Context& context, const model::Type* type, Scalar places, const std::function<Value(Scalar)>& element) {
   const Value list{context.typeOf(TypeKind::List, context.typeOf(TypeKind::Int)), {places}};
-  const Value gathered = newList(context, type, sizeOf(context, list));
-  forEachElement(context, list, [&](const Value& place) { append(context, gathered, element(place.scalar())); });
-  return gathered;
+  return filledList(context, type, sizeOf(context, list), [&](const Visit& add) {
+    forEachElement(context, list, [&](const Value& place) { add(element(place.scalar())); });
+  });
 }
 
 Value gatherFrom(Context& context, const Value& list, Scalar places) {
@@ -33,17 +33,19 @@ Value lowerSorted(Frame& frame, const model::Expr& query) {
   Context& context = frame.context;
   const model::Type* keyType = query.operands[1]->type;
   const Value list = lower(frame, *query.operands[0]);
-  const Value keys = newList(context, context.typeOf(TypeKind::List, keyType), sizeOf(context, list));
-  forEachElement(context, list, [&](const Value& element) { append(context, keys, lowerKey(frame, query, element)); });
+  const Value keys =
+      filledList(context, context.typeOf(TypeKind::List, keyType), sizeOf(context, list), [&](const Visit& add) {
+        forEachElement(context, list, [&](const Value& element) { add(lowerKey(frame, query, element)); });
+      });
   return gatherFrom(context, list,
                     context.readOnlyHost<runtime::sortedPlaces>({context.addressOf(keyType), keys.scalar()})[0]);
 }
 
 Value reversed(Context& context, const Value& list) {
   const Scalar size = sizeOf(context, list);
-  const Value result = newList(context, list.type, size);
-  forRange(0, size, [&](Scalar place) { append(context, result, elementAt(context, list, size - 1 - place)); });
-  return result;
+  return filledList(context, list.type, size, [&](const Visit& add) {
+    forRange(0, size, [&](Scalar place) { add(elementAt(context, list, size - 1 - place)); });
+  });
 }
 
 Value sampleOfList(Context& context, const Value& list, Scalar wanted) {
@@ -85,15 +87,16 @@ Value sampleOfKind(Frame& frame, const model::Expr& query) {
   return choose(
       context, query.type, holdsRemovable(context, set.type) ? slots == living : true,
       [&] {
-        return gather(context, query.type, context.readOnlyHost<runtime::drawPlaces>({slots, wanted})[0], agentAt);
+        const Scalar places = context.readOnlyHost<runtime::drawPlaces>({slots, wanted})[0];
+        return replacingInts(context, places, query.type, agentAt);
       },
       [&] { return sampleOfList(context, lower(frame, set), wanted); });
 }
 
 Value lowerStatistic(Frame& frame, const model::Expr& query) {
   Context& context = frame.context;
-  const Value reals = listFor(frame, *query.operands[0], context.typeOf(TypeKind::List, query.type->element));
-  forEachTerm(frame, query, [&](const Value& term) { append(context, reals, term); });
+  const Value reals = listOver(frame, *query.operands[0], context.typeOf(TypeKind::List, query.type->element),
+                               [&](const Visit& add) { forEachTerm(frame, query, add); });
   const auto statistic = [&] {
     return some(query.type, {query.type->element,
                              query.text == "median" ? context.readOnlyHost<runtime::medianOf>(reals.words)

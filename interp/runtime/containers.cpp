@@ -32,6 +32,15 @@ T* allocate(Word bytes, bool collected) {
 
 Word* allocateWords(Word count, bool collected) { return allocate<Word>(count * Word(sizeof(Word)), collected); }
 
+List* allocateRoom(Word size, Word wordsPerItem, bool collected) {
+  const Word words = size * wordsPerItem;
+  const bool inlined = words <= kInlineWords;
+  auto* list = allocate<List>(Word(sizeof(List)) + (inlined ? words * Word(sizeof(Word)) : 0), true);
+  list->words = inlined ? reinterpret_cast<Word*>(list + 1) : allocateWords(words, collected);
+  list->size = list->capacity = size;
+  return list;
+}
+
 void checkSize(Word items) {
   if (items > kMaximumItems)
     throw Failure(fmt::format("a list or dictionary cannot hold more than {} items", kMaximumItems));
@@ -247,12 +256,7 @@ Word itemCount(const Type& type, const List& container) {
 
 List* allocateList(Word size, Word wordsPerItem, bool collected) {
   checkSize(size);
-  const Word words = size * wordsPerItem;
-  const bool inlined = words <= kInlineWords;
-  auto* list = allocate<List>(Word(sizeof(List)) + (inlined ? words * Word(sizeof(Word)) : 0), true);
-  list->words = inlined ? reinterpret_cast<Word*>(list + 1) : allocateWords(words, collected);
-  list->size = list->capacity = size;
-  return list;
+  return allocateRoom(size, wordsPerItem, collected);
 }
 
 List* newContainer(const Type* type, Word capacity) {
@@ -277,6 +281,23 @@ List* copyContainer(const Type* type, const List* container) {
 }
 
 std::pair<Word*, Word> grownWords(const Type* type, const List* list) { return widened(*type, *list, list->size + 1); }
+
+List* newRoomyList(const Type* type, Word capacity) {
+  List* list = allocateRoom(capacity, itemWords(*type), hasCollectedItems(*type));
+  list->size = 0;
+  return list;
+}
+
+std::pair<Word*, Word> fittedWords(const Type* type, const List* list) {
+  checkSize(list->size);
+  const Word width = itemWords(*type);
+  if (list->capacity * width <= kInlineWords || 2 * list->size >= list->capacity)
+    return {list->words, std::min(list->capacity, kMaximumItems)};
+  Word* const words = allocateWords(list->size * width, hasCollectedItems(*type));
+  std::copy_n(list->words, list->size * width, words);
+  GC_free(list->words);
+  return {words, list->size};
+}
 
 void appendItem(const Type& type, List& list, const Word* item) {
   shareItems(type, item, 1);

@@ -55,6 +55,10 @@ List* newContainer(const model::Type* type, Word capacity);
 List* copyContainer(const model::Type* type, const List* container);
 /// A copy of its words with room for at least one more item, and the capacity of that copy.
 std::pair<Word*, Word> grownWords(const model::Type* type, const List* list);
+/// An empty list for the members that pass a filter. The limit on items is left to `fittedWords`, which must follow.
+List* newRoomyList(const model::Type* type, Word capacity);
+/// Its words and capacity, with at most half to spare. It may free the old words, so only the list may point to them.
+std::pair<Word*, Word> fittedWords(const model::Type* type, const List* list);
 /// Adds an item that something else holds too.
 void appendItem(const model::Type& type, List& list, const Word* item);
 void appendList(const model::Type* type, List* list, const List* more);

@@ -59,6 +59,21 @@ List* firstPlaces(Word count) {
   return places;
 }
 
+/// Draws again whenever a place comes a second time, so that the work does not depend on `count`.
+List* drawFewPlaces(Thread& thread, Word count, Word wanted) {
+  List* places = allocateList(wanted, 1, false);
+  // The places are random, so they need no hash. Each is kept with 1 added, and 0 marks an empty bucket.
+  std::vector<std::uint32_t> taken(std::bit_ceil(4 * std::size_t(wanted)));
+  const std::size_t mask = taken.size() - 1;
+  for (Word drawn = 0; drawn < wanted;) {
+    const Word place = thread.drawBelow(count);
+    std::size_t bucket = place & mask;
+    while (taken[bucket] != 0 && taken[bucket] != place + 1) bucket = (bucket + 1) & mask;
+    if (std::exchange(taken[bucket], place + 1) == 0) places->words[drawn++] = place;
+  }
+  return places;
+}
+
 /// An int in the same order as the reals, with NaN last and -0 equal to 0.
 Word rankOfReal(Word bits) {
   const auto real = std::bit_cast<double>(bits);
@@ -130,20 +145,11 @@ double drawBeta(Thread& thread, double alpha, double beta) {
 List* drawPlaces(Thread& thread, Word count, Word wanted) {
   if (wanted < 0) throw Failure(fmt::format("the size of a sample must be 0 or more, but it is {}", wanted));
   wanted = std::min(wanted, count);
-  // The start of a Fisher-Yates shuffle. When it is a small part, only the later places that have moved are kept.
-  const bool dense = wanted >= count / 8;
-  List* places = firstPlaces(dense ? count : wanted);
-  std::vector<std::pair<Word, Word>> moved(dense ? 0 : std::bit_ceil(4 * std::size_t(wanted)));
-  const auto at = [&](Word place) -> Word& {
-    if (place < places->size) return places->words[place];
-    // These places are random and above 0, so they need no hash, and 0 can mark an empty bucket.
-    std::size_t bucket = place & (moved.size() - 1);
-    while (moved[bucket].first != 0 && moved[bucket].first != place) bucket = (bucket + 1) & (moved.size() - 1);
-    if (moved[bucket].first == 0) moved[bucket] = {place, place};
-    return moved[bucket].second;
-  };
+  if (wanted < count / 8) return drawFewPlaces(thread, count, wanted);
+  // The start of a Fisher-Yates shuffle.
+  List* places = firstPlaces(count);
   for (Word place = 0; place < wanted; ++place)
-    std::swap(places->words[place], at(place + thread.drawBelow(count - place)));
+    std::swap(places->words[place], places->words[place + thread.drawBelow(count - place)]);
   places->size = wanted;
   return places;
 }

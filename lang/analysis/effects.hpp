@@ -35,6 +35,8 @@ struct Effects {
   bool callsFreeActions = false;
 
   bool changesState() const;
+  /// Whether running it again, or not at all, makes no difference but for a failure.
+  bool onlyLooks() const { return !changesState() && !draws && !logs; }
 };
 
 class EffectAnalysis {
