@@ -144,7 +144,11 @@ bool hasLogarithm(double x) { return x > 0x1p-1022 && x < INFINITY; }
 double quickLogarithm(double x) {
   if (!hasLogarithm(x)) return NAN;
   const Logarithm parts(x);
-  return parts.linear + (parts.second + (parts.low - 0.5 * parts.rest * parts.rest + parts.tail()));
+  // Unlike a power, this does not magnify the error, so a shorter series will do.
+  const double rest = parts.rest, square = rest * rest;
+  const double later = polynomial(rest, -1.0 / 4, 1.0 / 5) + square * polynomial(rest, -1.0 / 6, 1.0 / 7);
+  const double sooner = (parts.second + parts.low) + square * polynomial(rest, -1.0 / 2, 1.0 / 3);
+  return parts.linear + (sooner + square * square * later);
 }
 
 double quickPower(double base, double exponent) {
