@@ -135,8 +135,9 @@ class Live {
 
   void observe() {
     simulation::Simulation& simulation = session_->simulation();
-    events_.observe(
-        {session_->step(), simulation.now(), simulation.observe(session_->engine(), simulation.finished())});
+    run::Observation observation;
+    observation.take(simulation, session_->engine(), simulation.finished());
+    events_.observe(observation);
     if (!simulation.finished()) return;
     stepsToGo_ = 0;
     // The `stop` blocks run on a copy, so that the last state can still be looked at.

@@ -71,11 +71,11 @@ void RunOutput::flushIfLarge() {
 bool RunOutput::isTerminal() const { return isatty(descriptor_); }
 
 void CsvPrinter::begin(const simulation::Simulation& /*simulation*/, const run::Observation& first) {
-  data::appendCsvHeader(output_.pending, first.world(), first.leadingColumns());
+  data::appendCsvHeader(output_.pending, first.world(), first.leading);
 }
 
 void CsvPrinter::observe(const run::Observation& observation) {
-  data::appendCsvRows(output_.pending, observation.world(), observation.leadingColumns());
+  data::appendCsvRows(output_.pending, observation.world(), observation.leading);
   output_.flushIfLarge();
 }
 

@@ -15,8 +15,6 @@ namespace {
 
 constexpr std::size_t kBufferBytes = 1 << 16;
 
-bool isMissing(const Column& column, std::size_t row) { return !column.missing.empty() && column.missing[row]; }
-
 void appendValue(std::string& out, const Column& column, std::size_t row, char withinVec) {
   switch (column.type) {
     case Column::Type::Bool: out += column.integers[row] ? "true" : "false"; break;
@@ -77,9 +75,9 @@ void endLine(std::string& out) {
 
 void appendRows(std::string& out, const Table& table, std::span<const Column> leading, const auto& afterEach) {
   std::string start;
-  appendFields(start, leading, 0);
+  if (table.rows > 1) appendFields(start, leading, 0);
   for (std::size_t row = 0; row < table.rows; ++row) {
-    out += start;
+    table.rows > 1 ? void(out += start) : appendFields(out, leading, 0);
     appendFields(out, table.columns, row);
     endLine(out);
     afterEach();

@@ -21,6 +21,8 @@ struct Column {
   std::vector<std::uint8_t> missing;  ///< One for each row, or empty when none is. A missing value still has a place.
 };
 
+inline bool isMissing(const Column& column, std::size_t row) { return !column.missing.empty() && column.missing[row]; }
+
 struct Table {
   std::string name;
   std::size_t rows = 0;

@@ -180,9 +180,9 @@ void Performer::simulate(const Task& task, Outcome& outcome) {
     run::Observation seen;
     for (;; ++outcome.steps, simulation.advance(engine())) {
       const bool last = simulation.finished();
-      if (last || setup_.series) seen = {outcome.steps, simulation.now(), simulation.observe(engine(), last)};
+      if (last || setup_.series) seen.take(simulation, engine(), last);
       if (setup_.series) {
-        std::vector<data::Column> leading = seen.leadingColumns();
+        std::vector<data::Column> leading = seen.leading;
         leading.insert(leading.begin(), {.type = data::Column::Type::Int, .integers = {task.run}});
         data::appendCsvRows(outcome.series, seen.world(), leading);
       }

@@ -11,14 +11,16 @@ namespace muster::run {
 
 /// The probes and recordings of one step.
 struct Observation {
-  std::int64_t step = 0;
-  std::optional<std::int64_t> time;  ///< In step 0 it is the clock's start.
-  std::vector<data::Table> tables;   ///< As Simulation::observe gives them.
-  bool afterEdit = false;            ///< The model has changed since the step before.
-
+  /// Becomes that of the step which the simulation has just taken.
+  void take(simulation::Simulation& simulation, const ir::Engine& engine, bool last);
   const data::Table& world() const { return tables.front(); }
+
+  std::int64_t step = 0;
+  std::optional<std::int64_t> time;     ///< In step 0 it is the clock's start.
+  std::span<const data::Table> tables;  ///< As Simulation::observe gives them.
+  bool afterEdit = false;               ///< The model has changed since the step before.
   /// The columns that start each row of CSV: `step`, then `time` if there is one, which is empty in step 0.
-  std::vector<data::Column> leadingColumns() const;
+  std::vector<data::Column> leading{{.name = "step", .type = data::Column::Type::Int}};
 };
 
 struct Progress {
@@ -53,7 +55,6 @@ class Observer {
 
 /// A bool, int or real as a number; nothing for another type or a missing value.
 std::optional<double> numberAt(const data::Column& column, std::size_t row);
-bool isMissing(const data::Column& column, std::size_t row);
 bool isNumeric(const data::Column& column);
 /// Null when there is none of that name.
 const data::Column* findColumn(const data::Table& table, std::string_view name);

@@ -80,9 +80,8 @@ void ResultsFolder::observe(const Observation& observation) {
     manifest_.versions = session_.versions();
     writeFileAtomically(pathOf(kManifest), manifest_.json(nullptr));
   }
-  const std::vector<data::Column> leading = observation.leadingColumns();
   for (std::size_t place = 0; place < streams_.size(); ++place) {
-    streams_[place].csv->write(observation.tables[place], leading);
+    streams_[place].csv->write(observation.tables[place], observation.leading);
     if (streams_[place].kml) streams_[place].kml->write(observation.tables[place], observation);
   }
 }

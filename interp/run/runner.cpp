@@ -18,7 +18,7 @@ data::Column missingLike(const data::Column& like, std::size_t rows) {
 }
 
 /// The same tables with no rows.
-std::vector<data::Table> headingsOf(const std::vector<data::Table>& tables) {
+std::vector<data::Table> headingsOf(std::span<const data::Table> tables) {
   std::vector<data::Table> headings;
   for (const data::Table& table : tables) {
     headings.push_back({table.name});
@@ -28,7 +28,7 @@ std::vector<data::Table> headingsOf(const std::vector<data::Table>& tables) {
 }
 
 /// A file that has been begun cannot gain a column, so new ones are dropped, and those that are gone stay empty.
-std::vector<data::Table> conformed(const std::vector<data::Table>& tables, std::vector<data::Table> headings) {
+std::vector<data::Table> conformed(std::span<const data::Table> tables, std::vector<data::Table> headings) {
   for (data::Table& heading : headings) {
     const auto table = std::ranges::find(tables, heading.name, &data::Table::name);
     if (table == tables.end()) continue;
@@ -49,9 +49,11 @@ class Audience {
   ~Audience() { stopTicking(); }
 
   template <class Event>
-  void tell(const Event& event) {
+  void tell(const Progress& progress, const Event& event) {
     const std::lock_guard lock(mutex_);
-    for (Observer* observer : observers_) event(*observer, progress_);
+    progress_ = progress;
+    if (failure_) std::rethrow_exception(failure_);
+    for (Observer* observer : observers_) event(*observer);
   }
 
   /// For where an exception cannot pass, as within a step. It is thrown when the step ends.
@@ -63,12 +65,6 @@ class Audience {
     } catch (const std::exception&) {
       if (!failure_) failure_ = std::current_exception();
     }
-  }
-
-  void advanceTo(const Progress& progress) {
-    const std::lock_guard lock(mutex_);
-    progress_ = progress;
-    if (failure_) std::rethrow_exception(failure_);
   }
 
   Progress finish() {
@@ -112,19 +108,23 @@ class Audience {
 
 }  // namespace
 
-std::vector<data::Column> Observation::leadingColumns() const {
-  std::vector<data::Column> columns{{.name = "step", .type = data::Column::Type::Int, .integers = {step}}};
-  if (time)
-    columns.push_back({.name = "time", .type = data::Column::Type::Date, .integers = {*time}, .missing = {step == 0}});
-  return columns;
+void Observation::take(Simulation& simulation, const ir::Engine& engine, bool last) {
+  step = simulation.step();
+  time = simulation.now();
+  tables = simulation.observe(engine, last);
+  leading.resize(time ? 2 : 1);
+  leading[0].integers = {step};
+  if (!time) return;
+  leading[1].name = "time";
+  leading[1].type = data::Column::Type::Date;
+  leading[1].integers = {*time};
+  leading[1].missing = {step == 0};
 }
 
 std::string_view nameOf(Status status) {
   constexpr std::string_view kNames[] = {"ok", "failed", "interrupted"};
   return kNames[std::size_t(status)];
 }
-
-bool isMissing(const data::Column& column, std::size_t row) { return !column.missing.empty() && column.missing[row]; }
 
 bool isNumeric(const data::Column& column) {
   using enum data::Column::Type;
@@ -148,20 +148,21 @@ Ending runModel(Session& session, const Plan& plan, std::span<Observer* const> o
     audience.tellQuietly([&](Observer& observer, const Progress&) { observer.log(step, text); });
   });
   Ending ending;
-  std::vector<data::Table> headings;
+  Observation observation;
+  std::vector<data::Table> headings, fitted;
   std::size_t versionsSeen = 1;
   const auto observe = [&](bool last) {
     Simulation& simulation = session.simulation();
-    Observation observation{step, simulation.now(), simulation.observe(session.engine(), last),
-                            std::exchange(versionsSeen, session.versions().size()) != session.versions().size()};
-    audience.advanceTo({step, simulation.lastStep(), session.isNative()});
+    observation.take(simulation, session.engine(), last);
+    observation.afterEdit = std::exchange(versionsSeen, session.versions().size()) != session.versions().size();
+    const Progress progress{step, simulation.lastStep(), session.isNative()};
     if (step == session.firstStep()) {
       headings = headingsOf(observation.tables);
       if (session.options().checkpoint && !last) observation.tables = headings;
-      audience.tell([&](Observer& observer, const Progress&) { observer.begin(simulation, observation); });
+      audience.tell(progress, [&](Observer& observer) { observer.begin(simulation, observation); });
     }
-    if (versionsSeen > 1) observation.tables = conformed(observation.tables, headings);
-    audience.tell([&](Observer& observer, const Progress&) { observer.observe(observation); });
+    if (versionsSeen > 1) observation.tables = fitted = conformed(observation.tables, headings);
+    audience.tell(progress, [&](Observer& observer) { observer.observe(observation); });
   };
   try {
     session.start();
@@ -199,7 +200,7 @@ Timings timeRuns(const PreparedModel& prepared, const ir::Engine& engine, Simula
     Simulation simulation(*prepared.compiled, options);
     simulation.start(engine);
     while (!simulation.finished()) simulation.advance(engine);
-    const std::vector<data::Table> tables = simulation.observe(engine, true);
+    const std::span<const data::Table> tables = simulation.observe(engine, true);
     timings.seconds.push_back(stopwatch.seconds());
     simulation.stop(engine);
 

@@ -70,12 +70,14 @@ void Session::advance(const Runnable* uncounted) {
   if (!whole_) seek(step_);
   if (current_ + 1 < versions_.size()) edit(versions_.back().prepared);
   forgetFuture();
-  if (options_.timelineBytes > 0 &&
-      secondsSinceSnapshot_ >= std::max(options_.snapshotSpacing * snapshotSeconds_, kLeastSecondsBetweenSnapshots))
-    keepSnapshot(false);
-  const Stopwatch stopwatch;
+  std::optional<Stopwatch> stopwatch;  // Reading the clock takes longer than a small model's step.
+  if (options_.timelineBytes > 0) {
+    if (secondsSinceSnapshot_ >= std::max(options_.snapshotSpacing * snapshotSeconds_, kLeastSecondsBetweenSnapshots))
+      keepSnapshot(false);
+    stopwatch.emplace();
+  }
   takeStep(uncounted);
-  secondsSinceSnapshot_ += stopwatch.seconds();
+  if (stopwatch) secondsSinceSnapshot_ += stopwatch->seconds();
   reached_ = step_;
 }
 

@@ -37,6 +37,7 @@ std::shared_ptr<const data::Shape> lastingShape(const data::Shape* shape) {
 /// Adds rows that lie `stride` words apart.
 void addValues(data::Column& column, const Word* words, Word rows, Word stride) {
   const auto add = [&](auto& values, Word width, const auto& valueOf) {
+    if (rows * width == 1) return void(values.emplace_back(valueOf(*words)));
     values.resize(values.size() + rows * width);
     auto next = values.end() - rows * width;
     for (Word row = 0; row < rows; ++row)
@@ -55,15 +56,22 @@ void addValues(data::Column& column, const Word* words, Word rows, Word stride) 
   }
 }
 
-void reserveRows(data::Column& column, std::size_t rows) {
+void clearRows(data::Column& column, std::size_t room) {
+  const auto clear = [](auto& values, std::size_t size) {
+    values.clear();
+    values.reserve(size);
+  };
+  column.missing.clear();
   switch (column.type) {
-    case Type::Real: return column.reals.reserve(rows);
-    case Type::Vec: return column.reals.reserve(2 * rows);
-    case Type::Text: return column.texts.reserve(rows);
-    case Type::Shape: return column.shapes.reserve(rows);
-    default: column.integers.reserve(rows);
+    case Type::Real: return clear(column.reals, room);
+    case Type::Vec: return clear(column.reals, 2 * room);
+    case Type::Text: return clear(column.texts, room);
+    case Type::Shape: return clear(column.shapes, room);
+    default: clear(column.integers, room);
   }
 }
+
+}  // namespace
 
 data::Column emptyColumn(const lowering::Output& output) {
   data::Column column{.name = output.name, .type = columnType(output), .texts = output.names};
@@ -72,12 +80,9 @@ data::Column emptyColumn(const lowering::Output& output) {
   return column;
 }
 
-}  // namespace
-
-data::Column columnFrom(const lowering::Output& output, const abi::List& list) {
-  data::Column column = emptyColumn(output);
+void fillColumn(data::Column& column, const lowering::Output& output, const abi::List& list) {
   const Word flags = output.optional ? 1 : 0, stride = runtime::storedWords(*output.type) + flags;
-  reserveRows(column, list.size);
+  clearRows(column, list.size);
   if (output.optional) column.missing.reserve(list.size);
   std::uintptr_t released = (std::bit_cast<std::uintptr_t>(list.words) / kReleaseBytes + 1) * kReleaseBytes;
   for (Word first = 0; first < list.size; first += kRowsInPiece) {
@@ -88,15 +93,13 @@ data::Column columnFrom(const lowering::Output& output, const abi::List& list) {
     for (Word row = 0; output.optional && row < rows; ++row) column.missing.push_back(words[row * stride] == 0 ? 1 : 0);
     addValues(column, words + flags, rows, stride);
   }
-  return column;
 }
 
-data::Column missingColumn(const lowering::Output& output, std::size_t rows) {
-  data::Column column = emptyColumn(output);
+void fillWithMissing(data::Column& column, std::size_t rows) {
+  clearRows(column, rows);
   column.missing.assign(rows, 1);
   constexpr std::array<Word, 2> kZeros{};
   addValues(column, kZeros.data(), Word(rows), 0);
-  return column;
 }
 
 }  // namespace muster::simulation

@@ -6,8 +6,12 @@
 
 namespace muster::simulation {
 
+data::Column emptyColumn(const lowering::Output& output);
+
+// These replace the rows of a column that `emptyColumn` made, in the memory that it already has.
+
 /// Uses the list up: the memory of a long one is given back as it is read, so that the values are never held twice.
-data::Column columnFrom(const lowering::Output& output, const abi::List& list);
-data::Column missingColumn(const lowering::Output& output, std::size_t rows);
+void fillColumn(data::Column& column, const lowering::Output& output, const abi::List& list);
+void fillWithMissing(data::Column& column, std::size_t rows);
 
 }  // namespace muster::simulation

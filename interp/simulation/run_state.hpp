@@ -27,6 +27,9 @@ struct RunState {
   std::optional<Word> lastStep;
   bool untilHolds = false;
   std::vector<Word> counts;  ///< For each thread and point: the others', then the followed agent's.
+  /// Kept from step to step, since making them anew can take longer than a small model's step.
+  std::vector<data::Table> observed;
+  std::vector<char> due;
 
   /// Throws RunError.
   Word call(ir::FunctionId function, Word argument = 0);
@@ -34,8 +37,9 @@ struct RunState {
   void testUntil();
   /// Runs code that must leave the run as it finds it.
   void look(const std::function<void()>& code);
-  /// With `all`, even the columns that are not due.
-  data::Table read(const lowering::OutputTable& outputs, bool all);
+  data::Table read(const lowering::OutputTable& outputs);
+  /// Replaces the rows of a table of those outputs. With `all`, even the columns that are not due get values.
+  void fill(data::Table& table, const lowering::OutputTable& outputs, bool all);
 };
 
 /// Creates, copies, saves or loads a C++ object. Throws Misfit.

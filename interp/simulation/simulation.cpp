@@ -32,6 +32,12 @@ void releaseScratchOfCells(const runtime::World& world) {
   }
 }
 
+data::Table emptyTable(const lowering::OutputTable& outputs) {
+  data::Table table{.name = outputs.kind ? std::string(outputs.kind->name) : ""};
+  std::ranges::transform(outputs.columns, std::back_inserter(table.columns), emptyColumn);
+  return table;
+}
+
 }  // namespace
 
 CompiledModel::CompiledModel(const model::Model& model, const data::Inputs& inputs, const primitives::Library* library,
@@ -113,24 +119,28 @@ void RunState::look(const std::function<void()>& code) {
   stack.depth = 0;
 }
 
-data::Table RunState::read(const lowering::OutputTable& outputs, bool all) {
-  data::Table table{.name = outputs.kind ? std::string(outputs.kind->name) : ""};
-  std::vector<bool> due;
+data::Table RunState::read(const lowering::OutputTable& outputs) {
+  data::Table table = emptyTable(outputs);
+  fill(table, outputs, true);
+  return table;
+}
+
+void RunState::fill(data::Table& table, const lowering::OutputTable& outputs, bool all) {
+  due.clear();
   bool anyDue = all;
   for (const lowering::Output& output : outputs.columns) {
     due.push_back(all || !output.isDue || call(*output.isDue) != 0);
     anyDue |= due.back() && !output.describesRow;
   }
-  table.columns.resize(due.size());
-  for (std::size_t place = 0; place < due.size(); ++place) {
-    if (!anyDue || !due[place]) continue;
+  table.rows = 0;
+  for (std::size_t place = 0; anyDue && place < due.size(); ++place) {
+    if (!due[place]) continue;
     const auto& list = *std::bit_cast<const abi::List*>(call(outputs.columns[place].values));
     table.rows = std::max(table.rows, std::size_t(list.size));
-    table.columns[place] = columnFrom(outputs.columns[place], list);
+    fillColumn(table.columns[place], outputs.columns[place], list);
   }
   for (std::size_t place = 0; place < due.size(); ++place)
-    if (!anyDue || !due[place]) table.columns[place] = missingColumn(outputs.columns[place], table.rows);
-  return table;
+    if (!anyDue || !due[place]) fillWithMissing(table.columns[place], table.rows);
 }
 
 Simulation::Simulation(const CompiledModel& compiled, Options options)
@@ -191,11 +201,13 @@ void Simulation::stop(const ir::Engine& engine) {
   state_->call(state_->lowered.stop);
 }
 
-std::vector<data::Table> Simulation::observe(const ir::Engine& engine, bool last) {
+std::span<const data::Table> Simulation::observe(const ir::Engine& engine, bool last) {
   state_->world->engine = &engine;
-  std::vector<data::Table> tables;
-  state_->look([&] {
-    for (const lowering::OutputTable& outputs : state_->lowered.probes) tables.push_back(state_->read(outputs, last));
+  std::vector<data::Table>& tables = state_->observed;
+  if (tables.empty()) std::ranges::transform(state_->lowered.probes, std::back_inserter(tables), emptyTable);
+  state_->look([&state = *state_, last] {
+    for (std::size_t place = 0; place < state.observed.size(); ++place)
+      state.fill(state.observed[place], state.lowered.probes[place], last);
   });
   // A model without probes still has its steps.
   if (tables[0].columns.empty()) tables[0].rows = 1;
@@ -212,10 +224,9 @@ std::vector<Layer> Simulation::layers(const ir::Engine& engine, const ColumnChoi
       if (lowered.states[place].columns.empty() && lowered.shows[place].columns.empty()) continue;
       lowering::OutputTable chosen = lowered.states[place];
       std::erase_if(chosen.columns, [&](const lowering::Output& output) {
-        return wanted && !wanted(*chosen.kind, missingColumn(output, 0));
+        return wanted && !wanted(*chosen.kind, emptyColumn(output));
       });
-      Layer& layer =
-          layers.emplace_back(Layer{chosen.kind, state_->read(chosen, true), state_->read(lowered.shows[place], true)});
+      Layer& layer = layers.emplace_back(Layer{chosen.kind, state_->read(chosen), state_->read(lowered.shows[place])});
       layer.state.rows = layer.show.rows = chosen.kind == state_->model.cell
                                                ? state_->lowered.layout.geometry.cells()
                                                : std::max(layer.state.rows, layer.show.rows);
@@ -241,7 +252,7 @@ std::optional<std::int64_t> Simulation::now() const {
   return state_->model.clock.start ? std::optional(state_->world->globals[runtime::Now]) : std::nullopt;
 }
 
-data::Table Simulation::parameters() const { return state_->read(state_->lowered.parameters, true); }
+data::Table Simulation::parameters() const { return state_->read(state_->lowered.parameters); }
 
 std::optional<data::Lattice> Simulation::lattice() const {
   if (!state_->model.space) return std::nullopt;

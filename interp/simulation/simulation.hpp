@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <stdexcept>
 
 #include "interp/data/inputs.hpp"
@@ -95,8 +96,8 @@ class Simulation {
   void stop(const ir::Engine& engine);
   /// The probes that are due, or with `last` all. First the world's, in one row, with a value that is not due missing
   /// and no row when none is due. Then a table for each kind with probes or recordings, named after it: `id`, its key
-  /// if it has one, and those values. Recordings of placed agents add `position`.
-  std::vector<data::Table> observe(const ir::Engine& engine, bool last);
+  /// if it has one, and those values. Recordings of placed agents add `position`. They last until the next call.
+  std::span<const data::Table> observe(const ir::Engine& engine, bool last);
   /// `wanted` chooses among the columns of each `state`, by their names and types.
   std::vector<Layer> layers(const ir::Engine& engine, const ColumnChoice& wanted = {});
 

@@ -137,7 +137,7 @@ void Debuggee::take(std::int64_t step) {
   if (assignsIn(step)) session_->markChanged();
   // A probe that fails ends a plain run, so it must end this one too.
   const bool last = simulation().finished();
-  probes_ = std::move(simulation().observe(session_->engine(), last)[0]);
+  probes_ = simulation().observe(session_->engine(), last)[0];
   if (last) session_->stop();
   ended_ = last;
 }
