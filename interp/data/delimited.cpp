@@ -3,6 +3,7 @@
 #include <csv.h>
 #include <fmt/core.h>
 
+#include <array>
 #include <stdexcept>
 
 namespace muster::data {
@@ -11,7 +12,9 @@ namespace {
 /// Feeds libcsv a field at a time, which is how the line and the quoting of each become known.
 class Splitter {
  public:
-  Splitter(std::string_view text, char separator) : text_(text), separator_(separator) {
+  /// The text holds no zero byte, but is followed by one.
+  Splitter(const std::string& text, char separator) : text_(text), separator_(separator) {
+    for (const unsigned char stop : {separator, '\n', '\r', '"', '\0'}) stops_[stop] = true;
     csv_init(&parser_, 0);
     csv_set_delim(&parser_, separator);
     csv_set_blk_size(&parser_, 1 << 16);
@@ -57,16 +60,16 @@ class Splitter {
   /// Most rows have no quotation mark, and are split where they lie, twice as quickly. Spaces go as in libcsv.
   bool splitPlainRow(std::size_t start) {
     cells_.clear();
-    for (std::size_t end = start; end < text_.size() && text_[end] != '"'; ++end) {
-      if (!endsField(text_[end])) continue;
-      std::string_view field = text_.substr(start, end - start);
+    for (std::size_t end = start;; ++end) {
+      while (!stops_[static_cast<unsigned char>(text_.data()[end])]) ++end;
+      if (end == text_.size() || text_[end] == '"') return false;
+      std::string_view field(text_.data() + start, end - start);
       while (field.starts_with(' ') || field.starts_with('\t')) field.remove_prefix(1);
       while (field.ends_with(' ') || field.ends_with('\t')) field.remove_suffix(1);
       cells_.emplace_back(field, Cell::Form::Bare);
       end_ = start = end + 1;
       if (text_[end] != separator_) return true;
     }
-    return false;
   }
 
   static void onField(void* bytes, std::size_t size, void* context) {
@@ -92,6 +95,7 @@ class Splitter {
 
   std::string_view text_;
   char separator_;
+  std::array<bool, 256> stops_{};
   csv_parser parser_{};
   std::size_t fieldStart_ = 0, end_ = 0;
   bool rowEnded_ = false;
@@ -104,12 +108,14 @@ class DelimitedRows final : public RowSource {
  public:
   explicit DelimitedRows(std::string text) : text_(std::move(text)) {
     if (text_.ends_with('\x1A')) text_.pop_back();  // The end-of-file mark of old DOS programs.
+    for (const char separator : {'\t', ';', ',', '|', '='})
+      if (text_.find(separator) != std::string::npos) separators_.emplace_back(1, separator);
   }
 
-  std::vector<std::string> parts() override { return {"", "\t", ";", ",", "|", "="}; }
+  std::vector<std::string> parts() override { return separators_; }
 
   void read(std::size_t part, const RowVisitor& visit) override {
-    const char separator = parts()[part][0];
+    const char separator = separators_[part][0];
     if (separator == '=') return readSettings(visit);
     Splitter(text_, separator).run(visit);
   }
@@ -137,6 +143,7 @@ class DelimitedRows final : public RowSource {
   }
 
   std::string text_;
+  std::vector<std::string> separators_{""};  ///< The first reads each line whole.
 };
 
 }  // namespace

@@ -213,9 +213,9 @@ std::optional<std::string> missingColumn(const Header& header, const model::Tabl
   return start + didYouMean(nearestName(field.heading, names), "it has " + listOfNames(names));
 }
 
-bool isLabelledTotal(std::span<const Cell> row) {
+std::string_view labelOf(std::span<const Cell> row) {
   const auto first = std::find_if(row.begin(), row.end(), [](const Cell& cell) { return !cell.text.empty(); });
-  return first != row.end() && marksTotal(unpadded(first->text));
+  return row.size() > 1 && first != row.end() ? first->text : "";
 }
 
 bool holdsNoData(std::span<const Cell> row) {

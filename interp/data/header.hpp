@@ -30,7 +30,7 @@ std::optional<std::string> missingColumn(const Header& header, const model::Tabl
 /// An empty row or a comment.
 bool holdsNoData(std::span<const Cell> row);
 
-/// Whether the row starts with a word such as `Total`.
-bool isLabelledTotal(std::span<const Cell> row);
+/// The first thing in a row of several cells, which in a table's last row may be a word such as `Total`.
+std::string_view labelOf(std::span<const Cell> row);
 
 }  // namespace muster::data

@@ -74,7 +74,7 @@ class TableLoader {
     const std::string_view fileName = std::string_view(file.path).substr(file.path.rfind('/') + 1);
     std::vector<TextColumn> cells(declared_.fields.size());
     std::size_t seen = 0;
-    bool labelledTotal = false;
+    std::string lastLabel;
     const bool gapsMayBeValues = format_ != DataFormat::VectorLayer && header.headings.size() == 1 &&
                                  cells.size() == 1 && declared_.fields[0]->type->kind == model::TypeKind::Optional;
     std::uint32_t nextLine = 0, gap = 0;
@@ -101,9 +101,10 @@ class TableLoader {
         }
       }
       table_.lines.push_back(line);
-      labelledTotal = format_ != DataFormat::VectorLayer && row.size() > 1 && isLabelledTotal(row);
+      lastLabel = labelOf(row);
       return true;
     });
+    const bool labelledTotal = format_ != DataFormat::VectorLayer && marksTotal(unpadded(lastLabel));
     if (labelledTotal && table_.lines.size() > file.firstRow + 1 && endsInTotal(declared_, cells)) {
       for (TextColumn& column : cells) column.removeLast();
       table_.lines.pop_back();

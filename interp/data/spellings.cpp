@@ -1,6 +1,5 @@
 #include "interp/data/spellings.hpp"
 
-#include <strings.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -17,11 +16,10 @@ using Words = std::initializer_list<std::string_view>;
 
 bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
 bool isLetter(char letter) { return (letter | 0x20) >= 'a' && (letter | 0x20) <= 'z'; }
+char small(char letter) { return isLetter(letter) ? char(letter | 0x20) : letter; }
 bool isAscii(char letter) { return static_cast<unsigned char>(letter) < 0x80; }
 
-bool sameWord(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && strncasecmp(a.data(), b.data(), a.size()) == 0;
-}
+bool sameWord(std::string_view a, std::string_view b) { return std::ranges::equal(a, b, {}, small, small); }
 
 bool among(std::string_view text, Words words) {
   return std::any_of(words.begin(), words.end(), [&](std::string_view word) { return sameWord(text, word); });
@@ -155,9 +153,7 @@ bool readTimeOfDay(std::string_view text, CalendarTime& time, Moment& moment) {
 
 }  // namespace
 
-std::string_view unpadded(std::string_view text) {
-  const auto plain = [](char letter) { return letter > ' ' && isAscii(letter); };
-  if (text.empty() || (plain(text.front()) && plain(text.back()))) return text;
+std::string_view withoutPadding(std::string_view text) {
   const Words spaces = {" ", "\t", "\r", "\n", "\u00A0", "\u202F", "\u200B", "\u3000", "\uFEFF"};
   while (take(text, spaces)) {
   }
@@ -172,16 +168,19 @@ std::string_view unpadded(std::string_view text) {
 
 std::string folded(std::string_view name) {
   std::string result;
-  for (const char letter : mapped(unpadded(name), UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE)) {
+  name = unpadded(name);
+  constexpr int kFolding = UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE;
+  for (const char letter : std::ranges::all_of(name, isAscii) ? std::string(name) : mapped(name, kFolding)) {
     const bool gap = std::string_view(" _-\t\r\n").find(letter) != std::string_view::npos;
-    if (!gap || !result.ends_with('_')) result += gap ? '_' : letter;
+    if (!gap || !result.ends_with('_')) result += gap ? '_' : small(letter);
   }
   return result;
 }
 
 std::string normalisedText(std::string_view text) {
-  std::string result = std::all_of(text.begin(), text.end(), isAscii) ? std::string(text) : mapped(text, 0);
-  if (result.find('\r') == std::string::npos) return result;
+  if (std::ranges::all_of(text, [](char letter) { return isAscii(letter) && letter != '\r'; }))
+    return std::string(text);
+  const std::string result = mapped(text, 0);
   std::string lines;
   for (std::size_t i = 0; i < result.size(); ++i) {
     if (result[i] != '\r' || result[i + 1] != '\n') lines += result[i] == '\r' ? '\n' : result[i];

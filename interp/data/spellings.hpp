@@ -9,8 +9,12 @@
 
 namespace muster::data {
 
-/// Without spaces at either end, the non-breaking and zero-width ones included.
-std::string_view unpadded(std::string_view text);
+std::string_view withoutPadding(std::string_view text);
+/// Without spaces at either end, the non-breaking and zero-width ones included. Few cells have any.
+inline std::string_view unpadded(std::string_view text) {
+  const auto plain = [](unsigned char letter) { return letter > ' ' && letter < 0x80; };
+  return text.empty() || (plain(text.front()) && plain(text.back())) ? text : withoutPadding(text);
+}
 
 /// Equal for names that differ only in case, padding, Unicode form, or in spaces and hyphens for underscores.
 std::string folded(std::string_view name);

@@ -4,7 +4,6 @@
 #include <iconv.h>
 #include <utf8proc.h>
 
-#include <algorithm>
 #include <optional>
 #include <stdexcept>
 
@@ -33,10 +32,18 @@ std::optional<std::string> convert(std::string& bytes, const std::string& encodi
   return text;
 }
 
+/// It does not stop at the first other byte, so that the compiler can take many at once.
+bool isAscii(std::string_view bytes) {
+  unsigned char all = 0;
+  for (const unsigned char byte : bytes) all |= byte;
+  return all < 0x80;
+}
+
 /// Null for UTF-8, and for a file that mixes it with something else, where a guess would garble the sound part.
 const char* legacyEncodingOf(std::string_view bytes) {
   if (bytes.starts_with("\xFF\xFE")) return "UTF-16LE";
   if (bytes.starts_with("\xFE\xFF")) return "UTF-16BE";
+  if (isAscii(bytes)) return nullptr;
   const char* found = nullptr;
   for (std::size_t at = 0; at < bytes.size(); ++at) {
     if (static_cast<unsigned char>(bytes[at]) < 0x80) continue;
@@ -71,7 +78,7 @@ std::string decodeText(std::string bytes, const std::string& encoding) {
     if (auto text = convert(bytes, name)) return std::move(*text);
     throw std::runtime_error(fmt::format("it is not valid {} text", name));
   }
-  if (std::all_of(bytes.begin(), bytes.end(), [](unsigned char byte) { return byte < 0x80; })) return bytes;
+  if (isAscii(bytes)) return bytes;
   if (auto text = convert(bytes, "UTF-8")) return std::move(*text);
   if (auto text = convert(bytes, "WINDOWS-1252")) return std::move(*text);
   throw std::runtime_error("it is not text in UTF-8, UTF-16 or Windows-1252: save it as UTF-8");

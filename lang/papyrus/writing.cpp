@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <utf8proc.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "lang/base/text.hpp"
@@ -12,17 +13,26 @@ namespace muster::papyrus {
 namespace {
 
 /// Built-in names that imported text uses or that would be hidden, and words that start a statement or declaration.
-constexpr std::string_view kTaken =
-    " Agent Cell Emerge Harvest Move Perish Replicate Show Supply Wander abstract action activity agent any apply "
-    "attribute bool cell cell_at channel clamp clock count date distance duration end expect feature function id "
-    "incoming "
-    "int it key log max min move_by move_to move_toward nearest neighbours next offset outgoing path pi position "
-    "predecessors probe real remove retract shape start states step steps stop successors test text uniform vacant vec "
-    "wander ";
+constexpr std::string_view kTaken[] = {
+    "Agent",   "Cell",     "Emerge",  "Harvest",  "Move",     "Perish",       "Replicate", "Show",       "Supply",
+    "Wander",  "abstract", "action",  "activity", "agent",    "any",          "apply",     "attribute",  "bool",
+    "cell",    "cell_at",  "channel", "clamp",    "clock",    "count",        "date",      "distance",   "duration",
+    "end",     "expect",   "feature", "function", "id",       "incoming",     "int",       "it",         "key",
+    "log",     "max",      "min",     "move_by",  "move_to",  "move_toward",  "nearest",   "neighbours", "next",
+    "offset",  "outgoing", "path",    "pi",       "position", "predecessors", "probe",     "real",       "remove",
+    "retract", "shape",    "start",   "states",   "step",     "steps",        "stop",      "successors", "test",
+    "text",    "uniform",  "vacant",  "vec",      "wander"};
 
 void append(std::string& text, char32_t character) {
   utf8proc_uint8_t bytes[4];
   text.append(reinterpret_cast<char*>(bytes), utf8proc_encode_char(character, bytes));
+}
+
+bool isInWord(char32_t character) {
+  if (character < 0x80) return std::isalnum(int(character));
+  std::string probe = "x";
+  append(probe, character);
+  return syntax::isName(probe);
 }
 
 std::vector<std::u32string> wordsOf(std::string_view name) {
@@ -30,9 +40,7 @@ std::vector<std::u32string> wordsOf(std::string_view name) {
   char32_t previous = 0;
   for (std::size_t offset = 0; offset < name.size();) {
     const char32_t character = nextCharacter(name, offset);
-    std::string probe = "x";
-    append(probe, character);
-    if (character == '_' || !syntax::isName(probe)) {
+    if (!isInWord(character)) {
       previous = 0;
       continue;
     }
@@ -79,8 +87,7 @@ std::string Scope::claim(const std::string& name, std::string_view suffix) {
 
 bool Scope::isFree(const std::string& name) const {
   if (taken_.contains(name)) return false;
-  return outer_ ? outer_->isFree(name)
-                : syntax::isName(name) && kTaken.find(" " + name + " ") == std::string_view::npos;
+  return outer_ ? outer_->isFree(name) : syntax::isName(name) && std::ranges::count(kTaken, name) == 0;
 }
 
 std::string textLiteral(std::string_view text) {

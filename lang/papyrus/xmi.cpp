@@ -8,7 +8,6 @@
 #include <cmath>
 #include <cstdio>
 #include <pugixml.hpp>
-#include <sstream>
 #include <stdexcept>
 #include <unordered_map>
 
@@ -51,10 +50,10 @@ std::string_view prefixed(pugi::xml_node node, std::string_view local) {
 }
 
 /// XMI writes references in one attribute, or each in a child.
-std::vector<std::string> references(pugi::xml_node node, const char* name) {
-  std::vector<std::string> ids;
-  std::istringstream words(node.attribute(name).value());
-  for (std::string id; words >> id;) ids.push_back(id);
+std::vector<std::string_view> references(pugi::xml_node node, const char* name) {
+  std::vector<std::string_view> ids;
+  for (std::string_view rest = node.attribute(name).value(); !(rest = trimmed(rest)).empty();)
+    rest.remove_prefix(ids.emplace_back(rest.substr(0, rest.find(' '))).size());
   for (const pugi::xml_node child : node.children(name)) ids.emplace_back(prefixed(child, "idref"));
   return ids;
 }
@@ -79,7 +78,7 @@ class Reader {
   Reader(pugi::xml_node root, std::vector<std::string>& warnings) : warnings_(warnings) {
     root.find_node([&](pugi::xml_node node) {
       const std::string_view id = prefixed(node, "id"), type = localName(prefixed(node, "type"));
-      if (!id.empty()) nodes_[std::string(id)] = node;
+      if (!id.empty()) nodes_[id] = node;
       if (type == "Class") classes_.push_back(node);
       if (type == "Association") associations_.push_back(node);
       if (std::string_view(node.name()) == "packagedElement" && type != "Class" && type != "Association" &&
@@ -97,7 +96,7 @@ class Reader {
     std::vector<Element> elements;
     elements.reserve(classes_.size());
     for (const pugi::xml_node node : classes_) {
-      const std::string id(prefixed(node, "id"));
+      const std::string_view id = prefixed(node, "id");
       const auto applied = applications_.find(id);
       if (applied == applications_.end()) {
         warnings_.push_back(fmt::format("the class `{}` is left out: it has no DSL3S stereotype", nameOf(node)));
@@ -122,7 +121,7 @@ class Reader {
   static std::string_view nameOf(pugi::xml_node node) { return trimmed(node.attribute("name").value()); }
 
   void noteApplication(pugi::xml_node node) {
-    const std::string id = references(node, "base_Class")[0];
+    const std::string_view id = references(node, "base_Class")[0];
     const std::string_view name = localName(node.name());
     const auto known = std::find_if(std::begin(kProfile), std::end(kProfile),
                                     [&](const Definition& definition) { return definition.name == name; });
@@ -162,8 +161,8 @@ class Reader {
 
   void link(pugi::xml_node association) {
     std::vector<Element*> ends;
-    for (const std::string& end : references(association, "memberEnd")) {
-      for (const std::string& type : references(nodes_[end], "type")) {
+    for (const std::string_view end : references(association, "memberEnd")) {
+      for (const std::string_view type : references(nodes_[end], "type")) {
         if (const auto found = elements_.find(type); found != elements_.end()) ends.push_back(found->second);
       }
     }
@@ -177,10 +176,10 @@ class Reader {
   }
 
   std::vector<std::string>& warnings_;
-  std::unordered_map<std::string, pugi::xml_node> nodes_;
+  std::unordered_map<std::string_view, pugi::xml_node> nodes_;
   std::vector<pugi::xml_node> classes_, associations_;
-  std::unordered_map<std::string, Application> applications_;
-  std::unordered_map<std::string, Element*> elements_;
+  std::unordered_map<std::string_view, Application> applications_;
+  std::unordered_map<std::string_view, Element*> elements_;
 };
 
 [[noreturn]] void refuseTag(const Element& element, std::string_view tag, std::string_view expected) {
