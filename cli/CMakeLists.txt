@@ -4,8 +4,6 @@ target_link_libraries(muster PRIVATE
   muster_debug muster_diagrams muster_experiments muster_format muster_manual muster_papyrus muster_project muster_run muster_server)
 add_dependencies(muster cluster gis muster-lsp)
 set_target_properties(muster PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-# Optimising CLI11 triples the time to compile it, to save under a millisecond.
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_compile_definitions(muster PRIVATE MUSTER_VERSION="${PROJECT_VERSION}")
 
 # What `muster new` copies, and the library in which `--with` looks.
