@@ -91,19 +91,22 @@ double watch(const std::string& model) {
   });
 }
 
-Feature debugging(const std::string& name, double (*measure)(const std::string&), int steps) {
-  return {"dap-" + name, fmt::format("a run to step {}", steps), 3000, [=](int size) -> Contest {
+/// A new breakpoint makes new code, so it is held against a `first` run, which has none cached either.
+Feature debugging(const std::string& name, double (*measure)(const std::string&), int steps, bool first = false) {
+  return {"dap-" + name, fmt::format("a {}run to step {}", first ? "first " : "", steps), 3000,
+          [=](int size) -> Contest {
             const std::string model = writeHerd(size);
-            return {[=] { return measure(model); },
-                    timer({muster({"run", model, "--threads", "1", "--steps", std::to_string(steps)})})};
+            const Command plain = muster({"run", model, "--threads", "1", "--steps", std::to_string(steps)});
+            return {[=] { return measure(model); }, first ? coldTimer(plain) : timer({plain})};
           }};
 }
 
 }  // namespace
 
 void addDebuggerBenchmarks(std::vector<Benchmark>& benchmarks) {
-  addFeatures(benchmarks, {debugging("run", runToTheEnd, kSteps), debugging("breakpoint", runToBreakpoint, kSteps),
-                           debugging("step-back", stepBack, 1), debugging("watch", watch, 1)});
+  addFeatures(benchmarks,
+              {debugging("run", runToTheEnd, kSteps), debugging("breakpoint", runToBreakpoint, kSteps, true),
+               debugging("step-back", stepBack, 1), debugging("watch", watch, 1)});
 }
 
 }  // namespace muster::bench

@@ -109,7 +109,7 @@ Contest writingProbes(int steps) {
   const std::string model =
       "probe third = clock.step div 1000\nprobe rain = uniform(0, 1)\nprobe sun = uniform(0, 1)\n";
   return {warmTimer(runModel(model, {"--engine", "native", "--steps", std::to_string(steps)})),
-          timer({inScratch(sizedBaseline("write-table", 1, steps))})};
+          timer({inScratch(sizedBaseline("print-table", 1, steps))})};
 }
 
 std::string herd(int size, const std::string& space = "") {

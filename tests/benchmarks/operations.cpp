@@ -6,7 +6,7 @@
 namespace muster::bench {
 namespace {
 
-constexpr int kRuns = 5;
+constexpr int kRuns = 15;
 
 struct Operation {
   std::string name;

@@ -156,8 +156,9 @@ double readTable(Random& /*random*/, int /*size*/) {
 }
 
 /// Rows of two counts and two random reals.
+template <bool printed>
 double writeTable(Random& random, int size) {
-  auto file = fmt::output_file("written.csv");
+  auto file = fmt::output_file(printed ? "/dev/stdout" : "written.csv");
   for (int row = 0; row < size; ++row) file.print("{},{},{},{}\n", row / 1000, row, random.uniform(), random.uniform());
   return size;
 }
@@ -179,7 +180,8 @@ constexpr SizedCase kCases[] = {
     {"maths-draws", draws},
     {"maths-dates", dates},
     {"read-table", readTable},
-    {"write-table", writeTable},
+    {"write-table", writeTable<false>},
+    {"print-table", writeTable<true>},
 };
 
 }  // namespace
