@@ -136,7 +136,7 @@ for (const example of ["wolf_sheep/wolf_sheep", "predator_prey/predator_prey", "
       editor.edit("main.muster", { start: positionAt(text, start), end: positionAt(text, end) }, scrap);
       const position = positionAt(editor.text("main.muster"), start + scrap.length);
       const range = { start: position, end: position };
-      const item = { uri: editor.uri("main.muster"), selectionRange: range };
+      const item = { name: /agent (\w+)/.exec(text)?.[1] ?? "", uri: editor.uri("main.muster"), selectionRange: range };
       const params = { ...editor.document(), position, positions: [position], range, item, newName: "x", query: "a" };
       for (const method of [...positional, ...others]) {
         const { error, result } = await editor.exchange(method, params);
