@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "interp/ir/inspect.hpp"
 #include "interp/ir/work.hpp"
 #include "interp/native/cache.hpp"
 #include "interp/native/native.hpp"
@@ -17,10 +18,6 @@ using ir::Word;
 constexpr double kVmInstructionsPerSecond = 1e9;
 constexpr std::size_t kFamiliesKept = 64;
 
-bool hasAddress(const ir::Instruction& instruction) {
-  return instruction.op == Op::Load || instruction.op == Op::Store || instruction.op == Op::Prefetch;
-}
-
 /// Leaves zeros in their places. Of each instruction it takes the constant operands, and then the address's offset.
 std::vector<Word> takeConstants(ir::Program& program) {
   std::vector<Word> constants;
@@ -29,9 +26,8 @@ std::vector<Word> takeConstants(ir::Program& program) {
       for (ir::Operand& operand : instruction.operands)
         if (operand.constant) constants.push_back(std::exchange(operand.bits, 0));
       // An offset from the globals or the thread says which variable is meant, and so belongs to the shape.
-      const bool named = hasAddress(instruction) && !instruction.operands[0].constant &&
-                         instruction.operands[0].bits < ir::kFirstParameter;
-      if (hasAddress(instruction)) constants.push_back(named ? 0 : std::exchange(instruction.offset, 0));
+      if (ir::isAccess(instruction.op))
+        constants.push_back(ir::isFixedAddress(instruction.operands[0]) ? 0 : std::exchange(instruction.offset, 0));
     }
   }
   return constants;
@@ -44,10 +40,10 @@ ir::Program generalised(ir::Program program, const std::vector<bool>& open, int 
   std::size_t place = 0;
   for (ir::Function& function : program.functions) {
     const auto emit = [&](ir::Type type, ir::Instruction instruction) {
-      instruction.results = {ir::Register(function.registers.size())};
-      function.registers.push_back(type);
+      const ir::Register result = ir::addRegister(function, type);
+      instruction.results = {result};
       function.code.push_back(std::move(instruction));
-      return ir::Operand{type, false, Word(function.registers.size() - 1)};
+      return ir::operandOf(function, result);
     };
     const auto loadWord = [&](ir::Type type, ir::Operand base, std::size_t word) {
       return emit(type, {.op = Op::Load,
@@ -57,12 +53,12 @@ ir::Program generalised(ir::Program program, const std::vector<bool>& open, int 
                          .region = region});
     };
     const auto read = [&](ir::Type type) {
-      return loadWord(type, loadWord(ir::Type::Int, {ir::Type::Int, false, ir::kGlobals}, tableGlobal), place - 1);
+      return loadWord(type, loadWord(ir::Type::Int, ir::operandOf(function, ir::kGlobals), tableGlobal), place - 1);
     };
     for (ir::Instruction& instruction : std::exchange(function.code, {})) {
       for (ir::Operand& operand : instruction.operands)
         if (operand.constant && open[place++]) operand = read(operand.type);
-      if (hasAddress(instruction) && open[place++]) {
+      if (ir::isAccess(instruction.op) && open[place++]) {
         instruction.operands[0] =
             emit(ir::Type::Int, {.op = Op::Add, .operands = {instruction.operands[0], read(ir::Type::Int)}});
         instruction.offset = 0;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "interp/data/boxes.hpp"
 #include "interp/gis/raster.hpp"
 #include "interp/gis/shapes.hpp"
 #include "interp/gis/vectors.hpp"
@@ -14,8 +15,8 @@ namespace muster::gis {
 namespace {
 
 using data::Box;
+using data::kNowhere;
 
-constexpr Box kNowhere{INFINITY, INFINITY, -INFINITY, -INFINITY};
 constexpr std::string_view kStateSystem = R"(state its system in the declaration, as in `crs = "EPSG:2154"`)";
 
 struct Layer {
@@ -27,7 +28,7 @@ struct Layer {
   Box bounds = kNowhere;  ///< In its own system, and once it is placed, in the space's.
   data::Point cellSize;
 
-  bool isEmpty() const { return bounds.west > bounds.east; }
+  bool isEmpty() const { return data::isEmpty(bounds); }
 };
 
 template <typename Action>
@@ -200,10 +201,7 @@ void place(Layer& layer, const Choice& choice, data::Inputs& inputs) {
 
 /// A layer with no system is taken to be in the space's, unless it plainly is not.
 void reportUndeclared(const Layer& layer, const Choice& choice, const Box& declared, data::Inputs& inputs) {
-  const Box& box = layer.bounds;
-  const bool apart = declared.west <= declared.east && !layer.isEmpty() &&
-                     (box.west > declared.east || box.east < declared.west || box.south > declared.north ||
-                      box.north < declared.south);
+  const bool apart = !isEmpty(declared) && !layer.isEmpty() && !overlap(layer.bounds, declared);
   if (choice.invented || apart) {
     throw std::runtime_error(
         fmt::format("it declares no coordinate system (is its .prj file missing?), so it cannot be lined up with the "

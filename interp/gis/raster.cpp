@@ -10,6 +10,7 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "interp/data/boxes.hpp"
 #include "interp/data/gis.hpp"
 #include "interp/gis/ascii_grid.hpp"
 #include "lang/base/text.hpp"
@@ -133,11 +134,11 @@ RasterFile::RasterFile(const std::string& path, const std::string& band)
 System RasterFile::system() const { return declaredSystem(GDALGetSpatialRef(dataset_.get()), path_); }
 
 data::Box RasterFile::bounds() const {
-  data::Box box{placement_[0], placement_[3], placement_[0], placement_[3]};
+  data::Box box = data::boxAt({placement_[0], placement_[3]});
   for (const auto& [column, row] : {std::pair(columns_, 0), std::pair(0, rows_), std::pair(columns_, rows_)}) {
     const double x = placement_[0] + column * placement_[1] + row * placement_[2];
     const double y = placement_[3] + column * placement_[4] + row * placement_[5];
-    box = merged(box, {x, y, x, y});
+    box = merged(box, data::boxAt({x, y}));
   }
   return box;
 }

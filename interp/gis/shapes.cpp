@@ -8,6 +8,8 @@
 #include <mutex>
 #include <stdexcept>
 
+#include "interp/data/boxes.hpp"
+
 namespace muster::gis {
 namespace {
 
@@ -109,10 +111,6 @@ GeosGeometry mendedAreas(GeosGeometry geometry) {
   return geometry;
 }
 
-bool overlap(const Box& a, const Box& b) {
-  return a.west <= b.east && b.west <= a.east && a.south <= b.north && b.south <= a.north;
-}
-
 /// What a data::PlainShape stands for.
 GeosGeometry boxGeometry(const Box& box) {
   return GeosGeometry(checked(GEOSGeom_createRectangle_r(geos(), box.west, box.south, box.east, box.north)));
@@ -125,8 +123,8 @@ class GeosShape final : public data::Shape {
     GEOSGeom_getExtent_r(geos(), geometry_.get(), &bounds_.west, &bounds_.south, &bounds_.east, &bounds_.north);
     GEOSArea_r(geos(), geometry_.get(), &area_);
     GEOSLength_r(geos(), geometry_.get(), &length_);
-    centre_ = isPoint() ? Point{bounds_.west, bounds_.south}
-                        : pointOf(GeosGeometry(checked(GEOSGetCentroid_r(geos(), geometry_.get()))));
+    centre_ = isPoint(bounds_) ? Point{bounds_.west, bounds_.south}
+                               : pointOf(GeosGeometry(checked(GEOSGetCentroid_r(geos(), geometry_.get()))));
   }
 
   Box bounds() const override { return bounds_; }
@@ -135,8 +133,8 @@ class GeosShape final : public data::Shape {
   Point centre() const override { return centre_; }
 
   bool contains(Point point) const override {
-    if (!overlap(bounds_, {point.x, point.y, point.x, point.y})) return false;
-    if (isPoint()) return true;
+    if (!overlap(bounds_, boxAt(point))) return false;
+    if (isPoint(bounds_)) return true;
     const GeosGeometry probe = pointGeometry(point);
     const std::scoped_lock lock(mutex_);
     return holds(GEOSPreparedIntersects_r(geos(), prepared(), probe.get()));
@@ -155,7 +153,7 @@ class GeosShape final : public data::Shape {
   }
 
   Point nearestTo(Point point) const override {
-    if (isPoint()) return centre_;
+    if (isPoint(bounds_)) return centre_;
     if (contains(point)) return point;
     const GeosGeometry probe = pointGeometry(point);
     const std::scoped_lock lock(mutex_);
@@ -195,8 +193,6 @@ class GeosShape final : public data::Shape {
   }
 
  private:
-  bool isPoint() const { return bounds_.west == bounds_.east && bounds_.south == bounds_.north; }
-
   /// The other shape must not be this one.
   template <typename Use>
   std::invoke_result_t<Use, const GEOSGeometry*> lockedWith(const Shape& other, Use use) const {

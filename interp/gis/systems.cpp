@@ -4,9 +4,10 @@
 #include <fmt/core.h>
 #include <ogr_spatialref.h>
 
-#include <algorithm>
 #include <cmath>
 #include <stdexcept>
+
+#include "interp/data/boxes.hpp"
 
 namespace muster::gis {
 namespace {
@@ -23,7 +24,7 @@ bool isOnEarth(OGRSpatialReferenceH system) { return OSRIsProjected(system) || O
 
 /// With longitudes counted eastwards for a whole turn from `origin`.
 data::Box around(std::span<const data::Box> boxes, double origin) {
-  data::Box all{INFINITY, INFINITY, -INFINITY, -INFINITY};
+  data::Box all = data::kNowhere;
   for (data::Box box : boxes) {
     if (box.east < box.west) box.east += 360;
     const double turns = 360 * std::floor((box.west - origin) / 360);
@@ -132,10 +133,6 @@ bool Transform::apply(data::Box& box) const {
 
 bool Transform::apply(OGRGeometryH geometry) const {
   return !handle_ || OGR_G_Transform(geometry, handle_.get()) == OGRERR_NONE;
-}
-
-data::Box merged(const data::Box& a, const data::Box& b) {
-  return {std::min(a.west, b.west), std::min(a.south, b.south), std::max(a.east, b.east), std::max(a.north, b.north)};
 }
 
 }  // namespace muster::gis

@@ -50,6 +50,4 @@ class Transform {
   Owned<OGRCoordinateTransformationH, OCTDestroyCoordinateTransformation> handle_;
 };
 
-data::Box merged(const data::Box& a, const data::Box& b);
-
 }  // namespace muster::gis

@@ -43,11 +43,7 @@ void renumberRegisters(Function& function) {
     if (numbers[reg] == kNone) numbers[reg] = addRegister(function, types[reg]);
     return numbers[reg];
   };
-  for (Instruction& instruction : function.code) {
-    for (Operand& operand : instruction.operands)
-      if (!operand.constant) operand.bits = renumbered(operand.bits);
-    for (Register& result : instruction.results) result = renumbered(result);
-  }
+  for (Instruction& instruction : function.code) renameRegisters(instruction, renumbered);
 }
 
 void removeDeadCode(Function& function) {

@@ -12,8 +12,7 @@ namespace {
 bool canSpeculate(const Instruction& instruction) {
   const std::vector<Operand>& operands = instruction.operands;
   switch (instruction.op) {
-    case Op::Load:
-      return (isRegister(operands[0], kGlobals) || isRegister(operands[0], kThread)) && operands[1].constant;
+    case Op::Load: return isFixedAddress(operands[0]) && operands[1].constant;
     case Op::Divide:
     case Op::Remainder: return isReal(operands[1].type) || (operands[1].constant && operands[1].bits > 0);
     default: return isPure(instruction.op) && !isRemoved(instruction);

@@ -72,9 +72,7 @@ class Splice {
     bool jumpsToEnd = false;
     for (const Instruction& original : callee.code) {
       Instruction copy = original;
-      for (Register& result : copy.results) result = renamed(result);
-      for (Operand& operand : copy.operands)
-        if (!operand.constant) operand.bits = renamed(operand.bits);
+      renameRegisters(copy, [this](Register reg) { return renamed(reg); });
       if (copy.op == Op::Return) {
         for (std::size_t index = 0; index < copy.operands.size(); ++index)
           caller_.code.push_back(makeCopy(call_.results[index], copy.operands[index]));

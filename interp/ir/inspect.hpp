@@ -16,6 +16,7 @@ constexpr bool isChecked(Op op) { return op >= Op::AddChecked && op <= Op::Multi
 constexpr bool isComparison(Op op) { return op >= Op::Equal && op <= Op::LessUnsigned; }
 constexpr bool isAccess(Op op) { return op == Op::Load || op == Op::Store || op == Op::Prefetch; }
 constexpr bool isBranch(Op op) { return op == Op::JumpIf || op == Op::JumpUnless; }
+constexpr Op oppositeOf(Op branch) { return branch == Op::JumpIf ? Op::JumpUnless : Op::JumpIf; }
 constexpr bool neverFallsThrough(Op op) {
   return op == Op::Jump || op == Op::Switch || op == Op::Return || op == Op::Fail;
 }
@@ -31,6 +32,8 @@ constexpr int bytesOf(Width width) {
 }
 
 inline bool isRegister(const Operand& operand, Register reg) { return !operand.constant && operand.bits == reg; }
+/// Whether it is the address of the globals or of the thread.
+inline bool isFixedAddress(const Operand& operand) { return !operand.constant && operand.bits < kFirstParameter; }
 inline Operand operandOf(const Function& function, Register reg) { return {function.registers[reg], false, reg}; }
 
 inline bool isSamePlace(const Instruction& first, const Instruction& second) {
@@ -52,6 +55,14 @@ template <class AnyInstruction, class Visit>
 void forEachTarget(AnyInstruction& instruction, Visit visit) {
   if (instruction.op == Op::Jump || isBranch(instruction.op)) visit(instruction.target);
   for (auto& label : instruction.labels) visit(label);
+}
+
+/// Replaces each register that an instruction reads, and then each that it writes.
+template <class Rename>
+void renameRegisters(Instruction& instruction, Rename renamed) {
+  for (Operand& operand : instruction.operands)
+    if (!operand.constant) operand.bits = renamed(operand.bits);
+  for (Register& result : instruction.results) result = renamed(result);
 }
 
 /// Passes mark an instruction for removal, so that positions hold until they call `sweep`.

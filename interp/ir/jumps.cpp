@@ -112,7 +112,7 @@ void fallThrough(Function& function) {
     if (goesToNext(jump, position)) {
       markRemoved(jump);
     } else if (isBranch(jump.op) && !jump.rare && code[position + 1].op == Op::Jump && goesToNext(jump, position + 1)) {
-      jump.op = jump.op == Op::JumpIf ? Op::JumpUnless : Op::JumpIf;
+      jump.op = oppositeOf(jump.op);
       jump.target = code[position + 1].target;
       markRemoved(code[position + 1]);
     }

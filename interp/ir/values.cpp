@@ -235,7 +235,7 @@ class Numbering {
       const bool negates = (op == Op::Equal && right == 0) || (op == Op::Xor && right == 1 && value.isTruth);
       if ((!negates && !(op == Op::NotEqual && right == 0)) || !operandFor(operands[0])) return;
       test.operands[0] = *operandFor(operands[0]);
-      if (negates) test.op = test.op == Op::JumpIf ? Op::JumpUnless : Op::JumpIf;
+      if (negates) test.op = oppositeOf(test.op);
     }
   }
 

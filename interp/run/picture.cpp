@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "interp/data/boxes.hpp"
 #include "interp/run/colour_key.hpp"
 #include "interp/run/history.hpp"
 #include "lang/semantics/hierarchy.hpp"
@@ -26,6 +27,8 @@ constexpr std::int64_t kMaxCellsAcross = 400, kMaxHexagons = 40'000, kShades = 5
 constexpr std::size_t kMaxMarks = 20'000, kMaxLabels = 300, kMaxLegendEntries = 12;
 constexpr double kMargin = 20;  // Pixels around the view in which a mark may still show.
 constexpr std::string_view kNoValue = "#bbbbbb";
+
+Point pointAt(const Column& vecs, std::size_t row) { return {vecs.reals[2 * row], vecs.reals[2 * row + 1]}; }
 
 double staggerOf(std::int64_t row) { return row % 2 == 0 ? -0.25 : 0.25; }
 
@@ -228,10 +231,11 @@ template <class BoundsOf>
 std::vector<std::size_t> rowsToDraw(const Layer& layer, const View& view, PictureLayer& picture,
                                     const BoundsOf& boundsOf) {
   const double margin = kMargin / view.scale;
+  const data::Box reach{view.box.west - margin, view.box.south - margin, view.box.east + margin,
+                        view.box.north + margin};
   const auto isInView = [&](std::size_t row) {
     const std::optional<data::Box> box = boundsOf(row);
-    return box && box->east >= view.box.west - margin && box->west <= view.box.east + margin &&
-           box->north >= view.box.south - margin && box->south <= view.box.north + margin;
+    return box && overlap(*box, reach);
   };
   // Of very many, a sample tells well enough how many are in view.
   const std::size_t spacing = layer.state.rows / (4 * kMaxMarks) + 1;
@@ -255,13 +259,12 @@ void addAgents(const Layer& layer, const data::Lattice& lattice, const View& vie
     return shapes && !isMissing(*shapes, row) ? shapes->shapes[row].get() : nullptr;
   };
   const std::vector<std::size_t> rows = rowsToDraw(layer, view, picture, [&](std::size_t row) {
-    const double x = positions.reals[2 * row], y = positions.reals[2 * row + 1];
-    return shapeOf(row) ? shapeOf(row)->bounds() : data::Box{x, y, x, y};
+    return shapeOf(row) ? shapeOf(row)->bounds() : boxAt(pointAt(positions, row));
   });
   const double cell = (lattice.box.east - lattice.box.west) / double(lattice.columns) * view.scale;
   const double radius = std::clamp(0.4 * cell, rows.size() > 2000 ? 1.5 : 3, 7.0);
   for (const std::size_t row : rows) {
-    const Point at = view.pixelOfPosition({positions.reals[2 * row], positions.reals[2 * row + 1]});
+    const Point at = view.pixelOfPosition(pointAt(positions, row));
     const data::Shape* shape = shapeOf(row);
     if (shape && (shape->area() > 0 || shape->length() > 0)) {
       picture.outlines.push_back({ids.integers[row], colouring.at(row), shape->area() > 0, outlineOf(*shape, view)});
@@ -279,8 +282,7 @@ void addLinks(const Layer& layer, const Places& ends, const View& view, Colourin
   const auto boundsOf = [&](std::size_t row) -> std::optional<data::Box> {
     const auto source = ends.find(sources.integers[row]), target = ends.find(targets.integers[row]);
     if (source == ends.end() || target == ends.end()) return std::nullopt;
-    const Point a = source->second, b = target->second;
-    return data::Box{std::min(a.x, b.x), std::min(a.y, b.y), std::max(a.x, b.x), std::max(a.y, b.y)};
+    return merged(boxAt(source->second), boxAt(target->second));
   };
   const Column& ids = *findColumn(layer.state, "id");
   for (const std::size_t row : rowsToDraw(layer, view, picture, boundsOf))
@@ -298,7 +300,7 @@ Places linkEndsIn(std::span<const Layer> layers) {
   for (const Layer& layer : layers) {
     const Column *ids = findColumn(layer.state, "id"), *positions = findColumn(layer.state, "position");
     for (std::size_t row = 0; ids && positions && row < layer.state.rows; ++row)
-      ends[ids->integers[row]] = {positions->reals[2 * row], positions->reals[2 * row + 1]};
+      ends[ids->integers[row]] = pointAt(*positions, row);
   }
   return ends;
 }

@@ -2,17 +2,12 @@
 #pragma once
 
 #include <algorithm>
-#include <chrono>
+
+#include "interp/runtime/stopwatch.hpp"
 
 namespace muster::run {
 
-class Stopwatch {
- public:
-  double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
+using runtime::Stopwatch;
 
 /// A pace is in steps a second, and 0 stands for none.
 class Pacer {

@@ -108,4 +108,8 @@ MoveDecision decideMove(Thread& thread, double x, double y, double stop) {
 
 Coordinates decidedTarget() { return {decision.target.x, decision.target.y}; }
 
+bool isWeighingMove() { return !decision.spots.empty() || !decision.shapes.empty(); }
+
+void abandonMove() { decision = {}; }
+
 }  // namespace muster::runtime

@@ -18,4 +18,9 @@ MoveDecision decideMove(Thread& thread, double x, double y, double stop);
 /// After a Jump.
 Coordinates decidedTarget();
 
+/// Whether this thread has candidates that await a decision.
+bool isWeighingMove();
+/// For a decision that a failure has cut short.
+void abandonMove();
+
 }  // namespace muster::runtime

@@ -5,6 +5,9 @@
 #include <csetjmp>
 #include <csignal>
 
+#include "interp/runtime/attraction.hpp"
+#include "interp/runtime/paths.hpp"
+
 namespace muster::runtime {
 namespace {
 
@@ -34,6 +37,16 @@ struct Handlers {
   std::unique_ptr<char[]> stack = std::make_unique_for_overwrite<char[]>(kHandlerStackBytes);
 };
 
+/// A thread outlives its runs, so what a failed call had begun must not be taken for part of the next.
+struct WorkUnderWay {
+  void abandonNewer() const {
+    if (!move) abandonMove();
+    abandonSearches(searches);
+  }
+  bool move = isWeighingMove();
+  std::size_t searches = searchDepth();
+};
+
 std::string_view causeOf(int signal) {
   if (signal == SIGFPE) return "it divided a whole number by zero";
   if (signal == SIGSEGV || signal == SIGBUS) return "it used memory that is not its own, or called itself without end";
@@ -45,10 +58,12 @@ std::string_view causeOf(int signal) {
 
 bool callSurvivingCrashes(ir::FunctionId function, Thread& thread, Word* io) {
   thread_local const Handlers handlers;
+  const WorkUnderWay before;
   sigjmp_buf here;
   sigjmp_buf* const outer = std::exchange(landing, &here);
   if (const int signal = sigsetjmp(here, 0); signal != 0) {
     landing = outer;
+    before.abandonNewer();
     thread.crashed = true;
     const auto site = ir::SiteId(thread.activation.primitiveSite);
     thread.message = fmt::format("{} crashed: {}", site != 0 ? "this C++ primitive" : "Muster", causeOf(signal));
@@ -57,6 +72,7 @@ bool callSurvivingCrashes(ir::FunctionId function, Thread& thread, Word* io) {
   }
   const bool succeeded = thread.world->engine->call(function, thread.world->globals, thread, io);
   landing = outer;
+  if (!succeeded) before.abandonNewer();
   return succeeded;
 }
 

@@ -6,7 +6,8 @@
 namespace muster::runtime {
 
 /// Calls an exported function on the World's engine. A crash within it is a failure, whose place is the thread's
-/// `primitiveSite`; memory may then be damaged, so the process should end soon.
+/// `primitiveSite`; memory may then be damaged, so the process should end soon. After any failure, the thread
+/// keeps nothing of the moves and searches that the call had begun.
 bool callSurvivingCrashes(ir::FunctionId function, Thread& thread, Word* io);
 
 }  // namespace muster::runtime

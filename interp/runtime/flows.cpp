@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "interp/runtime/origins.hpp"
+#include "interp/runtime/stopwatch.hpp"
 #include "interp/runtime/texts.hpp"
 #include "interp/runtime/threads.hpp"
 
@@ -246,13 +247,13 @@ void runFlow(Thread& thread, const Flow* flow, Word function, Word key) {
       worthTrying && (sweep.secondsShared < sweep.secondsAlone) != (++sweep.runs % kRunsBetweenTrials == 2);
   if (shared && sweep.division.groups.empty())
     sweep.division = Graph(world, *flow).divide(kGroupsPerThread * world.threads);
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch stopwatch;
   if (shared) {
     runDivided(thread, sweep, flow->upward, function, key);
   } else {
     callOrFail(thread, function, argumentsFor(key, sweep.order));
   }
-  (shared ? sweep.secondsShared : sweep.secondsAlone) = secondsSince(start);
+  (shared ? sweep.secondsShared : sweep.secondsAlone) = stopwatch.seconds();
 }
 
 }  // namespace muster::runtime

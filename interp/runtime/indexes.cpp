@@ -25,7 +25,6 @@ class Chains final : public SpatialIndex {
 
   void build() override {
     clear();
-
     if (space_.grid && slotCount() == livingCount()) return buildOnGrid();
     for (Word slot = slotCount() - 1; slot >= 0; --slot)
       if (isVisible(slot)) enter(slot, positionOf(slot));
@@ -106,7 +105,6 @@ void openIndex(Thread& thread, Word index) {
   SpatialIndex& own = indexOf(*thread.world, index);
   if (stateOf(own) == IndexState::Stale) {
     own.builtFor = own.livingCount();
-
     own.build();
   }
   setState(own, IndexState::InUse);

@@ -34,19 +34,23 @@ struct PathSearch {
     std::push_heap(heap.begin(), heap.end(), std::greater());
   }
 
-  bool running = false;
   Word number = 0, goal = 0, exploring = 0;
   double costSoFar = 0;
   std::vector<std::vector<Mark>> marks;
   std::vector<Candidate> heap;
 };
 
+namespace {
+
+/// The first `underWay` are in use, outermost first. The rest keep their memory for later searches.
+thread_local std::deque<PathSearch> searches;
+thread_local std::size_t underWay = 0;
+
+}  // namespace
+
 PathSearch* startSearch(Thread& thread, Word from, Word to) {
-  thread_local std::deque<PathSearch> searches;
-  const auto idle =
-      std::find_if(searches.begin(), searches.end(), [](const PathSearch& each) { return !each.running; });
-  PathSearch& search = idle == searches.end() ? searches.emplace_back() : *idle;
-  search.running = true;
+  if (underWay == searches.size()) searches.emplace_back();
+  PathSearch& search = searches[underWay++];
   ++search.number;
   search.goal = to;
   search.exploring = 0;
@@ -75,7 +79,7 @@ void offerLink(Thread& thread, PathSearch* search, Word link, Word far, double c
 }
 
 List* finishSearch(PathSearch* search) {
-  search->running = false;
+  --underWay;
   if (search->exploring != search->goal) return nullptr;
   std::vector<Word> links;
   for (auto mark = search->markOf(search->goal); mark.link; mark = search->markOf(mark.previous))
@@ -84,5 +88,9 @@ List* finishSearch(PathSearch* search) {
   std::reverse_copy(links.begin(), links.end(), path->words);
   return path;
 }
+
+std::size_t searchDepth() { return underWay; }
+
+void abandonSearches(std::size_t depth) { underWay = depth; }
 
 }  // namespace muster::runtime

@@ -15,4 +15,9 @@ void offerLink(Thread& thread, PathSearch* search, Word link, Word far, double c
 /// The links of the path, or null when there is none.
 List* finishSearch(PathSearch* search);
 
+/// How many searches this thread has under way.
+std::size_t searchDepth();
+/// Ends those beyond that many, which a failure has cut short.
+void abandonSearches(std::size_t depth);
+
 }  // namespace muster::runtime

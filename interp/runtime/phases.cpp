@@ -1,16 +1,14 @@
 #include "interp/runtime/phases.hpp"
 
-#define GC_THREADS
-#include <gc/gc.h>
-
 #include <algorithm>
 
 #include "interp/runtime/threads.hpp"
 
+#include "interp/runtime/collector.hpp"
+#include "interp/runtime/stopwatch.hpp"
+
 namespace muster::runtime {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 constexpr Word kReadAhead = 64;
 constexpr int kChunksPerThread = 16;
@@ -66,11 +64,7 @@ const std::int32_t* shuffledOrder(Thread& thread, Word key, Word count) {
   return order;
 }
 
-Word* scratchWords(Word count) {
-  void* words = GC_MALLOC_ATOMIC((count + 1) * sizeof(Word));
-  if (!words) throw std::bad_alloc();
-  return static_cast<Word*>(words);
-}
+Word* scratchWords(Word count) { return allocated<Word>(GC_MALLOC_ATOMIC((count + 1) * sizeof(Word))); }
 
 void runInParts(Thread& thread, Word function, Word stream, Word begin, Word end) {
   const Word count = end - begin, parts = std::clamp(count / kLeastPart, Word(1), kMostParts);
@@ -83,9 +77,9 @@ void runInParallel(Thread& thread, Word function, Word stream, Word count, Cost*
   if (thread.world->threads <= 1 || count < 2) return runInParts(thread, function, stream, 0, count);
   Cost& cost = *costs;
   const auto runAlone = [&](Word begin, Word end) {
-    const auto start = Clock::now();
+    const Stopwatch stopwatch;
     runInParts(thread, function, stream, begin, end);
-    cost.secondsPerAgent = secondsSince(start) / double(end - begin);
+    cost.secondsPerAgent = stopwatch.seconds() / double(end - begin);
   };
   // The first few turns show what the rest will take.
   const Word sampled = cost.secondsPerAgent == 0 ? count / 64 + 1 : 0, rest = count - sampled;

@@ -1,12 +1,11 @@
 #include "interp/runtime/references.hpp"
 
-#define GC_THREADS
-#include <gc/gc.h>
-
 #include <algorithm>
 
 #include "interp/runtime/containers.hpp"
 #include "interp/runtime/world.hpp"
+
+#include "interp/runtime/collector.hpp"
 
 namespace muster::runtime {
 using model::Type;

@@ -6,6 +6,7 @@
 #include <boost/geometry/strategies/strategies.hpp>
 #include <boost/iterator/function_output_iterator.hpp>
 
+#include "interp/data/boxes.hpp"
 #include "interp/runtime/indexes.hpp"
 
 namespace muster::runtime {
@@ -50,7 +51,7 @@ class ShapeIndex final : public SpatialIndex {
   Entry entryFor(Word slot, data::Point at) const {
     const data::Shape* const shape =
         population_.shape < 0 ? nullptr : world_.array<const data::Shape*>(population_.shape)[slot];
-    const data::Box box = shape ? shape->bounds() : data::Box{at.x, at.y, at.x, at.y};
+    const data::Box box = shape ? shape->bounds() : boxAt(at);
     return {{{box.west, box.south}, {box.east, box.north}}, std::int32_t(slot)};
   }
 

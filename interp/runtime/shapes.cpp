@@ -1,11 +1,9 @@
 #include "interp/runtime/shapes.hpp"
 
-#define GC_THREADS
-#include <gc/gc.h>
-
-#include <new>
-
 #include "interp/data/plain_shapes.hpp"
+
+#include "interp/data/boxes.hpp"
+#include "interp/runtime/collector.hpp"
 
 namespace muster::runtime {
 
@@ -27,10 +25,7 @@ Coordinates cornerOfShape(const data::Shape* shape, bool northEast, double x, do
 
 double distanceBetweenShapes(const data::Shape* a, const data::Shape* b) { return a->distance(*b); }
 
-bool isPointShape(const data::Shape* shape) {
-  const data::Box box = shape->bounds();
-  return box.west == box.east && box.south == box.north;
-}
+bool isPointShape(const data::Shape* shape) { return data::isPoint(shape->bounds()); }
 
 bool shapeReaches(const data::Shape* shape, double west, double south, double east, double north) {
   return shape->intersects(data::PlainShape({west, south, east, north}));
@@ -41,9 +36,7 @@ const data::Shape* rectangleAround(double x, double y, double width, double heig
 }
 
 const data::Shape* rectangleOf(data::Box box) {
-  void* const memory = GC_MALLOC_ATOMIC(sizeof(data::PlainShape));
-  if (!memory) throw std::bad_alloc();
-  return new (memory) data::PlainShape(box);
+  return new (allocated(GC_MALLOC_ATOMIC(sizeof(data::PlainShape)))) data::PlainShape(box);
 }
 
 }  // namespace muster::runtime

@@ -1,12 +1,13 @@
 #include "interp/runtime/threads.hpp"
 
-#define GC_THREADS
-#include <gc/gc.h>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
 #include "interp/runtime/crashes.hpp"
+
+#include "interp/runtime/collector.hpp"
+#include "interp/runtime/stopwatch.hpp"
 
 namespace muster::runtime {
 namespace {
@@ -56,10 +57,10 @@ std::deque<Share> callOnThreads(Thread& thread, Word function, std::span<const A
     share.thread.activation.counts +=
         tbb::this_task_arena::current_thread_index() * thread.world->countsPerThread * Word(sizeof(Word));
     share.thread.deferred = &share.deferred;
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch stopwatch;
     Arguments io = calls[number];
     share.failed = !callSurvivingCrashes(ir::FunctionId(function), share.thread, io.data());
-    share.seconds = secondsSince(start);
+    share.seconds = stopwatch.seconds();
   };
   Pool& pool = thread.world->part<Pool>();
   ++handedOut;

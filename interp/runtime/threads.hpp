@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <chrono>
 #include <deque>
 #include <span>
 
@@ -29,9 +28,5 @@ void callOrFail(Thread& thread, Word function, Arguments arguments);
 std::deque<Share> callOnThreads(Thread& thread, Word function, std::span<const Arguments> calls);
 /// Makes the failure of a copy that of the Thread itself.
 [[noreturn]] void failAs(Thread& thread, const Thread& failed);
-
-inline double secondsSince(std::chrono::steady_clock::time_point start) {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
 
 }  // namespace muster::runtime

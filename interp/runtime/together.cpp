@@ -1,10 +1,9 @@
 #include "interp/runtime/together.hpp"
 
-#define GC_THREADS
-#include <gc/gc.h>
-
 #include <algorithm>
 #include <cstring>
+
+#include "interp/runtime/collector.hpp"
 
 namespace muster::runtime {
 namespace {
@@ -28,15 +27,12 @@ void copyEarlierRows(Thread& thread, const EarlierRows* copies) {
   }
 }
 
-DeferredCalls::DeferredCalls() = default;
-
 DeferredCalls::~DeferredCalls() { GC_FREE(words); }
 
 void DeferredCalls::add(Word word) {
   if (size == capacity) {
     const Word grown = std::max<Word>(capacity * 2, 64);
-    auto* more = static_cast<Word*>(GC_MALLOC_UNCOLLECTABLE(grown * sizeof(Word)));
-    if (!more) throw std::bad_alloc();
+    auto* more = allocated<Word>(GC_MALLOC_UNCOLLECTABLE(grown * sizeof(Word)));
     std::copy_n(words, size, more);
     GC_FREE(std::exchange(words, more));
     capacity = grown;

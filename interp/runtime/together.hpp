@@ -21,7 +21,7 @@ enum class Queue : std::uint8_t { Phase, Step };
 
 /// Calls of exported functions, in memory that the collector sees.
 struct DeferredCalls {
-  DeferredCalls();
+  DeferredCalls() = default;
   ~DeferredCalls();
   DeferredCalls(const DeferredCalls&) = delete;
   DeferredCalls& operator=(const DeferredCalls&) = delete;

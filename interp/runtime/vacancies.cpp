@@ -26,10 +26,11 @@ void fill(World& world, std::span<const std::int32_t> order) {
 std::vector<std::int32_t> findVacant(const World& world) {
   const VacancyLayout& layout = world.layout.vacancies;
   std::vector<std::int32_t> vacant;
-  for (std::int32_t cell = 0; cell < world.layout.geometry.cells(); ++cell)
-    if ((layout.wide ? world.array<std::int32_t>(layout.occupants)[cell] : world.array<char>(layout.occupants)[cell]) ==
-        0)
-      vacant.push_back(cell);
+  for (std::int32_t cell = 0; cell < world.layout.geometry.cells(); ++cell) {
+    const std::int32_t occupant = layout.wide ? world.array<std::int32_t>(layout.occupants)[cell]
+                                              : world.array<std::uint8_t>(layout.occupants)[cell];
+    if (occupant == 0) vacant.push_back(cell);
+  }
   return vacant;
 }
 

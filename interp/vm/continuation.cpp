@@ -41,9 +41,7 @@ ir::Function continuationOf(const ir::Function& original, ir::RegionId frameRegi
   function.code.push_back(ir::makeLabel(labels.back()));
 
   for (Instruction instruction : original.code) {
-    for (Register& result : instruction.results) result = shifted(result);
-    for (ir::Operand& operand : instruction.operands)
-      if (!operand.constant) operand.bits = shifted(operand.bits);
+    ir::renameRegisters(instruction, shifted);
     function.code.push_back(std::move(instruction));
   }
   return function;

@@ -20,10 +20,9 @@ namespace orc = llvm::orc;
 
 // Calls were inlined in Muster's IR, so each function is optimised alone and the time grows in step with the program.
 constexpr const char* kPipeline =
-    "function(mem2reg,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,jump-threading,correlated-"
-    "propagation,"
-    "loop-mssa(loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,loop(indvars,loop-deletion,loop-unroll-"
-    "full),"
+    "function(mem2reg,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,jump-threading,"
+    "correlated-propagation,loop-mssa(loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,"
+    "loop(indvars,loop-deletion,loop-unroll-full),"
     "gvn,sccp,dse,adce,loop-mssa(licm),loop-vectorize,slp-vectorizer,instcombine<no-verify-fixpoint>,"
     "simplifycfg<switch-to-lookup;hoist-common-insts;sink-common-insts>,loop-sink,div-rem-pairs)";
 

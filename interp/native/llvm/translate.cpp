@@ -33,8 +33,7 @@ struct Unit {
     for (const ir::Function& function : program.functions) {
       functions.push_back(function.code.empty() ? nullptr : declare(function));
       for (const Instruction& load : function.code) {
-        if (load.op != Op::Load || load.operands[0].constant || load.operands[0].bits >= ir::kFirstParameter) continue;
-        if (load.operands[1] != Operand{}) continue;
+        if (load.op != Op::Load || !ir::isFixedAddress(load.operands[0]) || load.operands[1] != Operand{}) continue;
         std::int64_t& bytes = readableBytes[load.operands[0].bits];
         bytes = std::max<std::int64_t>(bytes, load.offset + ir::bytesOf(load.width));
       }
@@ -371,9 +370,8 @@ class FunctionTranslator {
 
   Value* addressOf(const Instruction& access) {
     const Operand& base = access.operands[0];
-    Value* address = !base.constant && base.bits < ir::kFirstParameter
-                         ? function_->getArg(base.bits)
-                         : builder_.CreateIntToPtr(read(base), unit_.pointer);
+    Value* address =
+        ir::isFixedAddress(base) ? function_->getArg(base.bits) : builder_.CreateIntToPtr(read(base), unit_.pointer);
     Value* index = read(access.operands[1]);
     // An element type lets LLVM fold the scaling into the address.
     address = access.stride > 0
