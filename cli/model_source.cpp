@@ -7,6 +7,7 @@
 
 #include "cli/files.hpp"
 #include "cli/run_setup.hpp"
+#include "interp/run/checksums.hpp"
 #include "lang/base/encoding.hpp"
 #include "lang/base/files.hpp"
 #include "lang/base/terminal.hpp"

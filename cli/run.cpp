@@ -11,6 +11,7 @@
 #include "cli/run_setup.hpp"
 #include "interp/ir/print.hpp"
 #include "interp/native/native.hpp"
+#include "interp/run/checksums.hpp"
 #include "interp/run/results_folder.hpp"
 #include "lang/base/files.hpp"
 

@@ -8,7 +8,7 @@
 #include <numeric>
 #include <stdexcept>
 
-#include "interp/ir/program.hpp"
+#include "interp/runtime/thread.hpp"
 #include "lang/base/value_text.hpp"
 
 namespace muster::experiments {
@@ -18,8 +18,6 @@ using Method = model::Experiment::Design;
 
 constexpr std::int64_t kCalibrationPoints = 200;
 constexpr int kMorrisLevels = 4;
-
-double fractionOf(std::uint64_t word) { return double(word >> 11) * 0x1p-53; }
 
 std::vector<std::uint32_t> permutation(std::size_t size, std::uint64_t stream) {
   std::vector<std::uint32_t> order(size);
@@ -31,8 +29,7 @@ std::vector<std::uint32_t> permutation(std::size_t size, std::uint64_t stream) {
 }  // namespace
 
 std::uint64_t drawFor(std::uint64_t stream, std::uint64_t place) {
-  constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-  return ir::mix(ir::mix(stream + kGoldenRatio) + (place + 1) * kGoldenRatio);
+  return ir::mix(ir::mix(stream + runtime::kDrawIncrement) + (place + 1) * runtime::kDrawIncrement);
 }
 
 Factor::Factor(const model::Variation& variation) : variation_(variation) {
@@ -84,7 +81,7 @@ Design::Design(const model::Experiment& experiment, std::uint64_t seed)
     blockSize = std::ssize(factors) + (method == Method::Sobol ? 2 : 1);
     count *= double(blockSize);
   }
-  if (factors.empty() && (calibrates || method != Method::Factorial))
+  if (factors.empty() && !isFactorial())
     throw std::invalid_argument(fmt::format("the experiment `{}` needs something to `vary`", experiment.name));
   if (count * double(replicates) > kMostRuns)
     throw std::invalid_argument(fmt::format("the experiment `{}` has {:.0f} runs, and the limit is {}", experiment.name,
@@ -96,12 +93,12 @@ Design::Design(const model::Experiment& experiment, std::uint64_t seed)
 
 Task Design::task(std::int64_t run, std::vector<std::string> values) const {
   // The points of a block, and all those of a calibration, are compared with each other, so they share their seeds.
-  const std::int64_t replicate = (run - 1) % replicates, block = calibrates ? 0 : (run - 1) / replicates / blockSize;
+  const std::int64_t replicate = (run - 1) % replicates, block = calibrates ? 0 : pointOf(run) / blockSize;
   return {run, replicate + 1, seed_ + std::uint64_t(block * replicates + replicate), std::move(values)};
 }
 
 Task Design::task(std::int64_t run) const {
-  std::int64_t point = (run - 1) / replicates;
+  std::int64_t point = pointOf(run);
   if (method != Method::Factorial) return task(run, valuesAt(sharesAt(point)));
   std::vector<std::string> values(factors.size());
   for (std::size_t factor = factors.size(); factor-- > 0; point /= factors[factor].levels)

@@ -54,12 +54,17 @@ class Design {
   std::int64_t points = 0;  ///< For a calibration, the most that it may try.
 
   std::int64_t runs() const { return points * replicates; }
+  std::int64_t pointOf(std::int64_t run) const { return (run - 1) / replicates; }
+  /// Whether it runs every combination of the factors' levels.
+  bool isFactorial() const { return !calibrates && method == model::Experiment::Design::Factorial; }
   /// Not for a calibration.
   Task task(std::int64_t run) const;
   Task task(std::int64_t run, std::vector<std::string> values) const;
   /// Where a point lies in the unit cube. Not for a factorial design.
   std::vector<double> sharesAt(std::int64_t point) const;
   std::vector<std::string> valuesAt(std::span<const double> shares) const;
+  /// With each factor at the start of its range.
+  std::vector<std::string> firstValues() const { return valuesAt(std::vector<double>(factors.size())); }
 
  private:
   std::vector<double> morrisShares(std::int64_t point) const;
@@ -71,5 +76,7 @@ class Design {
 
 /// A random word for each pair of keys, the same on every system.
 std::uint64_t drawFor(std::uint64_t stream, std::uint64_t place);
+/// From 0 up to but not including 1.
+inline double fractionOf(std::uint64_t word) { return double(word >> 11) * 0x1p-53; }
 
 }  // namespace muster::experiments

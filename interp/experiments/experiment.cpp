@@ -22,8 +22,7 @@ class Conductor {
   }
 
   void calibrate() {
-    results_.runs->forEachRow(
-        [&](const RunFile::Fields& row) { goals_[std::int64_t(numberIn(row[0]))] = numberIn(row.back()); });
+    results_.runs->forEachRow([&](const RunFile::Fields& row) { goals_[runOf(row[0])] = numberIn(row.back()); });
     std::map<std::vector<std::string>, double> costs;
     const auto cost = [&](std::span<const double> shares) {
       const std::vector<std::string> values = design_.valuesAt(shares);

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "interp/data/gis.hpp"
+#include "interp/run/checksums.hpp"
 #include "interp/run/manifest.hpp"
 
 namespace muster::experiments {
@@ -31,9 +32,6 @@ class DataChecksums {
       for (const std::string& path : data::filesMatching(pattern)) {
         data::requireLocalFile(path);
         text += run::checksumOf(path);
-        if (dataFormatOf(path) == DataFormat::Delimited) continue;
-        for (const char* sidecar : {".dbf", ".DBF", ".prj", ".PRJ", ".cpg", ".tfw", ".hdr", ".mid", ".dat", ".map"})
-          text += run::checksumOf(path.substr(0, path.rfind('.')) + sidecar);
       }
     } catch (const std::runtime_error& error) {
       throw std::runtime_error(data::cannotRead(pattern, error.what()));
@@ -47,7 +45,7 @@ class DataChecksums {
 std::string dataChecksums(const Setup& setup, const Design& design) {
   project::Loader loader;
   DataChecksums checksums;
-  const std::vector<std::string> first = design.valuesAt(std::vector<double>(design.factors.size()));
+  const std::vector<std::string> first = design.firstValues();
   std::vector<bool> params;
   for (const Factor& factor : design.factors) params.push_back(!factor.isPath && !factor.isScenario);
   const auto add = [&](const std::vector<std::string>& values) {

@@ -80,7 +80,7 @@ Performer::Performer(const Setup& setup, const Design& design)
   run::enlargeStack();
   const model::Model& model = setup.project.model();
   if (!model.cppFiles.empty()) library_ = primitives::loadLibrary(*model.catalogue);
-  const std::vector<std::string> values = design.valuesAt(std::vector<double>(design.factors.size()));
+  const std::vector<std::string> values = design.firstValues();
   try {
     chooseVariables(values);
     variantFor(values);
@@ -121,7 +121,7 @@ void Performer::compileBeforeForking() {
     std::vector<double> shares(design_.factors.size());
     for (std::size_t place = 0; place < shares.size(); ++place)
       if (design_.factors[place].isNumber)
-        shares[place] = point < 2 ? double(point) : double(drawFor(point, place) >> 11) * 0x1p-53;
+        shares[place] = point < 2 ? double(point) : fractionOf(drawFor(point, place));
     try {
       variantFor(design_.valuesAt(shares));
       points.push_back(design_.valuesAt(shares));

@@ -22,7 +22,6 @@ using run::shortNumber;
 // These bound the size of the page, whatever the size of the experiment.
 constexpr std::int64_t kMostLevels = 40, kBins = 12, kMostCurves = 8, kMostTableRows = 100;
 constexpr std::size_t kMostSteps = 400, kMostProbes = 24;
-constexpr std::size_t kFirstFactor = 3;
 
 struct Spread {
   double count = 0, mean = 0, squares = 0, least = HUGE_VAL, greatest = -HUGE_VAL;
@@ -54,7 +53,7 @@ std::string tableRow(const std::vector<std::string>& cells, std::string_view tag
 std::vector<double> responsesOf(const Design& design, const Results& results, std::size_t probe) {
   std::vector<double> sums;
   results.runs->forEachRow([&](const Fields& row) {
-    const auto point = std::size_t((std::int64_t(numberIn(row[0])) - 1) / design.replicates);
+    const auto point = std::size_t(design.pointOf(runOf(row[0])));
     if (point >= sums.size()) sums.resize(point + 1);
     sums[point] += numberIn(row.at(results.firstProbe + probe));
   });
@@ -85,8 +84,8 @@ class Report {
     if (design_.blockSize > 1) addIndices();
     if (results_.series) addSeries();
     addResponses();
-    if (!design_.calibrates && design_.method == Method::Factorial) addMeans();
-    writeFileAtomically(results_.folder + "/report.html", page_ + "</body></html>\n");
+    if (design_.isFactorial()) addMeans();
+    writeFileAtomically(results_.pathOf(kReport), page_ + "</body></html>\n");
     return answer_;
   }
 
@@ -98,7 +97,7 @@ class Report {
                          title, note, figures, rows);
   }
 
-  std::int64_t pointOf(const Fields& row) const { return (std::int64_t(numberIn(row[0])) - 1) / design_.replicates; }
+  std::int64_t pointOf(const Fields& row) const { return design_.pointOf(runOf(row[0])); }
   double valueOf(const Fields& row, std::size_t probe) const { return numberIn(row.at(results_.firstProbe + probe)); }
 
   std::string labelOf(std::int64_t point) const {
@@ -156,7 +155,7 @@ class Report {
       }
     });
     answer_ = fmt::format("{}goal\n{}{}\n", names, values, formatReal(goals[best]));
-    writeFileAtomically(results_.folder + "/best.csv", answer_);
+    writeFileAtomically(results_.pathOf(kBest), answer_);
     section("Best values", "The goal is the mean over the replicates.",
             run::plotFigure("best goal so far", std::array{progress}, {.label = "points tried", .whole = true}),
             rows + tableRow({"goal", formatReal(goals[best])}));
@@ -181,7 +180,7 @@ class Report {
       }
       figures += run::plotFigure(name, curves, scale);
     }
-    writeFileAtomically(results_.folder + "/indices.csv", answer_);
+    writeFileAtomically(results_.pathOf(kIndices), answer_);
     section("Sensitivity",
             design_.method == Method::Sobol
                 ? "first_order is the share of a probe's variance that a param causes alone, and total includes what "
@@ -193,13 +192,15 @@ class Report {
   }
 
   void addSeries() {
-    const bool apart = !design_.calibrates && design_.method == Method::Factorial && design_.points <= kMostCurves;
+    const bool apart = design_.isFactorial() && design_.points <= kMostCurves;
     const std::size_t groups = apart ? design_.points : 1;
     std::map<std::int64_t, std::vector<Spread>> steps;
     std::int64_t stride = 1;
+    std::vector<bool> failed(design_.runs() + 1);
+    results_.failures->forEachRow([&](const Fields& row) { failed[runOf(row[0])] = true; });
     results_.series->forEachRow([&](const Fields& row) {
       const auto step = std::int64_t(numberIn(row[1]));
-      if (step % stride != 0) return;
+      if (step % stride != 0 || failed[runOf(row[0])]) return;
       std::vector<Spread>& spreads = steps.try_emplace(step, groups * shown_.size()).first->second;
       for (std::size_t place = 0; place < shown_.size(); ++place)
         spreads[place * groups + (apart ? pointOf(row) : 0)].add(
@@ -227,16 +228,17 @@ class Report {
     const bool few = factor.levels > 0 && factor.levels <= kMostLevels;
     if (!few && !factor.isNumber) return {};
     const double low = numberIn(factor.at(0)), high = numberIn(factor.at(1));
-    std::vector<std::string> levels;
-    for (std::int64_t level = 0; few && level < factor.levels; ++level) levels.push_back(factor.level(level));
+    std::vector<std::string> levels, fields;
+    for (std::int64_t level = 0; few && level < factor.levels; ++level)
+      fields.push_back(fieldFor(levels.emplace_back(factor.level(level))));
     const std::size_t other = 1 - place;
-    const bool apart = !design_.calibrates && design_.method == Method::Factorial && design_.factors.size() == 2 &&
-                       design_.factors[other].levels <= kMostCurves;
+    const bool apart =
+        design_.isFactorial() && design_.factors.size() == 2 && design_.factors[other].levels <= kMostCurves;
     const std::size_t groups = apart ? design_.factors[other].levels : 1;
     std::map<double, std::vector<Spread>> bins;
     results_.runs->forEachRow([&](const Fields& row) {
-      const std::string text = unquoted(row[kFirstFactor + place]);
-      double at = factor.isNumber ? numberIn(text) : double(std::ranges::find(levels, text) - levels.begin());
+      const std::string_view field = row[kFirstFactor + place];
+      double at = factor.isNumber ? numberIn(field) : double(std::ranges::find(fields, field) - fields.begin());
       if (!few && high != low)
         at = std::lerp(low, high, (std::min(std::floor((at - low) / (high - low) * kBins), kBins - 1.0) + 0.5) / kBins);
       // The last factor varies fastest.

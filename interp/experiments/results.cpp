@@ -1,12 +1,9 @@
 #include "interp/experiments/results.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <cmath>
-#include <cstring>
 #include <filesystem>
 #include <utility>
 
@@ -18,6 +15,9 @@ namespace muster::experiments {
 namespace fs = std::filesystem;
 namespace {
 
+constexpr std::string_view kIdentity = "experiment.json", kRuns = "runs.csv", kFailures = "failures.csv",
+                           kSeries = "series.csv";
+
 std::string csvText(std::string_view text) {
   std::string field;
   data::appendCsvText(field, text);
@@ -26,8 +26,10 @@ std::string csvText(std::string_view text) {
 
 }  // namespace
 
+std::string fieldFor(const std::string& value) { return std::isnan(numberIn(value)) ? csvText(value) : value; }
+
 Results::Results(std::string where, const std::string& identity, const Setup& setup, const Design& design)
-    : folder(std::move(where)), firstProbe(design.factors.size() + 5) {
+    : folder(std::move(where)), firstProbe(design.factors.size() + kFirstFactor + 2), lock_(folder) {
   claim(identity);
   const model::Model& model = setup.project.model();
   for (const model::Probe* probe : model.world->probes) {
@@ -53,16 +55,15 @@ Results::Results(std::string where, const std::string& identity, const Setup& se
 
 /// A run that lacks its lines in any of the files is taken out of the others, to be performed again.
 void Results::resume(std::int64_t total, const std::string& header, const std::string& seriesHeader) {
-  const std::string runsPath = folder + "/runs.csv", failuresPath = folder + "/failures.csv",
-                    seriesPath = folder + "/series.csv", failuresHeader = "run,step,error,command\n";
+  const std::string runsPath = pathOf(kRuns), failuresPath = pathOf(kFailures), seriesPath = pathOf(kSeries),
+                    failuresHeader = "run,step,error,command\n";
   done_ = runsIn(runsPath, header, total);
   const std::vector<bool> explained = runsIn(failuresPath, failuresHeader, total);
   const std::vector<bool> traced = seriesHeader.empty() ? done_ : runsIn(seriesPath, seriesHeader, total);
   std::int64_t last = 0;
   forEachRow(runsPath, std::ssize(header), [&](const RunFile::Fields& fields) {
-    const std::int64_t run = std::stoll(std::string(fields[0]));
-    if (fields.size() != firstProbe + probes.size() || std::exchange(last, run) == run)
-      throw std::invalid_argument(fmt::format("`{}` has been edited, so the experiment cannot go on in it", runsPath));
+    const std::int64_t run = runOf(fields[0]);
+    if (fields.size() != firstProbe + probes.size() || std::exchange(last, run) == run) refuseEdited(runsPath);
     const bool failed = fields[firstProbe - 2] == "failed";
     done_[run] = failed ? explained[run] && (traced[run] || fields[firstProbe - 1] == "0") : traced[run];
     doneCount += done_[run];
@@ -73,25 +74,19 @@ void Results::resume(std::int64_t total, const std::string& header, const std::s
   if (!seriesHeader.empty()) series.emplace(seriesPath, seriesHeader, done_);
 }
 
-Results::~Results() { close(lock_); }
-
 void Results::claim(const std::string& identity) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  lock_ = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (lock_ < 0) throw FileError("write", folder, error ? error.message() : std::strerror(errno));
   // The workers of an experiment that was killed take a moment to follow it.
-  for (int tries = 0; flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; usleep(20'000))
+  for (int tries = 0; !lock_.tryToTake(); usleep(20'000))
     if (++tries == 50) throw std::invalid_argument(fmt::format("an experiment is already running in `{}`", folder));
-  const std::string path = folder + "/experiment.json";
+  const std::string path = pathOf(kIdentity);
   if (fs::exists(path)) {
     const std::string found = readFile(path);
     if (found == identity) return;
     throw std::invalid_argument(fmt::format("`{}` holds other results: {}; choose another folder with --out", folder,
                                             differenceBetween(found, identity)));
   }
-  for (const char* name : {"runs.csv", "failures.csv", "series.csv", "indices.csv", "best.csv", "report.html"})
-    if (fs::exists(fs::symlink_status(fs::path(folder) / name)))
+  for (const std::string_view name : {kRuns, kFailures, kSeries, kIndices, kBest, kReport})
+    if (fs::exists(fs::symlink_status(pathOf(name))))
       throw std::invalid_argument(fmt::format(
           "`{}` holds a `{}` that is not of this experiment; choose another folder with --out", folder, name));
   writeFileAtomically(path, identity);
@@ -103,7 +98,7 @@ void Results::add(const Task& task, const Outcome& outcome, const std::string& c
   if (failed)
     failures->append(fmt::format("{},{},{},{}\n", task.run, outcome.steps, csvText(outcome.error), csvText(command)));
   std::string row = fmt::format("{},{},{}", task.run, task.replicate, task.seed);
-  for (const std::string& value : task.values) row += "," + (std::isnan(numberIn(value)) ? csvText(value) : value);
+  for (const std::string& value : task.values) row += "," + fieldFor(value);
   runs->append(fmt::format("{},{},{}{}\n", row, failed ? "failed" : "ok", outcome.steps,
                            failed ? std::string(probes.size(), ',') : outcome.probes));
   done_[task.run] = true;

@@ -4,16 +4,24 @@
 
 #include "interp/experiments/performer.hpp"
 #include "interp/experiments/run_file.hpp"
+#include "interp/run/folder_lock.hpp"
 #include "interp/run/stopwatch.hpp"
 
 namespace muster::experiments {
+
+inline constexpr std::string_view kIndices = "indices.csv", kBest = "best.csv", kReport = "report.html";
+/// In a row of runs.csv the factors follow the run, the replicate and the seed.
+inline constexpr std::size_t kFirstFactor = 3;
+
+/// A factor's value as runs.csv has it.
+std::string fieldFor(const std::string& value);
 
 class Results {
  public:
   /// Throws std::invalid_argument if the folder holds anything else of these names, or is in use.
   Results(std::string folder, const std::string& identity, const Setup& setup, const Design& design);
-  ~Results();
 
+  std::string pathOf(std::string_view name) const { return folder + "/" + std::string(name); }
   bool isDone(std::int64_t run) const { return done_[run]; }
   void add(const Task& task, const Outcome& outcome, const std::string& command);
   void finish();
@@ -29,7 +37,7 @@ class Results {
   void claim(const std::string& identity);
   void resume(std::int64_t total, const std::string& header, const std::string& seriesHeader);
 
-  int lock_ = -1;
+  run::FolderLock lock_;
   std::vector<bool> done_;
   run::Stopwatch sinceSync_;
 };

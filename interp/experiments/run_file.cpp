@@ -41,12 +41,6 @@ void forEachRecord(const std::string& path, std::int64_t headerSize,
   }
 }
 
-std::int64_t runOf(std::string_view record) {
-  std::int64_t run = 0;
-  std::from_chars(record.data(), record.data() + record.size(), run);
-  return run;
-}
-
 void splitFields(std::string_view record, RunFile::Fields& fields) {
   fields.clear();
   bool inQuotes = false;
@@ -182,8 +176,7 @@ std::vector<bool> runsIn(const std::string& path, const std::string& header, std
     if (sound) present[last = run] = true;
     return sound;
   });
-  if (!sound)
-    throw std::invalid_argument(fmt::format("`{}` has been edited, so the experiment cannot go on in it", path));
+  if (!sound) refuseEdited(path);
   return present;
 }
 
@@ -195,6 +188,16 @@ void forEachRow(const std::string& path, std::int64_t headerSize,
     visit(fields);
     return true;
   });
+}
+
+void refuseEdited(const std::string& path) {
+  throw std::invalid_argument(fmt::format("`{}` has been edited, so the experiment cannot go on in it", path));
+}
+
+std::int64_t runOf(std::string_view record) {
+  std::int64_t run = 0;
+  std::from_chars(record.data(), record.data() + record.size(), run);
+  return run;
 }
 
 double numberIn(std::string_view field) {

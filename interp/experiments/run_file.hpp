@@ -41,6 +41,10 @@ std::vector<bool> runsIn(const std::string& path, const std::string& header, std
 void forEachRow(const std::string& path, std::int64_t headerSize,
                 const std::function<void(const RunFile::Fields&)>& visit);
 
+[[noreturn]] void refuseEdited(const std::string& path);
+
+/// The number that starts a line or its first field, or 0.
+std::int64_t runOf(std::string_view record);
 /// The number, or 1 and 0 for `true` and `false`; otherwise NaN.
 double numberIn(std::string_view field);
 std::string unquoted(std::string_view field);

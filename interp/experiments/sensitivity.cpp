@@ -68,7 +68,7 @@ std::vector<Index> indicesOf(const Design& design, std::span<const double> respo
   std::vector<Block> blocks;
   for (std::int64_t point = 0; point < design.points; point += design.blockSize) {
     const Block block = (sobol ? responses : effects).subspan(point, design.blockSize);
-    if (std::ranges::none_of(block, [](double value) { return std::isnan(value); })) blocks.push_back(block);
+    if (std::ranges::all_of(block, [](double value) { return std::isfinite(value); })) blocks.push_back(block);
   }
   const auto varies = [&](Block block) { return block[0] != blocks[0][0] || block[1] != blocks[0][0]; };
   if (blocks.size() < 2 || (sobol && std::ranges::none_of(blocks, varies))) return {};

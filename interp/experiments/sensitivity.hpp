@@ -12,7 +12,7 @@ struct Index {
   double low, high;  ///< A 95% interval, from resampling the blocks.
 };
 
-/// `responses` has one value for each point. A block with a NaN, as from a failed run, is left out.
+/// `responses` has one value for each point. A block with a NaN, as from a failed run, or an infinity is left out.
 /// Gives nothing when under two blocks are left, or for a Sobol design when the responses do not vary.
 std::vector<Index> indicesOf(const Design& design, std::span<const double> responses);
 

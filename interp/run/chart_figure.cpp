@@ -92,6 +92,17 @@ std::vector<Tick> ticksAcross(const Axis& across, const Scale& scale) {
   return numberTicks(across, roundInterval(std::max(scale.whole ? 1.0 : 0.0, (across.high - across.low) / kTicks)));
 }
 
+Curve finitePartOf(const Curve& curve) {
+  Curve finite{curve.name};
+  for (std::size_t place = 0; place < curve.samples.size(); ++place) {
+    const auto [low, high] = curve.bands.empty() ? std::pair(0.0, 0.0) : curve.bands[place];
+    if (!std::isfinite(curve.samples[place].value) || !std::isfinite(low) || !std::isfinite(high)) continue;
+    finite.samples.push_back(curve.samples[place]);
+    if (!curve.bands.empty()) finite.bands.push_back(curve.bands[place]);
+  }
+  return finite;
+}
+
 std::string lineOf(const Curve& curve, const Axis& across, const Axis& up, std::string_view colour) {
   const auto point = [&](std::size_t place, double value) {
     return fmt::format(" {:.1f},{:.1f}", xOf(across, curve.samples[place].moment), yOf(up, value));
@@ -128,7 +139,9 @@ std::string legendEntry(std::string_view paint, std::string_view text) {
   return fmt::format(R"(<span><i style="background:{}"></i>{}</span>)", paint, escapeMarkup(text));
 }
 
-std::string plotFigure(std::string_view title, std::span<const Curve> curves, const Scale& scale) {
+std::string plotFigure(std::string_view title, std::span<const Curve> given, const Scale& scale) {
+  std::vector<Curve> curves;
+  for (const Curve& curve : given) curves.push_back(finitePartOf(curve));
   Axis across, up;
   for (const Curve& curve : curves) {
     for (const Sample sample : curve.samples) {

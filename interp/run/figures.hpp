@@ -22,7 +22,7 @@ struct Scale {
   std::vector<std::string> names;  ///< For 0, 1, 2... The curves are then drawn as points, with bars for their bands.
 };
 
-/// Empty when there is no sample.
+/// Samples that are not finite are left out. Empty when none is left.
 std::string plotFigure(std::string_view title, std::span<const Curve> curves, const Scale& scale);
 
 /// Empty when none of the probes has a number to show.

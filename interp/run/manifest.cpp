@@ -1,7 +1,6 @@
 #include "interp/run/manifest.hpp"
 
 #include <fmt/core.h>
-#include <xxhash.h>
 
 #include <filesystem>
 #include <nlohmann/json.hpp>
@@ -150,21 +149,6 @@ Repetition repetitionIn(const std::string& text) {
   } catch (const Json::exception&) {
     throw std::invalid_argument("it is not the whole run.json of a run");
   }
-}
-
-std::string checksumOfText(std::string_view text) {
-  return fmt::format("xxh3:{:016x}", XXH3_64bits(text.data(), text.size()));
-}
-
-std::string checksumOf(const std::string& path) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "re"), std::fclose);
-  if (!file) return {};
-  const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), XXH3_freeState);
-  XXH3_64bits_reset(state.get());
-  std::vector<char> block(1 << 16);
-  while (const std::size_t count = std::fread(block.data(), 1, block.size(), file.get()))
-    XXH3_64bits_update(state.get(), block.data(), count);
-  return std::ferror(file.get()) ? "" : fmt::format("xxh3:{:016x}", XXH3_64bits_digest(state.get()));
 }
 
 std::vector<std::string> outputsListedIn(const std::string& json) {

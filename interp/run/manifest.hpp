@@ -57,10 +57,6 @@ struct Repetition {
 /// Throws std::invalid_argument, with a cause to put after the file's name.
 Repetition repetitionIn(const std::string& json);
 
-/// The XXH3 hash of a text or of a file. It is empty for a file that cannot be read.
-std::string checksumOfText(std::string_view text);
-std::string checksumOf(const std::string& path);
-
 /// The outputs that a manifest lists. Empty if the text is not a manifest of a version that this program knows.
 std::vector<std::string> outputsListedIn(const std::string& json);
 

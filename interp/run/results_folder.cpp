@@ -1,9 +1,6 @@
 #include "interp/run/results_folder.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -16,12 +13,21 @@ namespace muster::run {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr std::string_view kManifest = "run.json", kReport = "report.html", kProbes = "probes.csv";
-constexpr std::string_view kAgents = "agents.gpkg", kCells = "cells.tif";
+constexpr std::string_view kManifest = "run.json", kReport = "report.html", kAgents = "agents.gpkg",
+                           kCells = "cells.tif";
+constexpr std::string_view kCsv = ".csv", kKml = ".kml";
 
 std::string csvNameOf(const Observation& observation, const data::Table& table) {
-  if (&table == &observation.world()) return std::string(kProbes);
-  return table.name + (table.name + ".csv" == kProbes ? "-agents.csv" : ".csv");
+  const std::string probes = "probes";
+  std::string name = &table == &observation.world() ? probes : table.name == probes ? probes + "-agents" : table.name;
+  return name += kCsv;
+}
+
+std::string kmlNameOf(const data::Table& table) { return table.name + std::string(kKml); }
+
+bool isResultName(std::string_view name) {
+  return name.ends_with(kCsv) || name.ends_with(kKml) || name == kManifest || name == kReport || name == kAgents ||
+         name == kCells;
 }
 
 bool isThere(const fs::path& path) { return fs::exists(fs::symlink_status(path)); }
@@ -30,29 +36,19 @@ bool isThere(const fs::path& path) { return fs::exists(fs::symlink_status(path))
 
 ResultsFolder::ResultsFolder(std::string folder, const Session& session, Recipe recipe)
     : folder_(std::move(folder)),
+      lock_(folder_),
       session_(session),
       crs_(session.prepared()->inputs.crs),
       manifest_{std::move(recipe), session.versions()} {
-  std::error_code error;
-  fs::create_directories(folder_, error);
-  if (!error && access(folder_.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
-  if (error) throw std::invalid_argument(fmt::format("cannot write results in `{}`: {}", folder_, error.message()));
-  lock_ = open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    close(lock_);
+  if (!lock_.tryToTake())
     throw std::invalid_argument(fmt::format("another run is writing in `{}`; choose another folder", folder_));
-  }
 }
 
-ResultsFolder::~ResultsFolder() { close(lock_); }
-
 bool ResultsFolder::mayWrite(const std::string& folder, const std::string& path) {
-  const fs::path file = fs::weakly_canonical(fs::absolute(path)),
-                 own = fs::weakly_canonical(fs::absolute(folder) / "x");
-  const std::string name = file.filename();
-  const bool isResult = name.ends_with(".csv") || name.ends_with(".kml") ||
-                        std::ranges::count(std::array{kManifest, kReport, kAgents, kCells}, name) > 0;
-  return file == own.parent_path() || (isResult && file.parent_path() == own.parent_path());
+  const fs::path file = fs::weakly_canonical(fs::absolute(path));
+  // Going by way of a file in it makes a slash at the end of its name harmless.
+  const fs::path own = fs::weakly_canonical(fs::absolute(folder) / "x").parent_path();
+  return file == own || (file.parent_path() == own && isResultName(file.filename().native()));
 }
 
 void ResultsFolder::begin(const simulation::Simulation& simulation, const Observation& first) {
@@ -63,13 +59,13 @@ void ResultsFolder::begin(const simulation::Simulation& simulation, const Observ
   if (lattice_) outputs.insert(outputs.end(), {std::string(kAgents), std::string(kCells)});
   for (const data::Table& table : first.tables) {
     outputs.push_back(csvNameOf(first, table));
-    if (&table != &first.world() && wantsKml(table)) outputs.push_back(table.name + ".kml");
+    if (&table != &first.world() && wantsKml(table)) outputs.push_back(kmlNameOf(table));
   }
   replaceEarlierRun();
   for (const data::Table& table : first.tables) {
     Stream& stream = streams_.emplace_back(std::make_unique<data::CsvWriter>(pathOf(csvNameOf(first, table))));
     if (&table != &first.world() && wantsKml(table))
-      stream.kml = std::make_unique<KmlWriter>(pathOf(table.name + ".kml"), table.name, crs_);
+      stream.kml = std::make_unique<KmlWriter>(pathOf(kmlNameOf(table)), table.name, crs_);
   }
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "interp/data/csv_writer.hpp"
+#include "interp/run/folder_lock.hpp"
 #include "interp/run/history.hpp"
 #include "interp/run/kml_writer.hpp"
 #include "interp/run/manifest.hpp"
@@ -20,9 +21,6 @@ class ResultsFolder : public Observer {
  public:
   /// The model's origin must be filled in.
   ResultsFolder(std::string folder, const Session& session, Recipe recipe);
-  ResultsFolder(const ResultsFolder&) = delete;
-  ResultsFolder& operator=(const ResultsFolder&) = delete;
-  ~ResultsFolder() override;
 
   /// Whether a run with this folder might write the file, whatever its model.
   static bool mayWrite(const std::string& folder, const std::string& path);
@@ -44,7 +42,7 @@ class ResultsFolder : public Observer {
   void writeLastState(const Ending& ending) const;
 
   std::string folder_;
-  int lock_ = -1;
+  FolderLock lock_;
   const Session& session_;
   std::string crs_;
   Manifest manifest_;

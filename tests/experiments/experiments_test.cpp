@@ -217,6 +217,65 @@ TEST_F(Experiment, FailedRunsAreMarkedAndTheRestGoOn) {
   }
 }
 
+TEST_F(Experiment, ARunThatFailsWithinAMoveLeavesNothingToTheNext) {
+  write(R"(model Drawn
+param spoiled: bool = false
+clock { duration = 1 steps }
+plane { width = 20, height = 20 }
+agent Food { attribute size: real = 1 }
+agent Ant { <<Move>> { source = Food.size, scope = 30, weight = 10 } }
+start {
+  create Ant { position = vec(10, 10) }
+  if spoiled {
+    create Food { position = vec(1, 1), size = 5 }
+    create Food { position = vec(19, 19), size = 1e308 }
+  } else {
+    create Food { position = vec(7, 7) }
+  }
+}
+probe east = sum(Ant, it.position.x))",
+        "vary spoiled in [true, false]");
+  EXPECT_EQ(run("out", {"--threads", "1"}).status, 1);
+  EXPECT_THAT(split(folder.read("out/runs.csv")),
+              ElementsAre(testing::_, "1,1,1,true,failed,1,", "2,1,2,false,ok,1,7"));
+}
+
+TEST_F(Experiment, ChartsLeaveOutFailedRunsAndInfinities) {
+  write(R"(model Uneven
+param size: int = 1
+clock { duration = 2 steps }
+step { expect size < 900 }
+probe shown = size
+probe ratio = 1 / (size - 1))",
+        "vary size in [1, 2, 3, 900]");
+  EXPECT_EQ(run("out", {"--series"}).status, 1);
+  const std::string report = folder.read("out/report.html");
+  const std::string charts = report.substr(report.find("Over time"));
+  EXPECT_THAT(charts, HasSubstr("<h3>ratio by size</h3>"));
+  EXPECT_THAT(charts.substr(0, charts.find("Last values")), testing::Not(testing::ContainsRegex("nan|inf|size = 900")));
+}
+
+TEST_F(Experiment, AChartPlacesTextThatRunsCsvGuards) {
+  write(kWalk, R"(vary label in ["-a", "b"])");
+  finish("out");
+  // The first of two names lies a quarter of the way along the axis.
+  EXPECT_THAT(folder.read("out/report.html"), HasSubstr(R"(cx="203.5")"));
+}
+
+TEST_F(Experiment, AChangeBesideTheNamedFileIsAChangeOfData) {
+  folder.write("wells.mif", "Version 300\nDelimiter \",\"\nColumns 1\n  depth Integer\nData\nPoint 1 1\n");
+  folder.write("wells.mid", "3\n");
+  write(R"(model Wells
+data wells from "wells.mif" { depth: int; crs = "none" }
+probe deepest = wells[1].depth)",
+        "replicates = 1");
+  EXPECT_THAT(csvColumn(finish("out"), "deepest"), ElementsAre("3"));
+  EXPECT_EQ(shell("muster run m.muster --out r && muster run --repeat r/run.json").status, 0);
+  folder.write("wells.mid", "4\n");
+  EXPECT_THAT(run("out").err, HasSubstr("the data has changed"));
+  EXPECT_THAT(shell("muster run --repeat r/run.json").err, HasSubstr("`wells.mif` has changed"));
+}
+
 TEST_F(Experiment, NothingIsLostToAKillOrAFullDisk) {
   write(kWalk, "vary rate in 0.1..0.5 by 0.1; vary label in [\"two\\nlines\"]; replicates = 600");
   const Texts options = {"--series", "--engine", "interpreter", "--threads", "3"};
