@@ -33,13 +33,9 @@ Json unverified(const char* why) { return {{"verified", false}, {"reason", "fail
 
 /// Whether a line of the file that is being debugged has since been moved or changed.
 bool hasChanged(const SourceFile& launched, std::uint32_t line) {
-  const auto lineOf = [line](std::string_view text) {
-    const LineMap lines(text);
-    const std::string_view rest = line < lines.lineCount() ? text.substr(lines.offset({line, 0})) : "";
-    return std::string(rest.substr(0, rest.find_first_of("\r\n")));
-  };
   try {
-    return lineOf(decodeSource(readFile(launched.path))) != lineOf(launched.text);
+    const std::string saved = decodeSource(readFile(launched.path));
+    return LineMap(saved).lineText(line) != LineMap(launched.text).lineText(line);
   } catch (const FileError&) {
     return false;  // The built-in library has no file.
   }
@@ -49,7 +45,8 @@ bool hasChanged(const SourceFile& launched, std::uint32_t line) {
 class Adapter : Listener {
  public:
   [[noreturn]] void serve() {
-    serveUntil([&] { return debuggee_ && configured_; });
+    serveUntil([&] { return configured_; });
+    client_.answer(launch_, Json::object());
     for (bool ended = false; !ended;) {
       try {
         playOn();
@@ -78,7 +75,7 @@ class Adapter : Listener {
       failure_ = error;
       depth_ = INT32_MAX;
       if (course_.isForward()) client_.print(fmt::format("Step {}: {}", error.step, error.what()), "stderr");
-      if (!noDebug_) stop(course_.isForward() ? "exception" : "");
+      if (!noDebug_) stop(stopped_ ? "" : "exception");
       status_ = 1;
       return;
     }
@@ -88,8 +85,9 @@ class Adapter : Listener {
       client_.print(fmt::format("{} = {}", column.name, data::valueText(column, 0)));
   }
 
+  /// Requests wait during a replay that the client does not know of.
   void serveWaiting() {
-    while (course_.isForward() && client_.hasRequest()) serveOne();
+    while (!stopped_ && client_.hasRequest()) serveOne();
   }
 
   bool mayHurry(std::int64_t step) override {
@@ -105,11 +103,11 @@ class Adapter : Listener {
       course_.catchUp(debuggee_->position());
       throw Interruption();
     }
+    if (course_.isSearching() && std::exchange(pausing_, false)) course_.abandonSearch();
     auto reason =
         course_.judge(*debuggee_, breakpoints_, point, depth, [this](const std::string& line) { client_.print(line); });
     // A pause waits for a point that has a place, unless a whole step has none.
-    if (!reason && pausing_ && course_.isForward() && (point.range.end != 0 || std::exchange(pauseIsLate_, true)))
-      reason = "pause";
+    if (!reason && pausing_ && (point.range.end != 0 || std::exchange(pauseIsLate_, true))) reason = "pause";
     if (reason) stop(*reason);
   }
 
@@ -142,7 +140,12 @@ class Adapter : Listener {
     const Json request = client_.nextRequest();
     const auto command = request["command"].get<std::string>();
     try {
-      client_.answer(request, handle(command, request["arguments"]));
+      Json body = handle(command, request["arguments"]);
+      if (command == "launch") {
+        launch_ = request;
+        return client_.tell("initialized");
+      }
+      client_.answer(request, std::move(body));
     } catch (const NeedsReplay&) {
       client_.putBack(request);
       course_.seek(failure_ ? Position{here().step, INT64_MAX} : here(), "");
@@ -154,7 +157,6 @@ class Adapter : Listener {
     } catch (const std::exception& error) {
       return client_.refuse(request, error.what());
     }
-    if (command == "launch") client_.tell("initialized");
     if (command == "stepBack" || command == "reverseContinue") throw Interruption();
   }
 
@@ -253,10 +255,11 @@ class Adapter : Listener {
     simulation::Simulation::Options options{.seed = arguments.value("seed", std::uint64_t(1))};
     options.log = [this](std::string_view text) { client_.print(std::string(text), "stdout"); };
     if (arguments.contains("steps")) options.lastStep = arguments["steps"].get<std::int64_t>();
+    noDebug_ = arguments.value("noDebug", false);
+    const bool stopsOnEntry = arguments.value("stopOnEntry", false) && !noDebug_;
     views_.emplace(debuggee_.emplace(std::move(request), std::move(options), static_cast<Listener&>(*this)),
                    conventions_);
-    noDebug_ = arguments.value("noDebug", false);
-    if (arguments.value("stopOnEntry", false) && !noDebug_) course_.seek({}, "entry");
+    if (stopsOnEntry) course_.seek({}, "entry");
     return Json::object();
   }
 
@@ -305,6 +308,7 @@ class Adapter : Listener {
 
   Client client_;
   Conventions conventions_;
+  Json launch_;  ///< The protocol has its answer follow that of `configurationDone`.
   std::optional<Debuggee> debuggee_;
   std::optional<Views> views_;
   Breakpoints breakpoints_;

@@ -11,7 +11,7 @@ void Course::backward(const Debuggee& debuggee, Position from, int deepest) {
   mode_ = Mode::Search;
   deepest_ = deepest;
   target_ = from;
-  searchedFrom_ = debuggee.replayStart(from.count == 0 ? from.step - 1 : from.step);
+  firstStep_ = debuggee.replayStart(from.count == 0 ? from.step - 1 : from.step);
   found_.reset();
   passed_.reset();
 }
@@ -19,28 +19,34 @@ void Course::backward(const Debuggee& debuggee, Position from, int deepest) {
 void Course::seek(Position target, std::string reason) {
   mode_ = Mode::Seek;
   target_ = target;
+  firstStep_ = target.step;
   reason_ = std::move(reason);
   passed_.reset();
 }
 
 std::int64_t Course::replayFrom() const {
-  if (mode_ == Mode::Search) return searchedFrom_;
-  return mode_ == Mode::Seek ? target_.step : passed_.value_or(Position{}).step;
+  return mode_ == Mode::Forward ? passed_.value_or(Position{}).step : firstStep_;
 }
 
 bool Course::mayHurry(std::int64_t step) const {
-  return deepest_ < 0 && (mode_ == Mode::Forward || (mode_ == Mode::Search && step < target_.step));
+  if (mode_ == Mode::Forward) return deepest_ < 0;
+  return step < target_.step && (mode_ == Mode::Seek || deepest_ < 0);
 }
 
 void Course::endSearch(const Debuggee& debuggee) {
   if (found_) {
     seek(*found_, reason_);
-  } else if (searchedFrom_ == 0) {
+  } else if (firstStep_ == 0) {
     seek({}, "entry");
   } else {
-    backward(debuggee, {searchedFrom_}, deepest_);
+    backward(debuggee, {firstStep_}, deepest_);
   }
   throw Interruption();
+}
+
+void Course::abandonSearch() {
+  mode_ = Mode::Seek;
+  reason_ = "pause";
 }
 
 void Course::endOfRun(const Debuggee& debuggee) {

@@ -24,7 +24,10 @@ class Course {
                                    const std::function<void(const std::string&)>& log);
   /// The run has ended or failed. Throws Interruption when it was only being searched.
   void endOfRun(const Debuggee& debuggee);
+  /// Heads for a pause at the earliest place that the search has cleared, so that no breakpoint is passed over.
+  void abandonSearch();
   bool isForward() const { return mode_ == Mode::Forward; }
+  bool isSearching() const { return mode_ == Mode::Search; }
 
  private:
   enum class Mode : std::uint8_t { Forward, Search, Seek };
@@ -32,8 +35,8 @@ class Course {
 
   Mode mode_ = Mode::Forward;
   int deepest_ = -1;
-  Position target_;  ///< Or the end of the stretch that is being searched.
-  std::int64_t searchedFrom_ = 0;
+  Position target_;             ///< Or the end of the stretch that is being searched.
+  std::int64_t firstStep_ = 0;  ///< Of the replay that leads there.
   std::optional<Position> found_, passed_;
   std::string reason_;
 };

@@ -41,6 +41,7 @@ const folder = temporaryFolder();
 
 interface Packet {
   event?: string;
+  command?: string;
   request_seq?: number;
   success?: boolean;
   message?: string;
@@ -64,9 +65,14 @@ class Debugger extends Peer {
     writeFileSync(this.file, text);
   }
 
+  /** Gives the request's number, without waiting for its answer. */
+  post(command: string, args: unknown = {}): number {
+    this.send({ seq: ++this.sequence, type: "request", command, arguments: args });
+    return this.sequence;
+  }
+
   async request<Body>(command: string, args: unknown = {}): Promise<Body> {
-    const seq = ++this.sequence;
-    this.send({ seq, type: "request", command, arguments: args });
+    const seq = this.post(command, args);
     const answer = (await this.take(command, (each) => (each as Packet).request_seq === seq)) as Packet;
     if (!answer.success) throw new Error(`${answer.message ?? ""}: ${JSON.stringify(answer.body)}`);
     return answer.body as Body;
@@ -78,7 +84,7 @@ class Debugger extends Peer {
 
   async launch(settings = {}, introduced = false): Promise<void> {
     if (!introduced) await this.request("initialize", { adapterID: "muster" });
-    await this.request("launch", { program: this.file, ...settings });
+    this.post("launch", { program: this.file, ...settings });
     await this.event("initialized");
   }
 
@@ -212,7 +218,7 @@ debugging("follows the client's way of counting and naming, and gives the stack 
   const uri = pathToFileURL(run.file).href;
   await run.request("initialize", { linesStartAt1: false, columnsStartAt1: false, pathFormat: "uri" });
   assert.deepEqual(await run.request("threads"), { threads: [] });
-  await run.request("launch", { program: uri });
+  run.post("launch", { program: uri });
   await run.request("setBreakpoints", { source: { path: uri }, breakpoints: [{ line: 9 }] });
   assert.deepEqual(await run.request("setDataBreakpoints", { breakpoints: [{ dataId: "stale" }] }), {
     breakpoints: [{ verified: false, reason: "failed", message: "The model has nothing of that name." }],
@@ -248,7 +254,8 @@ debugging(
   async (run) => {
     await run.request("initialize");
     await assert.rejects(run.request("stackTrace"), /no model is running/);
-    await assert.rejects(run.request("launch", { program: 7 }), /wrong type/);
+    for (const wrong of [{ program: 7 }, { program: run.file, stopOnEntry: "yes" }])
+      await assert.rejects(run.request("launch", wrong), /wrong type/);
     await assert.rejects(run.request("launch", { program: run.file + "x" }), /meadow.musterx/);
     run.output.write(frame("[".repeat(100_000)));
     await run.launch({}, true);
@@ -289,6 +296,51 @@ debugging("keeps to the protocol's rules on the first message, errors, frames an
   assert.equal((await info("luck")).description, "luck of Sheep 1");
   assert.match((await info("bite")).description, /^Only an attribute/);
 });
+
+debugging("answers `launch` after `configurationDone`, and before the run says anything", async (run) => {
+  await run.launch({ stopOnEntry: true });
+  await run.breakAt("energy += bite");
+  run.post("configurationDone");
+  await run.event("stopped");
+  assert.deepEqual(
+    (run.inbox as Packet[]).map(({ command, success }) => [command, success]),
+    [
+      ["configurationDone", true],
+      ["launch", true],
+    ],
+  );
+});
+
+debugging(
+  "a search backwards can be paused, and passes over no breakpoint",
+  async (run) => {
+    await run.launch();
+    const failure = await run.go("configurationDone");
+    assert.match(failure, /^exception, Step 2000, line 7/);
+    // A draw keeps the condition from being compiled in, so a whole search would take minutes.
+    await run.breakAt("n = (n + b)", { condition: "uniform(0, 1) > 2" });
+    run.post("reverseContinue");
+    assert.equal(await run.go("pause"), failure);
+
+    await run.request("reverseContinue");
+    await pause(1000);
+    const step = Number(/^(?:pause|exception), Step (\d+)/.exec(await run.go("pause"))?.[1]);
+    assert(step > 2);
+    await run.breakAt("turns += 1", { condition: `clock.step < ${step}` });
+    assert.match(await run.go("reverseContinue"), new RegExp(`^breakpoint, Step ${step - 1}, line 5`));
+    assert.equal(await run.value("turns"), String(step - 2));
+  },
+  `model Long
+attribute n: int = 0
+attribute turns: int = 0
+step {
+  turns += 1
+  for b in 1..50_000 {
+    n = (n + b) mod 997 + 1 div (2000 - clock.step + 50_000 - b)
+  }
+}
+`,
+);
 
 debugging("finds a source by its reference, and sets no breakpoint on a line that has moved", async (run) => {
   await run.launch();
