@@ -4,6 +4,7 @@
 #include "cli/files.hpp"
 #include "cli/json.hpp"
 #include "cli/messages.hpp"
+#include "cli/run_output.hpp"
 #include "cli/run_setup.hpp"
 #include "interp/run/stopwatch.hpp"
 
@@ -18,8 +19,7 @@ double medianOf(std::vector<double> values) {
 /// The standard deviation is the sample's, and 0 for a single value.
 Json spreadOf(const std::vector<double>& values) {
   if (values.empty()) return Json::object({{"mean", {}}, {"sd", {}}});
-  // Measured from the first value, equal values have exactly their own mean and
-  // no spread.
+  // Measured from the first value, equal values have exactly their own mean and no spread.
   const auto count = double(values.size());
   double shift = 0, squares = 0;
   for (const double value : values) shift += value - values[0];
@@ -34,6 +34,7 @@ int bench(const RunOptions& options, int runs) {
   project::Loader loader;
   const project::Project project = loadProject(loader, options.model);
   if (const int status = showFaults(project)) return status;
+  RunOutput output;
   try {
     const auto prepared =
         std::make_shared<run::PreparedModel>(project.checked.model, compileOptionsOf(options, project));
@@ -48,10 +49,11 @@ int bench(const RunOptions& options, int runs) {
     const run::Timings timings = run::timeRuns(*prepared, engines.current(), settings, runs);
     Json::Members probes;
     for (const run::Timings::Probe& probe : timings.probes) probes.emplace_back(probe.name, spreadOf(probe.values));
-    print(Json::object({{"median_ms", 1000 * medianOf(timings.seconds)},
-                        {"compile_ms", 1000 * compileSeconds},
-                        {"probes", Json::object(probes)}})
-              .line());
+    output.pending = Json::object({{"median_ms", 1000 * medianOf(timings.seconds)},
+                                   {"compile_ms", 1000 * compileSeconds},
+                                   {"probes", Json::object(probes)}})
+                         .line();
+    output.flush();
     return kSuccess;
   } catch (const data::InputError& error) {
     showDiagnostics(project.model().files, std::array{diagnosticOf(error)});

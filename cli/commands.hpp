@@ -10,6 +10,7 @@
 namespace muster::cli {
 
 inline constexpr int kSuccess = 0, kFailure = 1, kWrongCall = 2;
+inline constexpr std::uint64_t kDefaultSeed = 1;
 
 struct CheckOptions {
   std::vector<std::string> paths;
@@ -24,7 +25,7 @@ struct TestOptions {
   std::vector<std::string> paths;
   std::string format = "text", junit;
   std::optional<std::string> only;
-  std::uint64_t seed = 1;
+  std::uint64_t seed = kDefaultSeed;
   bool list = false, coverage = false;
 };
 int testModels(const TestOptions& options);
@@ -42,7 +43,7 @@ struct ModelOptions {
 struct RunOptions {
   ModelOptions model;
   std::optional<std::int64_t> steps;
-  std::uint64_t seed = 1;
+  std::optional<std::uint64_t> seed;
   std::string engine = "auto";
   int threads = 0;  ///< 0 stands for one on each processor.
   std::vector<std::string> disabledPasses;
@@ -63,7 +64,7 @@ struct ExperimentOptions {
   std::string name;
   bool series = false;
 };
-int experiment(const RunOptions& options, const ExperimentOptions& own);
+int experiment(const RunOptions& options, const ExperimentOptions& chosen);
 
 struct DiagramOptions {
   ModelOptions model;

@@ -8,6 +8,7 @@
 #include "cli/files.hpp"
 #include "cli/json.hpp"
 #include "cli/messages.hpp"
+#include "cli/run_output.hpp"
 #include "cli/run_setup.hpp"
 #include "interp/run/stopwatch.hpp"
 #include "lang/base/text.hpp"
@@ -21,10 +22,8 @@ const model::Experiment* findExperiment(const model::Model& model, const RunOpti
     names.push_back(experiment->name);
     if (experiment->name != name) continue;
     for (const model::Variation& varied : experiment->variations) {
-      const auto sets = [&](const std::string& setting) {
-        return trimmed(setting.substr(0, setting.find('='))) == varied.symbol->name;
-      };
-      if (varied.symbol ? std::ranges::any_of(options.model.settings, sets) : !options.model.scenario.empty())
+      if (varied.symbol ? std::ranges::count(options.model.settings, varied.symbol->name, nameSetBy) > 0
+                        : !options.model.scenario.empty())
         throw std::invalid_argument(fmt::format("the experiment varies `{}`, so the command line cannot set it",
                                                 varied.symbol ? varied.symbol->name : "scenario"));
     }
@@ -37,7 +36,7 @@ const model::Experiment* findExperiment(const model::Model& model, const RunOpti
 /// A line that is written over on a terminal, or events for an editor.
 class ProgressLine {
  public:
-  explicit ProgressLine(bool events) : events_(events) {}
+  ProgressLine(RunOutput& output, bool events) : output_(output), events_(events) {}
   ~ProgressLine() {
     if (drawn_) std::fputs("\r\x1b[K", stderr);
   }
@@ -48,10 +47,10 @@ class ProgressLine {
     if (!doneAtFirst_) doneAtFirst_ = tally.done;
     shownAt_ = stopwatch_.seconds();
     if (events_) {
-      print(
+      output_.pending =
           Json::object({{"event", "progress"}, {"done", tally.done}, {"failed", tally.failed}, {"total", tally.total}})
-              .line());
-      std::fflush(stdout);
+              .line();
+      output_.flush();
     } else if (isatty(STDERR_FILENO) && tally.done > *doneAtFirst_) {
       drawn_ = true;
       fmt::print(stderr, "\r{} of {} runs, about {:.0f} s to go\x1b[K", tally.done, tally.total,
@@ -60,6 +59,7 @@ class ProgressLine {
   }
 
  private:
+  RunOutput& output_;
   bool events_, drawn_ = false;
   std::optional<std::int64_t> doneAtFirst_;
   double shownAt_ = 0;
@@ -68,23 +68,24 @@ class ProgressLine {
 
 }  // namespace
 
-int experiment(const RunOptions& options, const ExperimentOptions& own) {
+int experiment(const RunOptions& options, const ExperimentOptions& chosen) {
   project::Loader loader;
   experiments::Setup setup{.request = requestFor(loader, options.model)};
   setup.project = loader.load(setup.request);
   if (const int status = showFaults(setup.project)) return status;
   const model::Model& model = setup.project.model();
-  setup.experiment = findExperiment(model, options, own.name);
+  setup.experiment = findExperiment(model, options, chosen.name);
   compileOptionsOf(options, setup.project);  // Refuses a module, and a model that would never end.
   const simulation::Simulation::Options plan = settingsOf(options, model);
   setup.seed = plan.seed;
   setup.lastStep = plan.lastStep;
   setup.engine = engineOf(options);
-  setup.series = own.series;
+  setup.series = chosen.series;
 
+  RunOutput output;
   std::optional<experiments::Conclusion> conclusion;
   try {
-    ProgressLine progress(options.events);
+    ProgressLine progress(output, options.events);
     conclusion = experiments::conduct(
         setup, {.folder = options.out,
                 .workers = plan.threads,
@@ -96,8 +97,10 @@ int experiment(const RunOptions& options, const ExperimentOptions& own) {
   }
   if (!conclusion) return kSuccess;
   const experiments::Tally& tally = conclusion->tally;
-  print(options.events ? Json::object({{"event", "end"}, {"done", tally.done}, {"failed", tally.failed}}).line()
-                       : conclusion->answer);
+  output.pending = options.events
+                       ? Json::object({{"event", "end"}, {"done", tally.done}, {"failed", tally.failed}}).line()
+                       : conclusion->answer;
+  output.flush();
   say(fmt::format("{0} in {1}/runs.csv; the report is {1}/report.html.", counted(tally.done, "run"), options.out));
   if (tally.failed == 0) return kSuccess;
   return complain(fmt::format("{} failed; {}/failures.csv says why", counted(tally.failed, "run"), options.out),

@@ -5,11 +5,11 @@
 #include <filesystem>
 #include <set>
 
-#include "cli/json.hpp"
 #include "cli/messages.hpp"
 #include "lang/base/files.hpp"
 #include "lang/base/text.hpp"
 #include "lang/project/modules.hpp"
+#include "lsp/features/snapshot.hpp"
 
 namespace muster::cli {
 namespace fs = std::filesystem;
@@ -28,6 +28,8 @@ std::vector<std::string> sourcesNamedBy(const std::vector<std::string>& paths) {
   return sources;
 }
 
+std::string_view nameSetBy(std::string_view setting) { return trimmed(setting.substr(0, setting.find('='))); }
+
 project::Request requestFor(project::Loader& loader, const ModelOptions& options) {
   project::Request request{.path = options.file,
                            .overrides = {.scenario = options.scenario, .schedule = options.schedule}};
@@ -35,7 +37,7 @@ project::Request requestFor(project::Loader& loader, const ModelOptions& options
     const std::size_t sign = setting.find('=');
     if (sign == std::string::npos || sign == 0)
       throw std::invalid_argument(fmt::format("--set needs `name=value`, but has `{}`", setting));
-    request.overrides.settings.push_back({std::string(trimmed(setting.substr(0, sign))), setting.substr(sign + 1)});
+    request.overrides.settings.push_back({std::string(nameSetBy(setting)), setting.substr(sign + 1)});
   }
   for (const std::string& name : options.modules)
     request.modules.push_back(project::findModule(loader, name, options.file));
@@ -48,7 +50,8 @@ project::Project loadProject(project::Loader& loader, const ModelOptions& option
   SourceFile user;
   if (project::isCppPath(options.file)) {
     readFile(options.file, syntax::kMaxFileBytes);
-    user = {options.file + ".muster", "use " + Json(fs::path(options.file).filename().native()).text()};
+    const std::string name = fs::path(options.file).filename();
+    user = {options.file + ".muster", fmt::format("use \"{}\"", features::escapedForText(name))};
     request.path = user.path;
     request.overlays = {&user};
   }

@@ -14,6 +14,9 @@ namespace muster::cli {
 /// Each file that is named, and the `.muster` files under each folder, once. A folder without any is a wrong call.
 std::vector<std::string> sourcesNamedBy(const std::vector<std::string>& paths);
 
+/// Of a `name=value`, as `--set` takes it.
+std::string_view nameSetBy(std::string_view setting);
+
 project::Request requestFor(project::Loader& loader, const ModelOptions& options);
 
 /// Checks the model, and shows nothing. A C++ file is taken as a module that only uses it.

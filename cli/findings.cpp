@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/messages.hpp"
+#include "lsp/server/uri.hpp"
 
 namespace muster::cli {
 namespace {
@@ -38,15 +39,12 @@ std::string gitHubAnnotation(const Diagnostic& diagnostic, const Place& place) {
 }
 
 Json sarifResult(const Diagnostic& diagnostic, const Place& place) {
-  const std::string uri =
-      (place.file.starts_with('/') ? "file://" : "") + percentEncoded(place.file, [](unsigned char byte) {
-        return !std::isalnum(byte) && std::string_view("/-._~").find(byte) == std::string_view::npos;
-      });
   const Json region = Json::object({{"startLine", place.line},
                                     {"startColumn", place.column},
                                     {"endLine", place.endLine},
                                     {"endColumn", place.endColumn}});
-  const Json location = Json::object({{"artifactLocation", Json::object({{"uri", uri}})}, {"region", region}});
+  const Json location =
+      Json::object({{"artifactLocation", Json::object({{"uri", lsp::uriOfPath(place.file)}})}, {"region", region}});
   return Json::object({{"ruleId", describe(diagnostic.code).name},
                        {"ruleIndex", std::int64_t(diagnostic.code)},
                        {"level", nameOf(diagnostic.severity)},

@@ -49,8 +49,7 @@ class Commands {
     app_.get_formatter()->label("SUBCOMMAND", "COMMAND");
     app_.get_formatter()->label("REQUIRED", "(needed)");
     app_.footer(
-        "Example:\n  muster new wolf_sheep && muster run "
-        "wolf_sheep/wolf_sheep.muster --out results\n\n"
+        "Example:\n  muster new wolf_sheep && muster run wolf_sheep/wolf_sheep.muster --out results\n\n"
         "`muster COMMAND --help` tells more.");
     addCheck();
     addRun();
@@ -119,17 +118,19 @@ class Commands {
     oneOf(option(command, "--format", format, "text|json", "How to print the answer"), {"text", "json"});
   }
 
-  static void addSeed(CLI::App& command, std::uint64_t& seed) {
+  static void addSeed(CLI::App& command, auto& seed) {
     option(command, "--seed", seed, "N", "Seed of the random numbers (default 1)")
         ->transform(wholeNumber<std::uint64_t>(0));
+  }
+
+  static void addPaths(CLI::App& command, std::vector<std::string>& paths) {
+    command.add_option("PATH", paths, "Files, or folders to search")->type_name("")->required();
   }
 
   static void addModel(CLI::App& command, ModelOptions& model) {
     option(command, "FILE", model.file, "", "The model")->required();
     option(command, "--with", model.modules, "MODULE", "Add a module, by name or path");
   }
-
-  void addOverrides(CLI::App& command) { addOverrides(command, run_.model); }
 
   static void addOverrides(CLI::App& command, ModelOptions& model) {
     addModel(command, model);
@@ -154,7 +155,7 @@ class Commands {
   void addCheck() {
     CLI::App& command = add("check", "Find the faults in models, without running them", "check models/ --deny-warnings",
                             [this] { return check(check_); });
-    command.add_option("PATH", check_.paths, "Files, or folders to search")->type_name("")->required();
+    addPaths(command, check_.paths);
     oneOf(option(command, "--format", check_.format, "NAME",
                  "text (default), json, sarif, or github for its annotations"),
           {"text", "json", "sarif", "github"});
@@ -170,7 +171,7 @@ class Commands {
   void addTest() {
     CLI::App& command = add("test", "Run the `verify` blocks of models", "test models/ --junit report.xml",
                             [this] { return testModels(test_); });
-    command.add_option("PATH", test_.paths, "Files, or folders to search")->type_name("")->required();
+    addPaths(command, test_.paths);
     option(command, "--only", test_.only, "TITLE", "Run just this test");
     addSeed(command, test_.seed);
     option(command, "--junit", test_.junit, "FILE", "Also write JUnit XML");
@@ -183,7 +184,7 @@ class Commands {
     CLI::App& command =
         add("run", "Run a model; print its probes as CSV, or a summary on a terminal",
             "run wolf_sheep.muster --set first_wolves=20 --seed 7 --out results", [this] { return runModel(run_); });
-    addOverrides(command);
+    addOverrides(command, run_.model);
     addExecution(command);
     command.get_option("FILE")->required(false);
     option(command, "--out", run_.out, "DIR", "Write tables, maps and report.html in this folder");
@@ -209,7 +210,7 @@ class Commands {
     CLI::App& command =
         add("bench", "Time several runs, with one seed after another",
             "bench flocking.muster --scenario large --runs 100 --threads 1", [this] { return bench(run_, runs_); });
-    addOverrides(command);
+    addOverrides(command, run_.model);
     option(command, "--runs", runs_, "N", "How many runs (default 10)")->transform(wholeNumber(1, 1'000'000));
     addExecution(command);
   }
@@ -218,7 +219,7 @@ class Commands {
     CLI::App& command =
         add("experiment", "Perform the runs of an experiment, or finish those in a folder",
             "experiment ants.muster scent --out scent --series", [this] { return experiment(run_, experiment_); });
-    addOverrides(command);
+    addOverrides(command, run_.model);
     option(command, "NAME", experiment_.name, "", "The experiment")->required();
     option(command, "--out", run_.out, "DIR", "Write runs.csv and report.html in this folder")->required();
     command.add_flag("--series", experiment_.series, "Also keep the probes of every step");
@@ -271,7 +272,7 @@ class Commands {
 
     CLI::App& format = add("fmt", "Lay out models in the standard way", "fmt --check models/",
                            [this] { return formatFiles(format_); });
-    format.add_option("PATH", format_.paths, "Files, or folders to search")->type_name("")->required();
+    addPaths(format, format_.paths);
     format.add_flag("--check", format_.check, "Change nothing, and fail if a file would change");
   }
 
@@ -279,8 +280,7 @@ class Commands {
     CLI::App& command = add("lsp", "Serve an editor, by the Language Server Protocol", "lsp --stdio",
                             [this] { return helper_ ? serveLanguageHelper() : serveLanguage(port_); });
     CLI::Option* port = option(command, "--port", port_, "N",
-                               "Listen on 127.0.0.1 (0: any free port) for a "
-                               "client that knows MUSTER_LSP_SECRET")
+                               "Listen on 127.0.0.1 (0: any free port) for a client that knows MUSTER_LSP_SECRET")
                             ->transform(wholeNumber<std::uint16_t>(0));
     command.add_flag("--helper", helper_)->group("");
     command.add_flag("--stdio")->description("Talk over standard input and output (default)")->excludes(port);

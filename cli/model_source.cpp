@@ -49,7 +49,7 @@ ModelSource::ModelSource(RunOptions given) : options(std::move(given)) {
   } catch (const std::exception& error) {
     throw FileError("restore", options.restore, error.what());
   }
-  if (options.seed != 1 && options.seed != saved.seed)
+  if (options.seed && options.seed != saved.seed)
     throw FileError("restore", options.restore,
                     fmt::format("its run has the seed {}, which cannot change", saved.seed));
   if (options.steps && *options.steps < checkpoint_->step)
@@ -60,9 +60,9 @@ ModelSource::ModelSource(RunOptions given) : options(std::move(given)) {
   if (!model.schedule) model.schedule = saved.schedule;
   if (model.scenario.empty()) model.scenario = saved.scenario;
   if (model.modules.empty()) model.modules = saved.modules;
-  const auto nameIn = [](const std::string& setting) { return setting.substr(0, setting.find('=')); };
-  std::erase_if(saved.settings,
-                [&](const std::string& old) { return std::ranges::count(model.settings, nameIn(old), nameIn) > 0; });
+  std::erase_if(saved.settings, [&](const std::string& old) {
+    return std::ranges::count(model.settings, nameSetBy(old), nameSetBy) > 0;
+  });
   model.settings.insert(model.settings.begin(), saved.settings.begin(), saved.settings.end());
 }
 
@@ -115,9 +115,9 @@ run::Session::Options ModelSource::sessionOptions(const model::Model& model) con
 
 run::Recipe ModelSource::recipe(const run::Session& session) const {
   const ModelOptions& model = options.model;
-  return {model.file,    model.scenario,     session.prepared()->origin.settings,
-          model.modules, model.schedule,     options.steps,
-          options.seed,  options.recordings, options.restore};
+  return {model.file,     model.scenario, session.prepared()->origin.settings, model.modules,
+          model.schedule, options.steps,  options.seed.value_or(kDefaultSeed), options.recordings,
+          options.restore};
 }
 
 void ModelSource::guardCheckpoint(const std::string& path) const {

@@ -58,7 +58,7 @@ simulation::CompileOptions compileOptionsOf(const RunOptions& options, const pro
 }
 
 simulation::Simulation::Options settingsOf(const RunOptions& options, const model::Model& model) {
-  return {.seed = options.seed,
+  return {.seed = options.seed.value_or(kDefaultSeed),
           .threads = options.threads > 0 ? options.threads : processorCount(),
           .lastStep = saysWhenToStop(options, model) || options.live ? options.steps : 0};
 }

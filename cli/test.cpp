@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "cli/commands.hpp"
 #include "cli/coverage.hpp"
 #include "cli/files.hpp"
 #include "cli/json.hpp"
 #include "cli/messages.hpp"
+#include "cli/run_output.hpp"
 #include "cli/run_setup.hpp"
 #include "interp/run/prepared_model.hpp"
 #include "interp/run/session.hpp"
@@ -49,6 +49,8 @@ void runVerification(project::Loader& loader, const TestOptions& options, const 
     result.failure = "its `set` gives the model errors";
     return;
   }
+  std::fflush(stdout);
+  const RunOutput divertsWhatPrimitivesPrint;
   try {
     const run::PreparedModel prepared(project.checked.model,
                                       {.counts = true, .verification = &model.verifications[number]});
@@ -127,12 +129,8 @@ std::vector<Result> testModel(project::Loader& loader, const TestOptions& option
     const run::Stopwatch stopwatch;
     if (!options.list) runVerification(loader, options, path, number, coverage, result);
     result.seconds = stopwatch.seconds();
-    if (speaks)
-      print(fmt::format("  {}{}\n",
-                        options.list     ? ""
-                        : result.failure ? "FAILED  "
-                                         : "ok      ",
-                        printable(result.title)));
+    const char* verdict = result.failure ? "FAILED  " : "ok      ";
+    if (speaks) print(fmt::format("  {}{}\n", options.list ? "" : verdict, printable(result.title)));
     std::fflush(stdout);
   }
   if (speaks && !options.list && !results.empty()) reportCoverage(model, coverage, options.coverage);

@@ -31,7 +31,7 @@ std::optional<std::string> pathOfUri(std::string_view uri) {
 }
 
 std::string uriOfPath(std::string_view path) {
-  std::string uri = "file://";
+  std::string uri = path.starts_with('/') ? "file://" : "";
   for (const unsigned char byte : path) {
     if ((byte < 0x80 && std::isalnum(byte)) || std::string_view("/-._~").find(char(byte)) != std::string_view::npos) {
       uri += char(byte);

@@ -191,6 +191,7 @@ TEST_F(Command, CheckAndPrimitivesTakeACppFileByItself) {
   write("a.hpp",
         "#include <muster/primitives.hpp>\nstruct Bank {\n/// Pays in.\nMUSTER_ACTION void pay(double sum);\n};\n");
   expectOutput("muster primitives a.hpp", "Bank\n  void pay(double sum)");
+  expectOutput("cp a.hpp 'a{1}.hpp'; muster primitives 'a{1}.hpp'", "Bank\n  void pay(double sum)");
   write("a.hpp", "\nint broken = ;\n");
   expectFailure("muster check a.hpp", 1, "a.hpp:2:");
 }

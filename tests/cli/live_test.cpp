@@ -104,6 +104,7 @@ TEST_F(Live, ACheckpointGoesOnWithTheOptionsAndBitsOfItsRun) {
                     "muster run pond.muster --restore c --checkpoint c --steps 7 --engine native | tail -n +2\n"
                     "muster run pond.muster --restore c --seed 5 | tail -n +2"),
             whole);
+  expectFailure("muster run pond.muster --restore c --seed 1", 2, "the seed 5");
 }
 
 TEST(KeptCheckpoint, StillOpens) {

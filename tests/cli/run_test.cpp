@@ -349,6 +349,31 @@ TEST_F(Running, WhatAPrimitivePrintsStaysOutOfTheCsv) {
   EXPECT_EQ(outcome.err, "moo\n");
 }
 
+TEST_F(Running, WhatAPrimitivePrintsStaysOutOfEveryOtherAnswer) {
+  write("a.hpp", R"(#include <cstdio>
+#include <muster/primitives.hpp>
+inline const int greeting = std::puts("moo");
+MUSTER_ACTION inline void shout() { std::puts("moo"); }
+)");
+  write("a.muster", R"(model A
+use "a.hpp"
+param a: int = 1
+clock { duration = 1 step }
+start { shout }
+probe one = a
+experiment e { vary a in 1..2 }
+verify "v" { run 1 step }
+)");
+  for (const auto& [call, opening] : {std::pair{"test a.muster --format json", R"([{"file":)"},
+                                      {"test a.muster", "a.muster\n  ok"},
+                                      {"bench a.muster --runs 1", R"({"median_ms":)"},
+                                      {"experiment a.muster e --out e --events", R"({"event":"progress")"}}) {
+    const Outcome outcome = shell(std::string("muster ") + call);
+    EXPECT_TRUE(outcome.out.starts_with(opening) && outcome.out.find("moo") == std::string::npos) << outcome.out;
+    EXPECT_NE(outcome.err.find("moo\n"), std::string::npos) << call;
+  }
+}
+
 TEST_F(Running, DevelopersCanSeeTheCode) {
   EXPECT_NE(succeed("muster run counter.muster --print-ir"),
             succeed("muster run counter.muster --print-ir --set gain=7"));
