@@ -35,17 +35,4 @@ Completions completionsAt(const Cursor& cursor, const Surroundings& surroundings
 /// The top-level names that could be offered at an offset, so that an excerpt gives what the whole model would.
 project::Interest interestOfCompletion(std::string_view text, std::uint32_t offset);
 
-/// True of a tag that an application must give.
-bool isRequiredTag(const model::Attribute& attribute);
-
-/// A stereotype's tags, inherited ones too.
-std::vector<const model::Attribute*> tagsOf(const model::Kind& stereotype);
-
-/// The values that a tag could be given on a carrier, where they are few enough to list.
-std::vector<std::string> valuesForTag(const Snapshot& snapshot, const model::Kind* carrier,
-                                      const model::Attribute& tag);
-
-/// Likely values for a probe: the count of each kind, and the mean of each of its numbers.
-std::vector<std::string> measuresOf(const Snapshot& snapshot);
-
 }  // namespace muster::features

@@ -7,7 +7,7 @@ namespace muster::features {
 
 struct Declaration {
   std::string name;
-  std::string_view keyword;  ///< As a modeller says it: `agent`, `state machine`.
+  std::string_view keyword;  ///< As a modeller says it: `agent`, `column`.
   Category category = Category::Block;
   syntax::Span span, nameSpan;
   std::vector<Declaration> children;

@@ -3,7 +3,7 @@
 
 #include "lang/base/files.hpp"
 #include "lang/editing/forms.hpp"
-#include "lsp/features/completion.hpp"
+#include "lsp/features/offers.hpp"
 #include "lsp/server/relatives.hpp"
 #include "lsp/server/uri.hpp"
 

@@ -8,7 +8,7 @@
 
 namespace muster::lsp {
 
-/// The running `muster` program.
+/// The `muster` program of this installation.
 std::string ownProgram();
 
 /// For one thread at a time.

@@ -20,8 +20,8 @@ void readStdioMessages(const std::function<void(const Send&)>& open,
 /// Throws if the secret is empty or the port is taken.
 int serveTcp(std::uint16_t port, std::string secret);
 
-/// What the server starts as `muster lsp --helper`, so that GraphViz can neither crash nor stall it. Standard input
-/// holds a picture format on its first line, then DOT. The picture goes to standard output.
+/// What the server starts as `muster lsp --helper`, so that GraphViz can neither crash nor stall it. It is a
+/// primitives::Resident. A question is a picture format on one line, then DOT; the answer is the picture.
 int serveHelper();
 
 }  // namespace muster::lsp
