@@ -16,7 +16,7 @@ export class Backlog {
   private lines = 0;
 
   add(event: ToRun): void {
-    if (event.event === "log" && ++this.lines > mostLines) this.dropFirst("log");
+    if (event.event === "log" && ++this.lines > mostLines) this.dropFirstLine();
     // Only the latest progress matters, as long as nothing else has happened since.
     if (event.event === "state" && event.status === "playing") {
       const earlier = this.recent().find((held) => held.event === "state");
@@ -41,10 +41,8 @@ export class Backlog {
     return this.events.slice(first);
   }
 
-  private dropFirst(sort: ToRun["event"]): void {
-    this.events.splice(
-      this.events.findIndex(({ event }) => event === sort),
-      1,
-    );
+  private dropFirstLine(): void {
+    const first = this.events.findIndex(({ event }) => event === "log");
+    this.events.splice(first, 1);
   }
 }

@@ -3,8 +3,10 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { modelFileOf } from "./editors";
+import { showError } from "./messages";
+import { program, workingFolder } from "./program";
 import { canStopAt, type Part, type PartPlace, type Picture, type Target } from "./protocol";
-import { program, type Server, showError } from "./server";
+import type { Server } from "./server";
 
 /** What matters here of a message from the debug adapter. */
 interface Message {
@@ -70,8 +72,8 @@ export class Debugger implements vscode.Disposable {
         }),
       }),
       vscode.debug.registerDebugAdapterDescriptorFactory("muster", {
-        // Not in the workspace, where a relative entry of PATH could find a stranger's program.
-        createDebugAdapterDescriptor: () => new vscode.DebugAdapterExecutable(program(), ["dap"], { cwd: __dirname }),
+        createDebugAdapterDescriptor: () =>
+          new vscode.DebugAdapterExecutable(program(), ["dap"], { cwd: workingFolder }),
       }),
       vscode.debug.registerDebugAdapterTrackerFactory("muster", {
         createDebugAdapterTracker: () => ({

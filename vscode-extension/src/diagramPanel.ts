@@ -13,8 +13,9 @@ import {
   showText,
 } from "./editors";
 import type { Traffic } from "./live";
+import { sentence } from "./messages";
 import type { FromDiagram, Gesture, Picture, Position, Target, ToDiagram } from "./protocol";
-import { type Server, sentence } from "./server";
+import type { Server } from "./server";
 
 const plain = ({ line, character }: Position): Position => ({ line, character });
 

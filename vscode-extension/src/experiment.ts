@@ -5,8 +5,8 @@ import * as path from "node:path";
 import { createInterface } from "node:readline";
 import * as vscode from "vscode";
 import { modelEditor } from "./editors";
+import { program } from "./program";
 import type { Target } from "./protocol";
-import { program } from "./server";
 
 interface Ending {
   outcome: "finished" | "cancelled" | "stopped";

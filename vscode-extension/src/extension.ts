@@ -4,11 +4,12 @@ import { Debugger } from "./debugger";
 import { DiagramPanel } from "./diagramPanel";
 import { documentModel } from "./documenting";
 import { runExperiment } from "./experiment";
+import { showError } from "./messages";
 import { newModel } from "./newModel";
 import { PrimitivesView } from "./primitivesView";
 import type { Target } from "./protocol";
 import { RunView } from "./runView";
-import { Server, showError } from "./server";
+import { Server } from "./server";
 import { Testing } from "./testing";
 
 let server: Server | undefined;

@@ -3,8 +3,9 @@ import * as vscode from "vscode";
 import { Backlog } from "./backlog";
 import { applyChanges, type Changes, loadPage, modelEditor, modelUri, showLocation, showText } from "./editors";
 import type { FromRun, RunEvent, Setup, SetupForm, ToRun, Traffic } from "./live";
+import { showError } from "./messages";
 import type { Target } from "./protocol";
-import { type Server, showError } from "./server";
+import type { Server } from "./server";
 
 const noTraffic: Traffic = { states: [], counts: [] };
 

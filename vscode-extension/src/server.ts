@@ -1,40 +1,9 @@
 // Starts `muster lsp`, and starts it again when trust or the program's path changes.
-import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { LanguageClient, RevealOutputChannelOn, State } from "vscode-languageclient/node";
 import type { RunEvent } from "./live";
-
-declare const DEFAULT_PROGRAM: string;
-
-/** An editor that was started from the desktop may lack the usual places on its path. */
-function installedProgram(): string | undefined {
-  const folders = [
-    ...(process.env.PATH ?? "").split(path.delimiter),
-    path.join(homedir(), ".local/bin"),
-    "/usr/local/bin",
-  ];
-  return [DEFAULT_PROGRAM, ...folders.map((folder) => path.join(folder, "muster"))].find(
-    (file) => path.isAbsolute(file) && existsSync(file),
-  );
-}
-
-/** VS Code leaves out a workspace's own value of this setting until the workspace is trusted. */
-export function program(): string {
-  return vscode.workspace.getConfiguration("muster").get<string>("path", "") || (installedProgram() ?? "muster");
-}
-
-/** The server's messages are clauses, to be set in a sentence. */
-export function sentence(error: unknown): string {
-  const text = (error instanceof Error ? error.message : String(error)).trim();
-  return text.charAt(0).toUpperCase() + text.slice(1) + (text.endsWith(".") ? "" : ".");
-}
-
-/** A notification would make a link, even to a command, of `[text](target)` in a model's names or paths. */
-export function showError(error: unknown): void {
-  void vscode.window.showErrorMessage(sentence(error).replaceAll("](", "] ("));
-}
+import { program, workingFolder } from "./program";
 
 export class Server implements vscode.Disposable {
   private readonly checked = new vscode.EventEmitter<void>();
@@ -94,8 +63,7 @@ export class Server implements vscode.Disposable {
     const client = new LanguageClient(
       "muster",
       "Muster",
-      // Not in the workspace, where a relative entry of PATH could find a stranger's program.
-      { command: program(), args: ["lsp"], options: { cwd: __dirname } },
+      { command: program(), args: ["lsp"], options: { cwd: workingFolder } },
       {
         documentSelector: [
           { language: "muster", scheme: "file" },

@@ -1,37 +1,26 @@
 // Shows the `verify` blocks of the open models in the Testing view, and runs them with `muster test`.
-import { execFile } from "node:child_process";
 import * as path from "node:path";
 import * as vscode from "vscode";
+import type { SourcePlace } from "./live";
+import { muster } from "./program";
 import type { Target } from "./protocol";
-import { program } from "./server";
 
-interface Place {
-  file: string;
-  line: number;
-  column: number;
-}
-
-interface Outcome extends Place {
+interface Outcome extends SourcePlace {
   title: string;
   status?: "ok" | "failed";
   seconds?: number;
   message?: string;
-  failed_at?: Place;
+  failed_at?: SourcePlace;
 }
 
-function locationOf({ file, line, column }: Place): vscode.Location {
+function locationOf({ file, line, column }: SourcePlace): vscode.Location {
   return new vscode.Location(vscode.Uri.file(file), new vscode.Position(line - 1, column - 1));
 }
 
-function musterTest(file: string, options: string[], token?: vscode.CancellationToken): Promise<Outcome[]> {
-  return new Promise((resolve, reject) => {
-    const call = ["test", "--format=json", ...options, file];
-    const child = execFile(program(), call, { cwd: __dirname, maxBuffer: 1 << 28 }, (error, out, messages) => {
-      if (out.startsWith("[")) resolve(JSON.parse(out) as Outcome[]);
-      else reject(new Error(messages || error?.message));
-    });
-    token?.onCancellationRequested(() => child.kill("SIGKILL"));
-  });
+async function musterTest(file: string, options: string[], token?: vscode.CancellationToken): Promise<Outcome[]> {
+  const answers = (output: string) => output.startsWith("[");
+  const { output } = await muster(["test", "--format=json", ...options, file], { answers, token });
+  return JSON.parse(output) as Outcome[];
 }
 
 export class Testing implements vscode.Disposable {

@@ -13,10 +13,14 @@ export function perform(gesture: Gesture): void {
   send({ type: "gesture", gesture });
 }
 
+function answerTo<Answer>(question: FromDiagram & { id: number }): Promise<Answer> {
+  send(question);
+  return new Promise((resolve) => (deliver = resolve as typeof deliver));
+}
+
 /** Makes the gestures as one step of undo. Gives the reason if one is refused. */
 export function submit(...gestures: Gesture[]): Promise<string | null> {
-  send({ type: "form", id: ++lastQuestion, gestures });
-  return new Promise((resolve) => (deliver = resolve as typeof deliver));
+  return answerTo({ type: "form", id: ++lastQuestion, gestures });
 }
 
 /** Only the latest question is answered, and none that fails: the extension reports that by itself. */
@@ -24,8 +28,7 @@ export function ask<Name extends keyof Questions>(
   question: Name,
   params: Questions[Name]["params"],
 ): Promise<Questions[Name]["answer"]> {
-  send({ type: "ask", id: ++lastQuestion, question, params });
-  return new Promise((resolve) => (deliver = resolve as typeof deliver));
+  return answerTo({ type: "ask", id: ++lastQuestion, question, params });
 }
 
 export function listen(receive: (message: Exclude<ToDiagram, { type: "answer" }>) => void): void {
