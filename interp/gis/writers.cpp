@@ -26,9 +26,7 @@ void close(Dataset dataset) {
   require(!gdalFailed());
 }
 
-bool isPresent(const Column* column, std::size_t row) {
-  return column && (column->missing.empty() || !column->missing[row]);
-}
+bool isPresent(const Column* column, std::size_t row) { return column && !isMissing(*column, row); }
 
 /// SQLite ignores case, and a model need not.
 std::string unusedName(std::string name, std::vector<std::string>& used) {
