@@ -86,7 +86,7 @@ std::vector<Entry> entriesOfModel(const project::Project& project, const std::st
     const Kind& carrier = kind.carrier ? *kind.carrier : kind;
     listing.addMembers(kind, true);
     listing.addMembers(carrier, true);
-    placed = placed && !carrier.unplaced && carrier.role == Kind::Role::Agent;
+    placed = placed && model::isPlacedAgent(carrier);
   }
   listing.addMembers(*model.world, false);
   if (placed) listing.addBuiltInActions(*project.checked.index);
@@ -97,14 +97,13 @@ std::vector<Entry> entriesOfModel(const project::Project& project, const std::st
 std::vector<Entry> entriesOfCatalogue(const model::Model& model) {
   std::vector<Entry> entries;
   const auto add = [&](const primitives::Member& member) {
-    constexpr const char* kRoles[] = {"attribute", "action", "test", "function"};
     std::string parameters;
     for (const primitives::Parameter& parameter : member.parameters)
       parameters += fmt::format("{}{} {}", parameters.empty() ? "" : ", ", parameter.type.spelling, parameter.name);
     if (member.role != primitives::Member::Role::Attribute) parameters = '(' + parameters + ')';
     const auto file = std::ranges::find(model.files, member.place.file, &SourceFile::path);
     entries.push_back({member.name,
-                       kRoles[std::size_t(member.role)],
+                       member.roleName(),
                        member.owner.empty() ? "world" : member.owner,
                        fmt::format("{} {}{}", member.type.spelling, member.name, parameters),
                        member.doc,

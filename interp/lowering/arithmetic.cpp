@@ -10,8 +10,6 @@ namespace {
 
 using ir::Op;
 
-bool isComparison(Op op) { return op >= Op::Equal && op <= Op::LessUnsigned; }
-
 ir::Type resultType(Op op, const Scalars& operands) {
   if (op == Op::LaneNumbers) return ir::Type::IntLanes;
   bool real = operands.back().isReal();

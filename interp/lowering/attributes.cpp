@@ -34,9 +34,9 @@ void noteWidthNeeded(Context& context, const Attribute& attribute, const Column&
   context.plan.note({intervalOf(ir::Width::Int32).contains(stored) ? "needs 32 bits" : "needs 64 bits", &attribute});
 }
 
-bool isContainer(const model::Type* type) {
+bool mayBeContainer(const model::Type* type) {
   return type->kind == TypeKind::List || type->kind == TypeKind::Dictionary ||
-         (type->kind == TypeKind::Optional && isContainer(type->element));
+         (type->kind == TypeKind::Optional && mayBeContainer(type->element));
 }
 
 Scalar isGone(Context& context, const Value& agent) {
@@ -47,7 +47,7 @@ Scalar isGone(Context& context, const Value& agent) {
 /// Removal changes stored references only when the phase ends, so until then each read allows for it.
 Value allowingForRemovals(Context& context, const Attribute& attribute, const Value& value) {
   if (!holdsRemovable(context, value.type)) return value;
-  if (isContainer(value.type)) return withoutRemoved(context, value);
+  if (mayBeContainer(value.type)) return withoutRemoved(context, value);
   if (value.type->kind == TypeKind::Agent) {
     failIf(isGone(context, value), fmt::format("`{}` refers to an agent that has been removed", attribute.name));
     return value;
@@ -79,7 +79,7 @@ Value readStored(Frame& frame, const Instance& agent, const Attribute& attribute
   if (!part && keepsEarlierRows(frame, column)) offerToSwap(frame, column);
   const Value value = fromStored(context, tagType(part, attribute), words);
   // The earlier row points to the same list, which must not change under it.
-  if (isContainer(attribute.type) && keepsEarlierRows(frame, column)) share(context, value);
+  if (mayBeContainer(attribute.type) && keepsEarlierRows(frame, column)) share(context, value);
   return allowingForRemovals(context, attribute, value);
 }
 

@@ -38,8 +38,6 @@ ir::Instruction& emitAccess(Op op, const Address& address) {
   return instruction;
 }
 
-bool isReal(ir::Width width) { return width == ir::Width::Real32 || width == ir::Width::Real64; }
-
 void nested(const Code& body) {
   ++Builder::current().nesting;
   body();
@@ -69,10 +67,7 @@ Scalars Builder::parameters() const {
   return values;
 }
 
-ir::Register Builder::newRegister(ir::Type type) {
-  function.registers.push_back(type);
-  return ir::Register(function.registers.size() - 1);
-}
+ir::Register Builder::newRegister(ir::Type type) { return ir::addRegister(function, type); }
 
 ir::SiteId Builder::site(std::string message) {
   if (place.end == 0 && message.empty()) return 0;
@@ -90,16 +85,6 @@ void Variable::set(Scalar value) const {
 }
 
 Scalar Variable::get() const { return addResult(emit(Op::Copy, {Scalar(register_)}), register_.type); }
-
-int bytesOf(ir::Width width) {
-  switch (width) {
-    case ir::Width::Unsigned8: return 1;
-    case ir::Width::Int16: return 2;
-    case ir::Width::Int32:
-    case ir::Width::Real32: return 4;
-    default: return 8;
-  }
-}
 
 Interval intervalOf(ir::Width width) {
   switch (width) {

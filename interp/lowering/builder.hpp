@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "interp/ir/program.hpp"
+#include "interp/ir/inspect.hpp"
 
 namespace muster::lowering {
 
@@ -36,8 +36,8 @@ struct Scalar {
   explicit Scalar(ir::Operand operand, Interval interval = {}) : operand(operand), interval(interval) {}
 
   ir::Type type() const { return operand.type; }
-  bool isReal() const { return type() == ir::Type::Real || type() == ir::Type::RealLanes; }
-  bool hasLanes() const { return type() == ir::Type::IntLanes || type() == ir::Type::RealLanes; }
+  bool isReal() const { return ir::isReal(type()); }
+  bool hasLanes() const { return ir::isLanes(type()); }
   bool isConstant() const { return operand.constant; }
   bool is(Word value) const { return isConstant() && !isReal() && operand.bits == value; }
   Word integer() const { return operand.bits; }
@@ -145,7 +145,6 @@ struct Address {
   bool truth = false;  ///< It holds 0 or 1.
 };
 
-int bytesOf(ir::Width width);
 Interval intervalOf(ir::Width width);
 Scalar load(const Address& address);
 Scalar loadLanes(const Address& address);

@@ -5,6 +5,7 @@
 #include "interp/lowering/attributes.hpp"
 #include "interp/lowering/code.hpp"
 #include "interp/lowering/vacancies.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::lowering {
 namespace {
@@ -55,8 +56,7 @@ void keepUp(Context& context, const Index& index, const Code& update) {
 }
 
 Scalar wordOfEntry(Context& context, const Index& index, Scalar slot) {
-  const Scalar entry = load(addressIn(context, *index.entries, slot));
-  return (entry >> 3) * index.blockWords + (entry & (ir::kLanes - 1));
+  return firstWordOf(index, load(addressIn(context, *index.entries, slot)));
 }
 
 /// The field that holds the attribute's first word, or nothing.
@@ -164,6 +164,10 @@ void refreshMirrorsOf(Context& context, const model::Phase& phase) {
     context.storeGlobal(context.global(written, int(IndexHeader::Size)) + int(IndexHeader::State), IndexState::Stale);
 }
 
+Scalar firstWordOf(const Index& index, Scalar entry) {
+  return (entry >> 3) * index.blockWords + (entry & (ir::kLanes - 1));
+}
+
 Address fieldOf(Context& context, const Index& index, Scalar word, int field, ir::Width width) {
   return {index.get(context, IndexHeader::Pool), word, width, index.region, 0, field * ir::kLanes * int(sizeof(Word))};
 }
@@ -213,7 +217,7 @@ void moveInIndexes(Context& context, const Instance& agent, Point to, const Code
 void updateMirrors(Frame& frame, const Instance& agent, const model::Attribute& attribute, const Scalars& words) {
   Context& context = frame.context;
   const Population& population = *agent.population;
-  if (population.kind->unplaced || population.kind->role != model::Kind::Role::Agent) return;
+  if (!model::isPlacedAgent(*population.kind)) return;
   // One that is running its `stop` has left, and another may have its place.
   const auto indexed = [&] {
     return context.plan.holds({"has stop code"}, {{}, population.kind}) ? isVisible(context, agent) : Scalar(true);

@@ -30,6 +30,8 @@ void refreshMirrorsOf(Context& context, const model::Phase& phase);
 
 /// Lanes of an attribute, from a block of a Buckets index.
 Value mirroredLanes(Context& context, const Index& index, Scalar block, const model::Attribute& attribute);
+/// The place in the pool of an entry of a Buckets index.
+Scalar firstWordOf(const Index& index, Scalar entry);
 /// A field of the block or entry whose first word is at that place in the pool.
 Address fieldOf(Context& context, const Index& index, Scalar word, int field, ir::Width width = ir::Width::Real64);
 

@@ -4,6 +4,7 @@
 #include "interp/lowering/indexes.hpp"
 #include "interp/lowering/nearby.hpp"
 #include "interp/runtime/shapes.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::lowering {
 namespace {
@@ -98,15 +99,14 @@ void moveToward(Frame& frame, const Instance& agent, const Place& goal, Scalar d
 
 Point plannedPosition(Frame& frame, const Instance& agent) {
   const model::Kind& kind = *agent.population->kind;
-  if (!frame.together || kind.unplaced || kind.role != model::Kind::Role::Agent)
-    return positionOf(frame.context, agent);
+  if (!frame.together || !model::isPlacedAgent(kind)) return positionOf(frame.context, agent);
   return loadPoint(frame.context, plannedColumn(frame.context, *frame.together, *agent.population), agent.slot);
 }
 
 void moveTo(Frame& frame, const Instance& agent, Point target) {
   Context& context = frame.context;
   const model::Kind& kind = *agent.population->kind;
-  if (kind.unplaced || kind.role != model::Kind::Role::Agent) return fail("{agent} cannot move", {handleOf(agent)});
+  if (!model::isPlacedAgent(kind)) return fail("{agent} cannot move", {handleOf(agent)});
   if (agent.identity != Identity::Actor)
     failIf((lifeOf(context, agent) & runtime::kVisibleBit) == 0, "{agent} has been removed, so it cannot move",
            {handleOf(agent)});

@@ -6,6 +6,7 @@
 #include "interp/lowering/lower.hpp"
 #include "interp/lowering/vacancies.hpp"
 #include "interp/runtime/shapes.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::lowering {
 namespace {
@@ -139,7 +140,7 @@ void forEachInBuckets(Frame& frame, const Population& population, const Place& c
       });
     }
     forRange(bucket.firstBlock * ir::kLanes, bucket.firstBlock * ir::kLanes + bucket.size, [&](Scalar entry) {
-      const Scalar word = (entry >> 3) * index.blockWords + (entry & (ir::kLanes - 1));
+      const Scalar word = firstWordOf(index, entry);
       const Place place{{load(fieldOf(context, index, word, 0)), load(fieldOf(context, index, word, 1))}};
       when(isWithin(context, centre, place, radius), [&] { visitEntry(entry); });
     });
@@ -340,7 +341,7 @@ Scalar isVacant(Frame& frame, Scalar cell) {
   const Variable vacant(Scalar(false));
   const ir::Label end = newLabel();
   for (const Population& population : context.populations)
-    if (population.kind->role == model::Kind::Role::Agent && !population.kind->unplaced)
+    if (model::isPlacedAgent(*population.kind))
       forEachInCell(frame, population, cell, [&](const Instance& /*agent*/) { jump(end); });
   vacant.set(true);
   placeLabel(end);
@@ -355,8 +356,7 @@ void forEachVacantCell(Frame& frame, const VisitInstance& visit) {
 Scalar vacantCount(Context& context) {
   Scalar count = context.layout.geometry.cells();
   for (const Population& population : context.populations)
-    if (population.kind->role == model::Kind::Role::Agent && !population.kind->unplaced)
-      count = count - livingCount(context, population);
+    if (model::isPlacedAgent(*population.kind)) count = count - livingCount(context, population);
   return count;
 }
 
@@ -390,9 +390,7 @@ bool canSearchInLanes(Frame& frame, const Population& population) {
   Context& context = frame.context;
   const runtime::Geometry& space = context.layout.geometry;
   const model::Kind& own = *frame.self.population->kind;
-  if (population.kind->role != model::Kind::Role::Agent || population.kind->unplaced || own.unplaced ||
-      &own == context.model.world)
-    return false;
+  if (!model::isPlacedAgent(*population.kind) || own.unplaced || &own == context.model.world) return false;
   if (mayHaveShape(context, population) || mayHaveShape(context, *frame.self.population)) return false;
   if (space.exclusive) return !frame.together && space.neighbourhood != Neighbourhood::Hexagonal;
   return !frame.together || frame.self.identity == Identity::Actor;

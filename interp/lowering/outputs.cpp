@@ -10,6 +10,7 @@
 #include "interp/lowering/stereotypes.hpp"
 #include "interp/lowering/terms.hpp"
 #include "lang/semantics/hierarchy.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::lowering {
 namespace {
@@ -226,7 +227,7 @@ OutputTable stateTable(Context& context, const Population& population) {
   const Rows rows{kind, {&population}};
   OutputTable table{kind};
   if (kind->role != Kind::Role::Cell) table.columns.push_back(idOutput(context, rows));
-  if (kind->role == Kind::Role::Agent && !kind->unplaced) table.columns.push_back(positionOutput(context, rows));
+  if (model::isPlacedAgent(*kind)) table.columns.push_back(positionOutput(context, rows));
   if (mayHaveShape(context, population)) {
     const model::Type* type = context.typeOf(TypeKind::Optional, context.typeOf(TypeKind::Shape));
     table.columns.push_back(declareColumn(context, rows, "shape", type, [type](Frame& frame) {

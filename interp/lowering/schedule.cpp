@@ -11,6 +11,7 @@
 #include "interp/lowering/stereotypes.hpp"
 #include "interp/runtime/phases.hpp"
 #include "lang/semantics/hierarchy.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::lowering {
 namespace {
@@ -144,8 +145,7 @@ void runInOrder(Context& context, const Phase& phase, const std::vector<Cast>& c
 void prefetchRows(Context& context, const Population& population, Scalar slot) {
   const model::Kind& kind = *population.kind;
   if (isRemovable(context, population)) prefetch(addressIn(context, lifeColumn(context, population), slot));
-  if (!kind.unplaced && kind.role == model::Kind::Role::Agent)
-    prefetch(addressIn(context, positionColumn(context, population), slot));
+  if (model::isPlacedAgent(kind)) prefetch(addressIn(context, positionColumn(context, population), slot));
   prefetchAttributes(context, population, slot);
 }
 

@@ -9,6 +9,7 @@
 #include "interp/lowering/schedule.hpp"
 #include "interp/lowering/stereotypes.hpp"
 #include "lang/semantics/hierarchy.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::lowering {
 namespace {
@@ -93,7 +94,7 @@ void forEachCarrier(Context& context, const Population& population, const Part* 
 
 void rebuildLookups(Context& context, const Population& population) {
   const Kind& kind = *population.kind;
-  const bool occupies = context.layout.geometry.exclusive && kind.role == Kind::Role::Agent && !kind.unplaced;
+  const bool occupies = context.layout.geometry.exclusive && model::isPlacedAgent(kind);
   if (occupies || kind.role == Kind::Role::Link) {
     forEachCarrier(context, population, nullptr, {"return to its place"}, [occupies](Frame& frame) {
       if (occupies) return enterIndexes(frame.context, frame.self);
@@ -155,7 +156,7 @@ std::vector<SavedPopulation> describeState(Context& context) {
   for (const Population& population : context.populations) {
     const Kind& kind = *population.kind;
     if (kind.role == Kind::Role::Agent || kind.role == Kind::Role::Link) idColumn(context, population);
-    if (kind.role == Kind::Role::Agent && !kind.unplaced) positionColumn(context, population);
+    if (model::isPlacedAgent(kind)) positionColumn(context, population);
     if (isRemovable(context, population)) lifeColumn(context, population);
     SavedPopulation& saved = state.emplace_back();
     if (kind.binds) saved.objects = &objectsOf(context, population);

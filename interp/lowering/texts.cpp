@@ -1,4 +1,4 @@
-// Text: constants, interpolation, `log` and `expect`.
+// Text: constants, interpolation and `log`.
 #include "interp/runtime/texts.hpp"
 
 #include "interp/lowering/code.hpp"

@@ -9,6 +9,7 @@
 #include "interp/lowering/verification.hpp"
 #include "interp/runtime/calendar.hpp"
 #include "interp/runtime/references.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::lowering {
 namespace {
@@ -18,10 +19,6 @@ using model::Op;
 
 /// Marks a kept local whose agent was removed during a `run`.
 constexpr Word kGoneSlot = INT32_MAX;
-
-std::string_view sourceOf(const model::Model& model, SourceRange range) {
-  return std::string_view(model.files[std::size_t(range.file)]->text).substr(range.begin, range.end - range.begin);
-}
 
 bool isWorthShowing(const Expr& operand) {
   return !isStreamed(operand) && operand.op != Op::Range && anyPart(operand, [](const Expr& part) {
@@ -53,13 +50,13 @@ void expectPart(Frame& frame, const Expr& condition, const model::Statement& sta
     const auto words = [&](const std::string& text) { return textConstant(context, text); };
     std::vector<Value> parts{statement.target ? lower(frame, *statement.target)
                                               : words(fmt::format("expected `{}`, but it does not hold",
-                                                                  sourceOf(context.model, condition.range)))};
+                                                                  model::textAt(context.model, condition.range)))};
     // A message of the modeller's own is whole, except in a test.
     const bool shows = !statement.target || context.plan.holds({"verifies"});
     for (std::size_t side = 0; shows && side < 2; ++side) {
       if (sides[side] != &reads[side]) continue;
-      parts.push_back(words(
-          fmt::format("{} `{}` is ", parts.size() == 1 ? ":" : ", and", sourceOf(context.model, reads[side].range))));
+      parts.push_back(words(fmt::format("{} `{}` is ", parts.size() == 1 ? ":" : ", and",
+                                        model::textAt(context.model, reads[side].range))));
       parts.push_back(frame.constants[&locals[side]]);
     }
     failWith(context, parts);

@@ -24,18 +24,13 @@ Value gatherFrom(Context& context, const Value& list, Scalar places) {
   return gather(context, list.type, places, [&](Scalar place) { return elementAt(context, list, place); });
 }
 
-Value lowerKey(Frame& frame, const model::Expr& query, const Value& element) {
-  frame.constants.insert_or_assign(query.local, element);
-  return lower(frame, *query.operands[1]);
-}
-
 Value lowerSorted(Frame& frame, const model::Expr& query) {
   Context& context = frame.context;
   const model::Type* keyType = query.operands[1]->type;
   const Value list = lower(frame, *query.operands[0]);
   const Value keys =
       filledList(context, context.typeOf(TypeKind::List, keyType), sizeOf(context, list), [&](const Visit& add) {
-        forEachElement(context, list, [&](const Value& element) { add(lowerKey(frame, query, element)); });
+        forEachElement(context, list, [&](const Value& element) { add(valueFor(frame, query, element)); });
       });
   return gatherFrom(context, list,
                     context.readOnlyHost<runtime::sortedPlaces>({context.addressOf(keyType), keys.scalar()})[0]);

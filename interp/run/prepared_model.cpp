@@ -5,6 +5,7 @@
 #include "interp/run/stopwatch.hpp"
 #include "lang/base/text.hpp"
 #include "lang/semantics/hierarchy.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::run {
 namespace {
@@ -67,7 +68,7 @@ simulation::Recording findRecording(const model::Model& model, const std::string
   std::erase(kinds, model.world);
   const model::Kind* kind = findNamed(kinds, name.substr(0, dot), "--record: the model has no kind");
   const std::string member = name.substr(dot + 1);
-  const bool placed = kind->role == model::Kind::Role::Agent && !kind->unplaced;
+  const bool placed = model::isPlacedAgent(*kind);
   if (member == "position" && model.space && placed) return {kind};
   std::vector<const model::Symbol*> members;
   std::ranges::copy(model::allMembers(kind, &model::Kind::attributes), std::back_inserter(members));

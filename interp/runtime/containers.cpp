@@ -1,8 +1,6 @@
 #include "interp/runtime/containers.hpp"
 
-#define GC_THREADS
 #include <fmt/format.h>
-#include <gc/gc.h>
 
 #include <algorithm>
 #include <atomic>
@@ -10,6 +8,7 @@
 #include <cstring>
 
 #include "interp/runtime/calendar.hpp"
+#include "interp/runtime/collector.hpp"
 
 namespace muster::runtime {
 using model::Type;
@@ -25,9 +24,7 @@ constexpr std::uint32_t kVacated = UINT32_MAX;
 
 template <class T>
 T* allocate(Word bytes, bool collected) {
-  void* memory = collected ? GC_malloc(bytes) : GC_malloc_atomic(bytes);
-  if (!memory) throw std::bad_alloc();
-  return static_cast<T*>(memory);
+  return allocated<T>(collected ? GC_malloc(bytes) : GC_malloc_atomic(bytes));
 }
 
 Word* allocateWords(Word count, bool collected) { return allocate<Word>(count * Word(sizeof(Word)), collected); }

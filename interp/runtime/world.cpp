@@ -1,8 +1,6 @@
 #include "interp/runtime/world.hpp"
 
 #include <fmt/format.h>
-#define GC_THREADS
-#include <gc/gc.h>
 #include <malloc.h>
 #include <unistd.h>
 
@@ -10,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "interp/runtime/collector.hpp"
 #include "interp/runtime/gaps.hpp"
 #include "interp/runtime/indexes.hpp"
 #include "interp/runtime/references.hpp"
@@ -25,9 +24,7 @@ bool isRoot(const ColumnLayout& column) { return column.type && isCollected(*col
 
 char* allocate(const ColumnLayout& column, Word rows) {
   const std::size_t bytes = std::size_t(rows) * column.rowBytes + kPaddingBytes;
-  void* memory = isRoot(column) ? GC_MALLOC_UNCOLLECTABLE(bytes) : std::calloc(bytes, 1);
-  if (!memory) throw std::bad_alloc();
-  return static_cast<char*>(memory);
+  return allocated<char>(isRoot(column) ? GC_MALLOC_UNCOLLECTABLE(bytes) : std::calloc(bytes, 1));
 }
 
 void release(const ColumnLayout& column, void* memory) {

@@ -65,14 +65,14 @@ void SavedRows::requireBelow(std::size_t limit) const {
 }
 
 void ValueLoader::store(const lowering::RowLayout& rows, Word index, Word value) const {
-  const int bytes = lowering::bytesOf(rows.width);
+  const int bytes = ir::bytesOf(rows.width);
   std::memcpy(state_.world->array<char>(rows.global) + index * bytes, &value, bytes);
 }
 
 void ValueLoader::loadRows(const SavedRows& saved, const lowering::RowLayout& rows, Word count) const {
   if (count == 0 || rows.global < 0) return;
   if (saved.words != rows.words || saved.data.empty()) refuseDamaged();
-  if (saved.bytes == lowering::bytesOf(rows.width)) {
+  if (saved.bytes == ir::bytesOf(rows.width)) {
     std::memcpy(state_.world->array<char>(rows.global), saved.data.data(), saved.data.size());
     return;
   }

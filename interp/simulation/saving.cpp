@@ -50,7 +50,7 @@ class Saver {
 
  private:
   void saveRows(const lowering::RowLayout& rows) {
-    const int bytes = lowering::bytesOf(rows.width);
+    const int bytes = ir::bytesOf(rows.width);
     out_.word(bytes);
     out_.word(rows.words);
     out_.run(rows.global < 0 ? std::string_view()

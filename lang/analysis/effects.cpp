@@ -26,15 +26,9 @@ Effects summarise(const Tracer::Trace& trace) {
         if (access.subject.hop.isLink) effects.follows.insert(kind);
         break;
       case Verb::Locate: effects.locates.insert(kind); break;
-      case Verb::Move:
-        effects.moves.insert(kind);
-        effects.movesOthers |= !own;
-        break;
+      case Verb::Move: effects.moves.insert(kind); break;
       case Verb::Create: effects.creates.insert(kind); break;
-      case Verb::Remove:
-        effects.removes.insert(kind);
-        effects.removesOthers |= !own;
-        break;
+      case Verb::Remove: effects.removes.insert(kind); break;
       case Verb::Identify: effects.readsIds = true; break;
       case Verb::Draw: effects.draws = true; break;
       case Verb::Log: effects.logs = true; break;

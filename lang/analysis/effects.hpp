@@ -27,8 +27,6 @@ struct Effects {
   Kinds locates;  ///< Whose positions are read.
   Kinds moves, creates, removes;
   bool addsToOthers = false;  ///< Some of `adds` are not through Self.
-  bool movesOthers = false;
-  bool removesOthers = false;
   bool readsIds = false;
   bool draws = false;  ///< Takes random numbers.
   bool logs = false;

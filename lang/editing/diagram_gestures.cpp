@@ -311,7 +311,7 @@ std::vector<Choice> choicesFor(const Document& document, DiagramAt diagram, Want
     }
   }
   const Kind* mover = subject.owner->carrier ? subject.owner->carrier : subject.owner;
-  if (mover->role == Kind::Role::Agent && !mover->unplaced && wanted != Wanted::Decisions && !seen.contains("wander"))
+  if (model::isPlacedAgent(*mover) && wanted != Wanted::Decisions && !seen.contains("wander"))
     choices.push_back({.name = "wander", .doc = "Moves one step in a random direction."});
   return choices;
 }

@@ -65,7 +65,7 @@ class Odd {
   /// What its table of attributes leaves unsaid. It says something of every kind of agent, so that none is left out.
   void stateOf(const Kind& kind) {
     const bool inherits = kind.parent && !kind.parent->builtIn;
-    const bool placed = model_.space && kind.role == Kind::Role::Agent && !kind.unplaced;
+    const bool placed = model_.space && model::isPlacedAgent(kind);
     if (inherits) say(fmt::format("It also has the state variables of `{}`.", kind.parent->name));
     if (placed && !inherits) say("Each has a position in the space.");
     for (const Machine* machine : kind.machines) {

@@ -40,6 +40,11 @@ struct Member {
   bool takesContext = false;
   bool readOnly = false;  ///< A const attribute.
   Place place;            ///< Of its name.
+
+  const char* roleName() const {
+    constexpr const char* kNames[] = {"attribute", "action", "test", "function"};
+    return kNames[std::size_t(role)];
+  }
 };
 
 /// A piece of an object that a checkpoint stores.

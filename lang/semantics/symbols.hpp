@@ -57,6 +57,9 @@ inline std::string diagramName(const Kind& owner, std::string_view behaviour) {
   return (bare ? "" : std::string(owner.name) + ".").append(behaviour);
 }
 
+/// Whether its agents each keep a position, as cells, links and the world do not.
+inline bool isPlacedAgent(const Kind& kind) { return kind.role == Kind::Role::Agent && !kind.unplaced; }
+
 /// What is left of a type without its lists, dictionaries and `?`.
 inline const Type* innermostOf(const Type* type) {
   while (type && type->element) type = type->element;

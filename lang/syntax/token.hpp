@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace muster::syntax {
@@ -72,6 +73,9 @@ bool isReserved(std::string_view word);
 
 /// True of `step`, `day`, `years` and the like.
 bool isTimeUnit(std::string_view word);
+
+/// The text as it is written between quotes.
+std::string escapedForText(std::string_view text);
 
 /// True when the text is one word that is not reserved.
 bool isName(std::string_view text);

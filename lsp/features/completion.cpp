@@ -194,7 +194,7 @@ class Completer {
     replace(token.begin + 1);
     if (const model::Table* table = enclosingTable()) {
       for (const std::string& heading : surroundings_.headingsOf(*table))
-        add(escapedForText(heading), Category::Attribute);
+        add(syntax::escapedForText(heading), Category::Attribute);
       return;
     }
     const bool uses = wordBefore(1) == "use";
@@ -204,7 +204,7 @@ class Completer {
     for (const std::string& name : surroundings_.namesIn(folder)) {
       const bool isFolder = name.ends_with('/');
       const bool isCode = name.ends_with(".muster") || project::isCppPath(name);
-      if (isFolder || isCode == uses) add(escapedForText(name), isFolder ? Category::Folder : Category::File);
+      if (isFolder || isCode == uses) add(syntax::escapedForText(name), isFolder ? Category::Folder : Category::File);
     }
   }
 
@@ -358,7 +358,7 @@ class Completer {
       const bool sameWord = name.size() == heading.size() && matches(name, heading);
       item->detail = "column";
       item->snippet = fmt::format("{}: ${{1|real,int,text,date,bool|}}{}", name,
-                                  sameWord ? "" : " \"" + escapedForSnippet(escapedForText(heading)) + '"');
+                                  sameWord ? "" : " \"" + escapedForSnippet(syntax::escapedForText(heading)) + '"');
     }
   }
 

@@ -74,7 +74,7 @@ Fix addUse(const Snapshot& snapshot, FileId file, std::string_view path) {
   const Node* last = nullptr;
   for (const Node* node : tree.root->children)
     if (node->kind == NodeKind::Model || node->kind == NodeKind::Use) last = node;
-  const std::string line = fmt::format("use \"{}\"", escapedForText(path)), lineEnd(lineEndOf(text));
+  const std::string line = fmt::format("use \"{}\"", syntax::escapedForText(path)), lineEnd(lineEndOf(text));
   const auto offset = std::uint32_t(last ? std::min(text.find_first_of("\r\n", last->end), text.size()) : 0);
   return {fmt::format("Add `{}`", line), {{{file, offset, offset}, last ? lineEnd + line : line + lineEnd}}};
 }

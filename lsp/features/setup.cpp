@@ -19,7 +19,7 @@ bool takesText(const Snapshot& snapshot, std::string_view name) {
 std::string valuesText(const Snapshot& snapshot, const Setup& setup) {
   std::vector<std::string> parts;
   for (const auto& [name, value] : setup.values) {
-    const std::string written = takesText(snapshot, name) ? '"' + escapedForText(value) + '"' : value;
+    const std::string written = takesText(snapshot, name) ? '"' + syntax::escapedForText(value) + '"' : value;
     const auto tree = syntax::parseExpression({"", written});
     if (!syntax::isName(name) || !tree->diagnostics.empty() || tree->textOf(*tree->root->child(0)) != written)
       throw std::invalid_argument(fmt::format("`{}` is no value for `{}`", value, name));
@@ -76,8 +76,8 @@ TextEdit addScenario(const Snapshot& snapshot, std::string_view name, const Setu
 
 std::string composedModel(const Snapshot& composed, std::string_view name, std::string_view path, const Setup& setup) {
   const std::string scenario = scenarioText(composed, name, setup);
-  std::string text = fmt::format("model {}\n\nuse \"{}\"\n", name, escapedForText(path));
-  for (const std::string& module : setup.modules) text += fmt::format("use \"{}\"\n", escapedForText(module));
+  std::string text = fmt::format("model {}\n\nuse \"{}\"\n", name, syntax::escapedForText(path));
+  for (const std::string& module : setup.modules) text += fmt::format("use \"{}\"\n", syntax::escapedForText(module));
   return fmt::format("{}\n{}\n", text, setup.scenario.empty() ? "set " + valuesText(composed, setup) : scenario);
 }
 

@@ -106,15 +106,6 @@ std::size_t tokenAfter(const syntax::Tree& tree, std::uint32_t offset) {
   return std::size_t(found - tree.tokens.begin());
 }
 
-std::string escapedForText(std::string_view text) {
-  std::string escaped;
-  for (const char letter : text) {
-    if (among(letter, '"', '{', '\\', '\n')) escaped += '\\';
-    escaped += letter == '\n' ? 'n' : letter;
-  }
-  return escaped;
-}
-
 bool fitsAction(const model::Symbol& symbol) {
   const bool acts = among(categoryOf(symbol), Category::Action, Category::Diagram);
   return acts && (asOperation(&symbol) || asBuiltin(&symbol)) && parametersOf(symbol).empty();

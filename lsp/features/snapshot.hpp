@@ -84,9 +84,6 @@ std::optional<semantics::Reference> nameAt(const Cursor& cursor);
 /// The place in Tree::tokens of the first token that ends after an offset, or of the End.
 std::size_t tokenAfter(const syntax::Tree& tree, std::uint32_t offset);
 
-/// The text as it is written between quotes.
-std::string escapedForText(std::string_view text);
-
 /// True of what an activity's edge may name by itself.
 bool fitsAction(const model::Symbol& symbol);
 bool fitsDecision(const model::Symbol& symbol);

@@ -120,7 +120,6 @@ Json relatedTypes(Session& session, const Json& params) {
 }
 
 Json primitiveClasses(Session& session, const Json& params) {
-  constexpr const char* kRoles[] = {"attribute", "action", "test", "function"};
   const auto view = viewOf(session, documentUri(params), Patience::EveryReading);
   if (!view) return nullptr;
   const auto locationOf = [&](const primitives::Place& place) {
@@ -134,7 +133,7 @@ Json primitiveClasses(Session& session, const Json& params) {
                {"location", declaration ? locationOf(declaration->place) : Json()}};
     for (const auto& [member, uses] : members) {
       Json json{{"name", member->name},
-                {"role", kRoles[std::size_t(member->role)]},
+                {"role", member->roleName()},
                 {"doc", member->doc},
                 {"location", locationOf(member->place)},
                 {"uses", Json::array()}};

@@ -125,8 +125,7 @@ std::string summaryOf(const analysis::Effects& effects) {
          namesOf("writes own", effects.writesOwn) + namesOf("writes", effects.writesOthers) +
          namesOf("adds", effects.adds) + namesOf("queries", effects.queries) + namesOf("locates", effects.locates) +
          namesOf("moves", effects.moves) + namesOf("creates", effects.creates) + namesOf("removes", effects.removes) +
-         (effects.addsToOthers ? "+addsToOthers" : "") + (effects.movesOthers ? "+movesOthers" : "") +
-         (effects.removesOthers ? "+removesOthers" : "") + (effects.draws ? "+draws" : "");
+         (effects.addsToOthers ? "+addsToOthers" : "") + (effects.draws ? "+draws" : "");
 }
 
 TEST(Effects, OfATurn) {
@@ -146,13 +145,13 @@ TEST(Effects, OfATurn) {
       {"step { mate!.load += 1 }", "reads own: mate; adds: load; queries: Hunter Prey; +addsToOthers"},
       {"step { cell.grass = 0 }", "writes: grass; queries: Cell Hunter; locates: Hunter; "},
       {"step { wander }", "queries: Hunter; locates: Hunter; moves: Hunter; +draws"},
-      {"step { remove Prey }", "reads: deaths; writes: deaths; queries: Hunter Prey; removes: Prey; +removesOthers"},
+      {"step { remove Prey }", "reads: deaths; writes: deaths; queries: Hunter Prey; removes: Prey; "},
       {"step { remove self }; stop { energy = 0 }", "writes own: energy; queries: Hunter; removes: Hunter; "},
       {"step { create Hunter }; start { top = 2 }", "writes: top; queries: Hunter; locates: Hunter; creates: Hunter; "},
       {"<<Show>> { value = uniform(0, energy) }", "reads own: Show; queries: Hunter; "},
       {"<<Harvest>> { source = Prey.meat, into = energy, percent = 10 }",
        "reads own: Harvest energy; reads: deaths fat; writes own: energy; writes: deaths fat; queries: Hunter Prey; "
-       "locates: Hunter Prey; removes: Prey; +removesOthers"},
+       "locates: Hunter Prey; removes: Prey; "},
       {"<<Move>> { source = Cell.grass }",
        "reads own: Move; reads: grass; queries: Cell Hunter; locates: Cell Hunter; moves: Hunter; +draws"},
   };
