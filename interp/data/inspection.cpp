@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 
+#include "interp/data/companions.hpp"
 #include "interp/data/gis.hpp"
 #include "interp/data/header.hpp"
 #include "lang/base/codes.hpp"
@@ -15,11 +16,10 @@ namespace {
 
 constexpr std::size_t kHeadersKept = 64;
 
-/// All that a header depends on. A shapefile's columns are in its .dbf, and a GeoPackage's latest may be in its log.
+/// All that a header depends on.
 std::string keyOf(const model::Table& table, const std::string& path) {
   std::string key = fmt::format("{}\n{}\n{}\n", path, table.reading.layer, table.reading.encoding);
-  const std::string stem = path.substr(0, path.rfind('.'));
-  for (const std::string& file : {path, path + "-wal", stem + ".dbf", stem + ".DBF", stem + ".shx", stem + ".cpg"}) {
+  for (const std::string& file : withCompanions(path)) {
     struct stat status{};
     stat(file.c_str(), &status);
     key += fmt::format("{} {} {} {}\n", status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
@@ -72,15 +72,22 @@ std::vector<std::string> headingsOf(const model::Table& table) {
   }
 }
 
-std::vector<std::string> filesBehind(const model::Table& table) {
-  const std::size_t name = table.path.rfind('/') + 1;
-  if (table.path.find('*', name) == std::string::npos) return {table.path};
+std::vector<std::string> filesBehind(const model::Model& model) {
   std::vector<std::string> paths;
-  try {
-    paths = filesMatching(table.path);
-  } catch (const std::runtime_error&) {  // checkDeclarations reports it.
+  const auto add = [&](const std::vector<std::string>& more) { paths.insert(paths.end(), more.begin(), more.end()); };
+  for (const model::Raster* raster : model.rasters) add(withCompanions(raster->path));
+  for (const model::Table* table : model.tables) {
+    const std::size_t name = table->path.rfind('/') + 1;
+    if (table->path.find('*', name) == std::string::npos) {
+      add(withCompanions(table->path));
+      continue;
+    }
+    paths.push_back(table->path.substr(0, name) + ".");
+    try {
+      add(filesMatching(table->path));
+    } catch (const std::runtime_error&) {  // checkDeclarations reports it.
+    }
   }
-  paths.push_back(table.path.substr(0, name) + ".");
   return paths;
 }
 

@@ -13,8 +13,8 @@ namespace muster::data {
 /// The column headings of a declaration's file, as written there. Empty when it cannot be read.
 std::vector<std::string> headingsOf(const model::Table& table);
 
-/// The files whose change could change a table. With a `*` in its path they are its folder and all that match.
-std::vector<std::string> filesBehind(const model::Table& table);
+/// The files whose change could change a model's data. For a path with `*` they are its folder and all that match.
+std::vector<std::string> filesBehind(const model::Model& model);
 
 /// What is wrong with the tags of a declaration, if anything is.
 std::optional<std::string> faultInReading(const model::Reading& reading);

@@ -211,8 +211,7 @@ Project Loader::load(const Request& request) {
   std::vector<std::string>& dependencies = project.dependencies;
   if (input.catalogue)
     dependencies.insert(dependencies.end(), input.catalogue->dependencies.begin(), input.catalogue->dependencies.end());
-  for (const model::Table* table : project.model().tables) dependencies.push_back(table->path);
-  for (const model::Raster* raster : project.model().rasters) dependencies.push_back(raster->path);
+  std::ranges::move(data::filesBehind(project.model()), std::back_inserter(dependencies));
   std::ranges::sort(dependencies);
   dependencies.erase(std::unique(dependencies.begin(), dependencies.end()), dependencies.end());
   input.sources.clear();

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "interp/data/inspection.hpp"
 #include "lang/base/files.hpp"
 #include "lang/base/text.hpp"
 #include "lang/project/modules.hpp"
@@ -148,8 +147,6 @@ AnalysisPointer Workspace::analyse(const std::string& root, const SourceFile* ma
 
   analysis->root = root;
   noteIdentities(*analysis);
-  for (const model::Table* table : analysis->snapshot.model().tables)
-    for (std::string& path : data::filesBehind(*table)) analysis->snapshot.dependencies.push_back(std::move(path));
   for (const std::string& path : analysis->snapshot.dependencies) {
     analysis->dependencies.insert(identityOf(path));
     const auto [entry, isNew] = stamps_.try_emplace(path);
@@ -334,7 +331,7 @@ AnalysisPointer Workspace::analysisOfPath(const std::string& path, Document* ope
   // Primitives that no model uses yet are checked through a module that does nothing else.
   const std::string name = fs::path(path).filename().string();
   if (!opened || opened->untitled || opened->source.text.find("<muster/") == std::string::npos) return nullptr;
-  const SourceFile module{path + ":.muster", "use \"" + features::escapedForText(name) + "\"\n"};
+  const SourceFile module{path + ":.muster", "use \"" + syntax::escapedForText(name) + "\"\n"};
   return analyse(module.path, &module);
 }
 

@@ -54,7 +54,7 @@ class Workspace {
 
   void open(const std::string& uri, std::string text, bool cpp);
   void close(const std::string& uri);
-  /// Null unless it is open. Call `typedIn` after writing to its text.
+  /// Null unless it is open. Call `typedIn` whenever its text is changed.
   Document* document(const std::string& uri);
   const Document* documentWith(const std::string& identity) const;
   void typedIn(Document& document);

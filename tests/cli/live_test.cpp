@@ -167,6 +167,18 @@ TEST_F(Live, WatchTakesGoodEditsOnlyAndTheRunCanBeRepeated) {
   EXPECT_EQ(succeed("echo broken > pond.muster; cd r; muster run --repeat run.json"), read("out.csv"));
 }
 
+TEST_F(Live, WatchTakesAChangeInAnyFileOfATable) {
+  write("years/2020.csv", "mm\n1\n");
+  write("rain.muster", "model Rain\ndata rain from \"years/*.csv\" { mm: int }\nprobe all = sum(rain, it.mm)\n");
+  shell(R"(set -m
+    muster run rain.muster --watch --pace 300 --steps 9000 > out.csv &
+    await() { until grep -q ",$1$" out.csv || ! kill -0 $!; do sleep 0.01; done; }
+    await 1; printf 'mm\n20\n' > new; mv new years/2021.csv
+    await 21; printf 'mm\n3\n' > years/2020.csv
+    await 23; kill -INT $!; wait $!)");
+  EXPECT_EQ(csvColumn(read("out.csv"), "all").back(), "23");
+}
+
 TEST_F(Live, RepeatRefusesOnceAnInputHasChanged) {
   const std::string out = succeed("muster run pond.muster --set food=2 --steps 3 --out r");
   EXPECT_EQ(succeed("muster run --repeat r/run.json"), out);

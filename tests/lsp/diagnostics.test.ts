@@ -1,5 +1,6 @@
 // Diagnostics as one types, across files, and the fixes that come with them.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import type { CodeAction, Diagnostic, TextEdit } from "vscode-languageclient";
 import { applied, type Editor, farmHeader, farmModel, session } from "./client";
 
@@ -191,6 +192,21 @@ session(
     editor.write("years/2020.csv", "cm\n1\n");
     await editor.faults("main.muster", "unknown-column");
     editor.write("years/2020.csv", "mm\n10\n");
+    await editor.faults("main.muster");
+  },
+);
+
+session(
+  "a shapefile is checked again when only its .dbf changes",
+  { "main.muster": 'model A\ndata farms from "farms.shp" { area: real }\n' },
+  async (editor) => {
+    await editor.faults("main.muster", "missing-file");
+    editor.write("made/farms.csv", 'WKT,area\n"POINT (1 1)",2\n');
+    editor.write("other/farms.csv", 'WKT,size\n"POINT (1 1)",2\n');
+    execFileSync("ogr2ogr", ["farms.shp", "other/farms.csv"], { cwd: editor.folder });
+    await editor.faults("main.muster", "unknown-column");
+    execFileSync("ogr2ogr", ["made/farms.shp", "made/farms.csv"], { cwd: editor.folder });
+    execFileSync("cp", ["made/farms.dbf", "."], { cwd: editor.folder });
     await editor.faults("main.muster");
   },
 );
