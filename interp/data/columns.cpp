@@ -69,6 +69,36 @@ std::optional<std::int64_t> exactInteger(std::string_view text) {
 /// As in `1.234`, where the point may only mark the thousands.
 bool pointMayGroup(std::string_view text) { return text.size() > 4 && text[text.size() - 4] == '.'; }
 
+enum class Sums : std::uint8_t { Absent, Differ, Agree };
+
+/// How the numbers of a row compare with the sums of those above. They are added up only if it `mayBeTotal`.
+Sums sumsIn(const model::Table& declared, std::span<const TextColumn> cells, std::size_t last, bool mayBeTotal) {
+  Sums found = Sums::Absent;
+  for (std::size_t field = 0; field < cells.size(); ++field) {
+    if (!isNumeric(*declared.fields[field])) continue;
+    for (const char mark : {'.', ','}) {
+      double rounding = 0;
+      const auto valueAt = [&](std::size_t row) {
+        const std::string number = plainNumber(unpadded(cells[field][row].text), mark).value_or("");
+        const std::size_t point = number.find('.');
+        rounding += 0.5 * std::pow(0.1, point == std::string::npos ? 0 : number.size() - point - 1);
+        return finiteReal(number);
+      };
+      const std::optional<double> total = valueAt(last);
+      if (!total) continue;
+      found = Sums::Differ;
+      // Any row would pass for the total of a column of zeros.
+      if (!mayBeTotal || *total == 0) continue;
+      double sum = 0;
+      for (std::size_t row = 0; row < last; ++row) sum += valueAt(row).value_or(0);
+      // Each number may have been rounded for display.
+      if (std::abs(sum - *total) <= std::clamp(rounding, 1e-3 * std::abs(sum), 0.05 * std::abs(sum)))
+        return Sums::Agree;
+    }
+  }
+  return found;
+}
+
 class Converter {
  public:
   Converter(const model::Table& declared, std::span<const TextColumn> cells, bool pointExpected)
@@ -310,29 +340,16 @@ Cell TextColumn::operator[](std::size_t row) const {
   return {{bytes_.data() + start, ends_[row] - start}, forms_[row]};
 }
 
-bool endsInTotal(const model::Table& declared, std::span<const TextColumn> cells) {
-  bool hasNumbers = false;
-  for (std::size_t field = 0; field < cells.size(); ++field) {
-    if (!isNumeric(*declared.fields[field])) continue;
-    for (const char mark : {'.', ','}) {
-      double rounding = 0;
-      const auto valueAt = [&](std::size_t row) {
-        const std::string number = plainNumber(unpadded(cells[field][row].text), mark).value_or("");
-        const std::size_t point = number.find('.');
-        rounding += 0.5 * std::pow(0.1, point == std::string::npos ? 0 : number.size() - point - 1);
-        return finiteReal(number);
-      };
-      const std::size_t last = cells[field].size() - 1;
-      const std::optional<double> total = valueAt(last);
-      if (!total) continue;
-      hasNumbers = true;
-      double sum = 0;
-      for (std::size_t row = 0; row < last; ++row) sum += valueAt(row).value_or(0);
-      // Each number may have been rounded for display.
-      if (std::abs(sum - *total) <= std::clamp(rounding, 1e-3 * std::abs(sum), 0.05 * std::abs(sum))) return true;
-    }
+std::size_t rowsOfTotal(const model::Table& declared, std::span<const TextColumn> cells, std::size_t rows,
+                        std::span<const std::string> labels) {
+  const bool anyNumeric = std::ranges::any_of(declared.fields, [](const auto* field) { return isNumeric(*field); });
+  for (std::size_t back = 1; back <= labels.size() && back < rows; ++back) {
+    const std::string_view label = unpadded(labels[labels.size() - back]);
+    const Sums sums = sumsIn(declared, cells, rows - back, startsLikeTotal(label));
+    if (sums == Sums::Agree || (sums == Sums::Absent && back == 1 && marksTotal(label))) return back;
+    if (sums != Sums::Absent || !anyNumeric) break;
   }
-  return !hasNumbers;
+  return 0;
 }
 
 void convertColumns(const model::Table& declared, std::span<const TextColumn> cells, bool pointExpected, Table& table) {

@@ -31,7 +31,9 @@ struct CellError {
 /// Throws CellError.
 void convertColumns(const model::Table& declared, std::span<const TextColumn> cells, bool pointExpected, Table& table);
 
-/// Whether the last row, which is labelled as a total, is one: either it has no numbers, or one is its column's sum.
-bool endsInTotal(const model::Table& declared, std::span<const TextColumn> cells);
+/// How many of the last rows are a total and the notes under it. `labels` are those of the last few rows. A row that is
+/// labelled as a total is one if a number in it is its column's sum, or if it has none and its label leaves no doubt.
+std::size_t rowsOfTotal(const model::Table& declared, std::span<const TextColumn> cells, std::size_t rows,
+                        std::span<const std::string> labels);
 
 }  // namespace muster::data

@@ -6,8 +6,12 @@
 #include <array>
 #include <stdexcept>
 
+#include "lang/base/text.hpp"
+
 namespace muster::data {
 namespace {
+
+constexpr std::uint32_t kMostTitleLines = 20;
 
 /// Feeds libcsv a field at a time, which is how the line and the quoting of each become known.
 class Splitter {
@@ -104,6 +108,10 @@ class Splitter {
   std::vector<Cell> cells_;
 };
 
+std::string_view unquoted(std::string_view text) {
+  return text.size() > 1 && text.front() == '"' && text.back() == '"' ? text.substr(1, text.size() - 2) : text;
+}
+
 class DelimitedRows final : public RowSource {
  public:
   explicit DelimitedRows(std::string text) : text_(std::move(text)) {
@@ -121,23 +129,27 @@ class DelimitedRows final : public RowSource {
   }
 
  private:
-  /// Gives no rows unless every line is a setting, a comment or a `[section]`.
-  void readSettings(const RowVisitor& visit) {
-    std::vector<std::string> names, values;
+  /// Gives no rows unless every line after the titles is a setting, a comment or a `[section]`.
+  void readSettings(const RowVisitor& visit) const {
+    std::vector<std::string_view> names, values;
     bool settings = true;
-    std::uint32_t firstLine = 0;
-    Splitter(text_, '=').run([&](std::span<const Cell> cells, std::uint32_t line) {
-      if (cells[0].text.starts_with('#') || cells[0].text.starts_with('[')) return true;
-      settings = cells.size() == 2;
+    std::uint32_t line = 1, firstLine = 0;
+    for (std::size_t start = 0, end = 0; start < text_.size() && settings; start = end + 1) {
+      end = std::min(text_.find_first_of("\r\n", start), text_.size());
+      const std::string_view text = trimmed(std::string_view(text_).substr(start, end - start));
       if (names.empty()) firstLine = line;
-      names.emplace_back(cells.front().text);
-      values.emplace_back(cells.back().text);
-      return settings;
-    });
+      line += text_.compare(end, 2, "\r\n") != 0;
+      if (text.empty() || text.starts_with('#') || text.starts_with('[')) continue;
+      const std::size_t sign = text.find('=');
+      settings = sign != std::string_view::npos || (names.empty() && firstLine < kMostTitleLines);
+      if (sign == std::string_view::npos) continue;
+      names.push_back(text.substr(0, sign));
+      values.push_back(text.substr(sign + 1));
+    }
     if (!settings || names.empty()) return;
-    for (const std::vector<std::string>* row : {&names, &values}) {
+    for (const std::vector<std::string_view>* row : {&names, &values}) {
       std::vector<Cell> cells;
-      for (const std::string& text : *row) cells.push_back({text});
+      for (const std::string_view text : *row) cells.push_back({unquoted(trimmed(text))});
       if (!visit(cells, firstLine)) return;
     }
   }

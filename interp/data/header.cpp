@@ -9,6 +9,7 @@
 #include "interp/data/spellings.hpp"
 #include "lang/base/data_formats.hpp"
 #include "lang/base/text.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::data {
 namespace {
@@ -91,6 +92,35 @@ bool startsWithValues(const Header& header, const model::Table& table) {
   });
 }
 
+/// A title such as `Rain, by day` may hold the headings. A row of nothing but those, just below it, is no row of data.
+bool isUnderTitle(const Candidate& row, const Candidate& above) {
+  const Likelihood &own = row.likelihood, &other = above.likelihood;
+  return own.matches > 0 && own.matches == other.matches && own.width == own.matches && own.width < other.width;
+}
+
+/// Whether commas that were taken for separators may all be the decimal marks that the model says its one column has.
+bool cutsDecimals(RowSource& source, const Header& header, const model::Table& table) {
+  if (table.reading.decimal != "," || header.partName != "," || header.headings.size() > 2 || table.fields.size() != 1)
+    return false;
+  const model::Field& field = *table.fields[0];
+  if (model::innermostOf(field.type)->kind != model::TypeKind::Real ||
+      (numberedPlace(field.heading) != 0 &&
+       placesOf(folded(field.heading), foldedAll(header.headings)) != std::vector<std::size_t>{0}))
+    return false;
+  const auto isDigits = [](const Cell& cell) {
+    return cell.form == Cell::Form::Bare && cell.text.find_first_not_of("0123456789.-") == std::string_view::npos;
+  };
+  bool fits = true, cuts = false;
+  std::size_t rows = 0;
+  source.read(header.part, [&](std::span<const Cell> row, std::uint32_t) {
+    if (++rows <= header.rowsBeforeData) return true;
+    cuts |= row.size() == 2;
+    fits = row.size() == 1 ? row[0].form == Cell::Form::Bare : row.size() == 2 && std::ranges::all_of(row, isDigits);
+    return fits;
+  });
+  return fits && cuts;
+}
+
 Candidate bestRow(RowSource& source, std::size_t part, const model::Table& table) {
   std::vector<std::string> wanted;
   bool numbered = false;
@@ -104,13 +134,19 @@ Candidate bestRow(RowSource& source, std::size_t part, const model::Table& table
   const bool firstRow = numbered && wanted.empty();
   Candidate best;
   std::size_t rows = 0;
+  bool followsBest = false;
   source.read(part, [&](std::span<const Cell> row, std::uint32_t) {
     if (row.size() > kMostColumns)
       throw std::runtime_error(fmt::format("it has more than the limit of {} columns", kMostColumns));
     Candidate candidate = judge(row, wanted);
     candidate.header.rowsBeforeData = ++rows;
     const bool settled = layer || (firstRow && candidate.likelihood.outsideComment);
-    if (settled || candidate.likelihood > best.likelihood) best = std::move(candidate);
+    if (settled || candidate.likelihood > best.likelihood || (followsBest && isUnderTitle(candidate, best))) {
+      best = std::move(candidate);
+      followsBest = true;
+    } else if (candidate.likelihood.outsideComment) {
+      followsBest = false;
+    }
     // A row that has all of several headings is no title.
     const bool complete =
         wanted.size() > 1 && best.likelihood.matches == wanted.size() && best.likelihood.outsideComment;
@@ -189,7 +225,16 @@ std::optional<std::size_t> placeOf(const model::Field& field, const Header& head
 }  // namespace
 
 Header findHeader(RowSource& source, const model::Table& table) {
-  Header header = choose(candidatesIn(source, table), table);
+  const std::vector<Candidate> candidates = candidatesIn(source, table);
+  Header header = choose(candidates, table);
+  if (cutsDecimals(source, header, table)) {
+    if (!numberedPlace(table.fields[0]->heading))
+      throw std::runtime_error(fmt::format(
+          "its commas could be decimal marks or could separate two columns; for one column, head it `{}` with no "
+          "comma, and for two, take out `decimal`",
+          table.fields[0]->heading));
+    header = candidates.front().header;
+  }
   const std::vector<std::string> folds = foldedAll(header.headings);
   for (const model::Field* field : table.fields) {
     header.places.push_back(placeOf(*field, header, folds, field == table.time));

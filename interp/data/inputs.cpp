@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "interp/data/columns.hpp"
@@ -74,7 +75,7 @@ class TableLoader {
     const std::string_view fileName = std::string_view(file.path).substr(file.path.rfind('/') + 1);
     std::vector<TextColumn> cells(declared_.fields.size());
     std::size_t seen = 0;
-    std::string lastLabel;
+    std::array<std::string, 8> labels;  // Of the latest rows, in a ring.
     const bool gapsMayBeValues = format_ != DataFormat::VectorLayer && header.headings.size() == 1 &&
                                  cells.size() == 1 && declared_.fields[0]->type->kind == model::TypeKind::Optional;
     std::uint32_t nextLine = 0, gap = 0;
@@ -100,12 +101,13 @@ class TableLoader {
           cells[field].add({fileName, Cell::Form::Quoted});
         }
       }
+      labels[table_.lines.size() % labels.size()] = labelOf(row);
       table_.lines.push_back(line);
-      lastLabel = labelOf(row);
       return true;
     });
-    const bool labelledTotal = format_ != DataFormat::VectorLayer && marksTotal(unpadded(lastLabel));
-    if (labelledTotal && table_.lines.size() > file.firstRow + 1 && endsInTotal(declared_, cells)) {
+    std::ranges::rotate(labels, labels.begin() + table_.lines.size() % labels.size());
+    const std::size_t rows = format_ == DataFormat::VectorLayer ? 0 : table_.lines.size() - file.firstRow;
+    for (std::size_t left = rowsOfTotal(declared_, cells, rows, labels); left > 0; --left) {
       for (TextColumn& column : cells) column.removeLast();
       table_.lines.pop_back();
     }

@@ -194,8 +194,11 @@ bool marksMissing(std::string_view text) {
 
 bool marksTotal(std::string_view text) {
   if (text.ends_with(':')) text.remove_suffix(1);
-  return among(text, {"total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal"});
+  return among(text, {"total", "totals", "grand total", "sum", "summe", "gesamt", "gesamtergebnis", "gesamtsumme",
+                      "totale", "totaal", "eindtotaal", "totaux", "somme", "suma", "soma", "somma"});
 }
+
+bool startsLikeTotal(std::string_view text) { return marksTotal(text) || marksTotal(text.substr(0, text.find(' '))); }
 
 std::optional<bool> readBool(std::string_view text) {
   if (among(text, {"true", "yes", "1", "t", "y", "vrai", "wahr", "verdadero", "verdadeiro", "vero", "waar"}))

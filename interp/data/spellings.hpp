@@ -27,6 +27,8 @@ bool marksMissing(std::string_view text);
 
 /// `Total` and the like.
 bool marksTotal(std::string_view text);
+/// Also `Total général` or `Total 2020`, which may as well be names.
+bool startsLikeTotal(std::string_view text);
 
 std::optional<bool> readBool(std::string_view text);
 
