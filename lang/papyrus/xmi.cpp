@@ -53,7 +53,7 @@ std::string_view prefixed(pugi::xml_node node, std::string_view local) {
 std::vector<std::string_view> references(pugi::xml_node node, const char* name) {
   std::vector<std::string_view> ids;
   for (std::string_view rest = node.attribute(name).value(); !(rest = trimmed(rest)).empty();)
-    rest.remove_prefix(ids.emplace_back(rest.substr(0, rest.find(' '))).size());
+    rest.remove_prefix(ids.emplace_back(rest.substr(0, rest.find_first_of(" \t\r\n"))).size());
   for (const pugi::xml_node child : node.children(name)) ids.emplace_back(prefixed(child, "idref"));
   return ids;
 }

@@ -22,7 +22,7 @@ class Uml {
       applications_ += fmt::format(R"(<D:{} base_Class="{}" {}/>)", stereotype, idOf(name), tags);
     for (const std::string& other : links) {
       elements_ += fmt::format(R"(
-        <packagedElement xmi:type="uml:Association" name="link" memberEnd="{0}{1} {1}{0}">
+        <packagedElement xmi:type="uml:Association" name="link" memberEnd="{0}{1}&#10;{1}{0} ">
           <ownedEnd xmi:id="{0}{1}" type="{0}"/><ownedEnd xmi:id="{1}{0}" type="{1}"/>
         </packagedElement>)",
                                idOf(name), idOf(other));
