@@ -72,6 +72,8 @@ void lowerActivity(Frame& frame, const model::Activity& activity);
 
 // machines.cpp. The machine belongs to the frame's agent or stereotype.
 void startMachine(Frame& frame, const model::Machine& machine);
+/// Follows the `start` inside the current state, which has no current inner one.
+void startInnerStates(Frame& frame, const model::Machine& machine);
 void stepMachine(Frame& frame, const model::Machine& machine);
 Value lowerInState(Frame& frame, const model::Expr& expression);
 /// The place of the innermost current state in `Machine::states`, or -1.

@@ -157,6 +157,15 @@ class MachineWriter : MachineAccess {
     writePieces();
   }
 
+  void writeInnerStart() {
+    starting_ = true;
+    std::vector<ir::Label> labels{done_};
+    for (const State* state : machine_.states)
+      labels.push_back(state->children.empty() ? done_ : labelOf(Piece::Entered, state));
+    jumpTable(code(), std::move(labels));
+    writePieces();
+  }
+
   void writeTurn() {
     jump(labelOf(Piece::Rules, nullptr));
     writePieces();
@@ -361,6 +370,8 @@ class MachineWriter : MachineAccess {
 }  // namespace
 
 void startMachine(Frame& frame, const model::Machine& machine) { MachineWriter(frame, machine).writeStart(); }
+
+void startInnerStates(Frame& frame, const model::Machine& machine) { MachineWriter(frame, machine).writeInnerStart(); }
 
 void stepMachine(Frame& frame, const model::Machine& machine) { MachineWriter(frame, machine).writeTurn(); }
 

@@ -140,9 +140,10 @@ void addNewBehaviour(Context& context, const Population& population, const Part*
   for (const model::Machine* machine : model::allMembers(ownerOf(population, part), &Kind::machines)) {
     const auto mend = [machine](Frame& frame) {
       const Column& restarts = restartColumn(frame.context, *frame.self.population, frame.part, *machine);
-      branch(
-          load(addressIn(frame.context, restarts, frame.self.slot)), [&] { startMachine(frame, *machine); },
-          [&] { setMissingTimers(frame, *machine); });
+      const Scalar restart = load(addressIn(frame.context, restarts, frame.self.slot));
+      when(restart != Restart::Whole, [&] { setMissingTimers(frame, *machine); });
+      when(restart == Restart::Whole, [&] { startMachine(frame, *machine); });
+      when(restart == Restart::Inside, [&] { startInnerStates(frame, *machine); });
     };
     rarely(context.loadGlobal(newFlag(context, population, part, machine)),
            [&] { forEachCarrier(context, population, part, {machine->name, machine}, mend); });

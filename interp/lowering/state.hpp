@@ -25,11 +25,14 @@ struct SavedAttribute {
   bool canBeNew = false;  ///< Whether it has any.
 };
 
+/// What an edit asks of one agent's machine: nothing, to start again, or to start the new states inside its own.
+enum class Restart : std::uint8_t { None, Whole, Inside };
+
 struct SavedMachine {
   const model::Machine* machine = nullptr;
   RowLayout state;     ///< The place in Machine::states plus 1, or 0 once it has ended.
   RowLayout timers;    ///< A timer of -1 is set afresh.
-  RowLayout restarts;  ///< A byte that asks for the machine to start again.
+  RowLayout restarts;  ///< A Restart.
   std::vector<std::pair<const model::Transition*, int>> timerOfRule;
   int isAltered = 0;  ///< A global without which neither of those two is looked at.
 };

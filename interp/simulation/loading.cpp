@@ -12,6 +12,7 @@
 namespace muster::simulation {
 namespace {
 
+using lowering::Restart;
 using Sections = std::map<std::string_view, Reader>;
 
 Sections readSections(Reader& in) {
@@ -191,7 +192,7 @@ class Loader {
         continue;
       }
       requireEdited(fmt::format("the machine `{}.{}` is new", owner, machine.machine->name));
-      std::fill_n(world_.array<std::uint8_t>(machine.restarts.global), count_, 1);
+      std::fill_n(world_.array<Restart>(machine.restarts.global), count_, Restart::Whole);
       world_.globals[machine.isAltered] = 1;
     }
     for (const Sections& left : {attributes, machines})
@@ -201,18 +202,20 @@ class Loader {
   void loadMachine(Reader in, const lowering::SavedMachine& saved) {
     const auto& states = saved.machine->states;
     Renumbering codes(in.count() + 1);
+    std::vector<Restart> restarts(codes.size());
     for (std::size_t place = 0; place + 1 < codes.size(); ++place) {
       auto& [name, code] = codes[place + 1];
       name = in.run();
       const bool composite = in.word() != 0;
-      const auto same = std::find_if(states.begin(), states.end(), [&, &name = name](const model::State* each) {
-        return each->role == model::State::Role::Ordinary && each->name == name &&
-               (composite || each->children.empty());
+      const auto same = std::ranges::find_if(states, [&name = name](const model::State* each) {
+        return each->role == model::State::Role::Ordinary && each->name == name;
       });
       code = same == states.end() ? -1 : same - states.begin() + 1;
       // No agent rests in `start`, `end` or `any`, so those must not make an unchanged machine look changed.
       if (place < states.size() && states[place]->role != model::State::Role::Ordinary && states[place]->name == name)
         code = Word(place + 1);
+      if (code < 0) restarts[place + 1] = Restart::Whole;
+      if (code > 0 && !composite && !states[code - 1]->children.empty()) restarts[place + 1] = Restart::Inside;
     }
     std::map<std::string_view, Word> timerOfName;
     for (Word left = in.count(); left > 0; --left) {
@@ -221,15 +224,17 @@ class Loader {
     }
     const SavedRows current(in, count_), timers(in, count_);
     current.requireBelow(codes.size());
-    const bool unchanged = changesNothing(codes);
+    const bool unchanged = changesNothing(codes) && std::ranges::count(restarts, Restart::Inside) == 0;
     if (unchanged) values_->loadRows(current, saved.state, count_);
     world_.globals[saved.isAltered] |= !unchanged;
     for (Word slot = 0; slot < count_ && !unchanged; ++slot) {
       const auto [name, code] = codes[current.at(slot)];
-      if (code < 0)
-        requireEdited(
-            fmt::format("an agent is in the state `{}`, which `{}` no longer has", name, saved.machine->name));
-      values_->store(code < 0 ? saved.restarts : saved.state, slot, code < 0 ? 1 : code);
+      const Restart restart = restarts[current.at(slot)];
+      if (restart != Restart::None && fit_ == Fit::Exact)
+        throw Misfit(fmt::format("an agent is in the state `{}`, which `{}` no longer has{}", name, saved.machine->name,
+                                 restart == Restart::Inside ? " without inner states" : ""));
+      values_->store(saved.state, slot, std::max<Word>(code, 0));
+      values_->store(saved.restarts, slot, Word(restart));
     }
     loadTimers(saved, timerOfName, timers);
   }

@@ -115,6 +115,11 @@ TEST(Editing, KeepsStateAndGivesNewThingsTheirStart) {
                       "count(Sheep where it.coat == black and it.dog?.id == 1)"),
             "3 3 3 ");
   EXPECT_EQ(afterEdit({{"resting", "asleep"}}, "count(Sheep where it.day is asleep)"), "0 3 3 ");
+  // They stay in their state, with the time that they have spent there, and start the inner ones.
+  const std::pair<std::string, std::string> deeper{"state resting",
+                                                   "state resting { state a; state b; start -> a -> b }"};
+  EXPECT_EQ(afterEdit({deeper}, "count(Sheep where it.day is b)"), "3 0 0 ");
+  EXPECT_EQ(afterEdit({deeper}, resting), "3 0 0 ");
   EXPECT_EQ(afterEdit({{"    start ->",
                         "    state up\n    resting -[after 1 step]-> up\n    up -[false]-> resting\n    start ->"}},
                       "count(Sheep where it.day is up)"),
