@@ -115,9 +115,16 @@ run::Session::Options ModelSource::sessionOptions(const model::Model& model) con
 
 run::Recipe ModelSource::recipe(const run::Session& session) const {
   const ModelOptions& model = options.model;
-  return {model.file,     model.scenario, session.prepared()->origin.settings, model.modules,
-          model.schedule, options.steps,  options.seed.value_or(kDefaultSeed), options.recordings,
-          options.restore};
+  return {model.file,
+          model.scenario,
+          session.prepared()->origin.settings,
+          model.modules,
+          model.schedule,
+          options.steps,
+          options.seed.value_or(kDefaultSeed),
+          options.recordings,
+          options.restore,
+          options.watch || options.live};
 }
 
 void ModelSource::guardCheckpoint(const std::string& path) const {

@@ -124,10 +124,8 @@ std::string Manifest::json(const Ending* ending) const {
   json["status"] = ending ? nameOf(ending->status) : "running";
   if (ending) json["last_step"] = ending->progress.step;
   if (ending && ending->error) json["error"] = ending->error->what();
-  if (versions.size() > 1) {
-    json["sources"] = first.origin.texts;
-    json["edits"] = editsOf(versions);
-  }
+  if (versions.size() > 1 || recipe.editable) json["sources"] = first.origin.texts;
+  if (versions.size() > 1) json["edits"] = editsOf(versions);
   return textOf(json, 2) + "\n";
 }
 
@@ -156,6 +154,15 @@ std::vector<std::string> outputsListedIn(const std::string& json) {
     return parseManifest(json).at("outputs").get<std::vector<std::string>>();
   } catch (const std::exception&) {
     return {};
+  }
+}
+
+bool beganFrom(const std::string& json, const std::string& checksum) {
+  try {
+    const Json manifest = parseManifest(json);
+    return manifest.at("inputs").value(manifest.at("restore").get<std::string>(), "") == checksum;
+  } catch (const std::exception&) {
+    return false;
   }
 }
 

@@ -19,7 +19,8 @@ struct Recipe {
   std::optional<std::int64_t> steps;
   std::uint64_t seed = 1;
   std::vector<std::string> recordings;
-  std::string restore;  ///< The checkpoint that it begins from.
+  std::string restore;    ///< The checkpoint that it begins from.
+  bool editable = false;  ///< Its files may be saved anew while it runs, so a manifest keeps their texts.
 
   std::string json() const;
 };
@@ -46,7 +47,7 @@ struct Manifest {
 struct Repetition {
   struct Stage {
     std::int64_t step = 0;
-    Origin origin;  ///< It has texts only if the run was edited.
+    Origin origin;  ///< It has texts only if the run could be edited.
   };
   Recipe recipe;
   std::string folder;
@@ -59,6 +60,9 @@ Repetition repetitionIn(const std::string& json);
 
 /// The outputs that a manifest lists. Empty if the text is not a manifest of a version that this program knows.
 std::vector<std::string> outputsListedIn(const std::string& json);
+
+/// Whether a manifest is that of a run which began from a checkpoint with this checksum.
+bool beganFrom(const std::string& json, const std::string& checksum);
 
 /// One value as JSON text: a number, a bool, null, or for any other type a string.
 std::string jsonValue(const data::Column& column, std::size_t row);

@@ -107,8 +107,15 @@ bool ResultsFolder::wantsKml(const data::Table& table) const {
 }
 
 void ResultsFolder::replaceEarlierRun() const {
-  std::vector<std::string> earlier;
-  if (fs::is_regular_file(pathOf(kManifest))) earlier = outputsListedIn(readFile(pathOf(kManifest)));
+  const std::string record = fs::is_regular_file(pathOf(kManifest)) ? readFile(pathOf(kManifest)) : "";
+  std::vector<std::string> earlier = outputsListedIn(record);
+  const std::string& checkpoint = manifest_.recipe.restore;
+  if (!earlier.empty() && !checkpoint.empty() &&
+      !beganFrom(record, manifest_.versions.front().prepared->origin.checksums.at(checkpoint)))
+    throw std::invalid_argument(fmt::format(
+        "`{}` holds the results of an earlier run, and this one would not write its steps up to {} again; choose "
+        "another folder",
+        folder_, session_.firstStep()));
   std::erase_if(earlier, [&](const std::string& name) {
     return name.find('/') != std::string::npos || !fs::is_regular_file(fs::symlink_status(pathOf(name)));
   });

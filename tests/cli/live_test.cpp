@@ -179,6 +179,24 @@ TEST_F(Live, WatchTakesAChangeInAnyFileOfATable) {
   EXPECT_EQ(csvColumn(read("out.csv"), "all").back(), "23");
 }
 
+TEST_F(Live, ARefusedEditLeavesTheRunRepeatable) {
+  shell(R"(set -m
+    muster run pond.muster --watch --pace 300 --steps 9000 --out r > out.csv 2> err &
+    until [ -s out.csv ]; do sleep 0.01; done
+    echo broken >> pond.muster; until [ -s err ]; do sleep 0.01; done
+    kill -INT $!; wait $!)");
+  EXPECT_EQ(succeed("muster run --repeat r/run.json"), read("out.csv"));
+}
+
+TEST_F(Live, GoingOnFromACheckpointKeepsTheEarlierRows) {
+  const std::string first = succeed("muster run pond.muster --steps 3 --checkpoint c --out r");
+  expectFailure("muster run pond.muster --restore c --out r", 2, "steps up to 3");
+  EXPECT_EQ(read("r/probes.csv"), first);
+  succeed("muster run pond.muster --restore c --steps 4 --out later");
+  succeed("muster run pond.muster --restore c --steps 5 --out later --checkpoint c");
+  expectFailure("muster run pond.muster --restore c --out later", 2, "steps up to 5");
+}
+
 TEST_F(Live, RepeatRefusesOnceAnInputHasChanged) {
   const std::string out = succeed("muster run pond.muster --set food=2 --steps 3 --out r");
   EXPECT_EQ(succeed("muster run --repeat r/run.json"), out);
