@@ -285,7 +285,14 @@ Diagnostic* Checker::unknown(Code code, const Syntax& name, std::string message,
   Diagnostic& diagnostic = report(code, nameAt(name), std::move(message));
   if (nearest.empty()) return &diagnostic;
   std::erase(others, nearest);
-  const bool certain = sameLetter(nearest[0], name.text[0]) && nearestName(name.text, others).empty();
+  // `rate2` is less likely to be a slip for `rate1` than a name that is yet to be declared.
+  const auto digitsOf = [](std::string_view word) {
+    std::string digits(word);
+    std::erase_if(digits, [](unsigned char letter) { return !std::isdigit(letter); });
+    return digits;
+  };
+  const bool certain = sameLetter(nearest[0], name.text[0]) && digitsOf(nearest) == digitsOf(name.text) &&
+                       nearestName(name.text, others).empty();
   diagnostic.fixes.push_back(changeTo(nearest, nameAt(name), certain));
   return &diagnostic;
 }

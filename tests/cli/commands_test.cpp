@@ -96,6 +96,8 @@ TEST_F(Command, FixChangesOnlyTheFilesOfTheCall) {
   EXPECT_EQ(read("a.muster"), "use \"b.muster\"\r\nconst rainfall = 1 // mm\r\nconst x = rainfall + rainfall\r\n");
   EXPECT_EQ(read("b.muster"), "const y = rainfal\n");
   expectOutput("muster check --fix . && cat b.muster", "rainfall");
+  write("c.muster", "const rate1 = 1\nconst x = rate2\n");
+  expectFailure("muster check --fix c.muster", 1, "did you mean `rate1`?");
 }
 
 TEST_F(Command, CheckOfAFolderTakesModulesWithTheirModelsAndReportsAFaultOnce) {
