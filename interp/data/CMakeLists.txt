@@ -1,2 +1,2 @@
 muster_library(muster_data muster_base csv PkgConfig::UTF8PROC)
-muster_contracts(muster_data lang/semantics/model.hpp)
+muster_contracts(muster_data lang/semantics/model.hpp lang/semantics/symbols.hpp)

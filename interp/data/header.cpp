@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "interp/data/spellings.hpp"
+#include "lang/base/codes.hpp"
 #include "lang/base/data_formats.hpp"
 #include "lang/base/text.hpp"
 #include "lang/semantics/symbols.hpp"
@@ -246,16 +247,20 @@ bool takesFileName(const model::Table& table, const model::Field& field) {
   return field.heading == "file" && table.path.find('*') != std::string::npos;
 }
 
-std::optional<std::string> missingColumn(const Header& header, const model::Table& table, std::size_t index,
-                                         const std::string& path) {
+std::optional<Diagnostic> missingColumn(const Header& header, const model::Table& table, std::size_t index,
+                                        const std::string& path) {
   const model::Field& field = *table.fields[index];
   if (header.places[index] || !isColumn(&field) || takesFileName(table, field)) return std::nullopt;
   std::vector<std::string_view> names(header.headings.begin(), header.headings.end());
   std::erase(names, "");
   for (std::string_view& name : names) name = name.substr(0, 200);
-  const std::string start = fmt::format("`{}` has no column `{}`", path, field.heading);
-  if (names.empty()) return start + ", and no headings at all";
-  return start + didYouMean(nearestName(field.heading, names), "it has " + listOfNames(names));
+  const std::string_view nearest = nearestName(field.heading, names);
+  Diagnostic fault{Code::UnknownColumn, field.nameRange, fmt::format("`{}` has no column `{}`", path, field.heading)};
+  fault.message += names.empty() ? ", and no headings at all" : didYouMean(nearest, "it has " + listOfNames(names));
+  if (!nearest.empty() && nearest.find_first_of("\"\\{}\r\n") == nearest.npos)
+    fault.fixes.push_back(
+        {fmt::format("Read the column `{}`", nearest), {{field.headingRange, fmt::format(" \"{}\"", nearest)}}});
+  return fault;
 }
 
 std::string_view labelOf(std::span<const Cell> row) {

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "interp/data/row_source.hpp"
+#include "lang/base/diagnostic.hpp"
 
 namespace muster::data {
 
@@ -24,8 +25,8 @@ Header findHeader(RowSource& source, const model::Table& table);
 bool takesFileName(const model::Table& table, const model::Field& field);
 
 /// What to say of a field that has no column, or nothing when it has or needs none.
-std::optional<std::string> missingColumn(const Header& header, const model::Table& table, std::size_t field,
-                                         const std::string& path);
+std::optional<Diagnostic> missingColumn(const Header& header, const model::Table& table, std::size_t field,
+                                        const std::string& path);
 
 /// An empty row or a comment.
 bool holdsNoData(std::span<const Cell> row);

@@ -55,8 +55,8 @@ class TableLoader {
     const Header& header = files_.emplace_back(File{path, findHeader(source, declared_), table_.rows}).header;
     table_.files.emplace_back(table_.rows, path);
     for (std::size_t field = 0; field < declared_.fields.size(); ++field) {
-      if (auto message = missingColumn(header, declared_, field, path)) {
-        throw InputError(declared_.fields[field]->range, *message);
+      if (auto fault = missingColumn(header, declared_, field, path)) {
+        throw InputError(declared_.fields[field]->range, fault->message);
       }
     }
     const std::vector<TextColumn> cells = gather(source, files_.back());

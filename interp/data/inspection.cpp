@@ -50,11 +50,8 @@ void checkTable(const model::Table& table, std::vector<Diagnostic>& diagnostics)
     requireLocalFile(path);
     code = Code::InvalidData;
     const Header header = headerOf(table, path);
-    for (std::size_t field = 0; field < table.fields.size(); ++field) {
-      if (const auto message = missingColumn(header, table, field, path)) {
-        diagnostics.push_back({Code::UnknownColumn, table.fields[field]->nameRange, *message});
-      }
-    }
+    for (std::size_t field = 0; field < table.fields.size(); ++field)
+      if (const auto fault = missingColumn(header, table, field, path)) diagnostics.push_back(*fault);
   } catch (const std::runtime_error& error) {
     diagnostics.push_back({code, table.pathRange, cannotRead(path, error.what())});
   }

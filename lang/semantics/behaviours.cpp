@@ -20,14 +20,6 @@ const Symbol* soleMember(const Expr* value) {
                                                                                                  : nullptr;
 }
 
-/// True when some edge from the node has a guard, so that it was meant as a decision.
-bool isGuarded(const Syntax& activity, std::string_view name) {
-  for (const Syntax* line : activity.list(0))
-    for (std::size_t place = 0; line->kind == NodeKind::Edges && line->child(place + 1); place += 2)
-      if (line->child(place)->text == name && line->child(place + 1)->child(0)) return true;
-  return false;
-}
-
 }  // namespace
 
 const Activity* Checker::activity(const Operation& operation, const Syntax& node) {
@@ -88,7 +80,7 @@ const model::Node* Checker::activityNode(Activity& activity, const Operation& op
   const Operation* called = asOperation(symbol);
   const Builtin* function = asBuiltin(symbol);
   if (!symbol) {
-    unknownNode(activity, operation, name);
+    unknownNode(activity, name);
   } else if ((called && !called->parameters.empty()) || (function && !function->parameters.empty())) {
     refer(at(name), symbol);
     error(Code::InvalidNode, at(name),
@@ -132,7 +124,7 @@ void Checker::defineNode(Entry<model::Node>& node, const Syntax* definition) {
   }
 }
 
-void Checker::unknownNode(const Activity& activity, const Operation& operation, const Syntax& name) {
+void Checker::unknownNode(const Activity& activity, const Syntax& name) {
   if (entry(context_.kind).opaque || entry(selfKind()).opaque) return;
   Names candidates;
   if (suggests()) {
@@ -144,19 +136,10 @@ void Checker::unknownNode(const Activity& activity, const Operation& operation, 
         candidates.push_back(symbol->name);
     }
   }
-  Diagnostic* diagnostic =
-      unknown(Code::UnknownName, name,
-              fmt::format("{} has no action or test named `{}`",
-                          context_.kind == world_ ? "the world" : fmt::format("`{}`", context_.kind->name), name.text),
-              candidates);
-  if (!diagnostic || !suggests()) return;
-  const std::string_view text = tree(context_.file).source.text;
-  const bool test = isGuarded(*entry(&operation).node, name.text);
-  const SourceRange after{context_.file, operation.range.end, operation.range.end};
-  diagnostic->fixes.push_back(
-      {fmt::format("Create the {} `{}`", test ? "test" : "action", name.text),
-       {{after, fmt::format("{0}{0}{1}{2} {3} {4}", lineEndOf(text), indentationAt(text, operation.range.begin),
-                            test ? "test" : "action", name.text, test ? "= false" : "{ }")}}});
+  unknown(Code::UnknownName, name,
+          fmt::format("{} has no action or test named `{}`",
+                      context_.kind == world_ ? "the world" : fmt::format("`{}`", context_.kind->name), name.text),
+          candidates);
 }
 
 Edge Checker::edge(const model::Node* from, const Syntax& arrow) {

@@ -387,7 +387,7 @@ class Checker {
   const Activity* activity(const Operation& operation, const Syntax& node);
   const model::Node* activityNode(Activity& activity, const Operation& operation, const Syntax& name);
   void defineNode(Entry<model::Node>& node, const Syntax* definition);
-  void unknownNode(const Activity& activity, const Operation& operation, const Syntax& name);
+  void unknownNode(const Activity& activity, const Syntax& name);
   Edge edge(const model::Node* from, const Syntax& arrow);
   Symbol* declareMachine(Entry<Kind>& kind, const Syntax& node);
   State* addState(Machine& machine, State* parent, const Syntax& node);

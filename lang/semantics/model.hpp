@@ -210,6 +210,7 @@ struct Field : Symbol {
   enum class Role : std::uint8_t { Column, Shape, Position };
   Role role = Role::Column;
   std::string_view heading;  ///< The quoted one, or the name.
+  SourceRange headingRange;  ///< From the end of the type, so empty if none is quoted.
 };
 
 /// What a declaration says of its file, where the file leaves doubt. Each is a text tag, and empty when not given.

@@ -62,6 +62,7 @@ void Checker::declareFields(Entry<Table>& table) {
     Field* field = make<Field>(SymbolKind::Field, node);
     field->type = typeOf(node->child(0));
     field->heading = node->child(1) ? node->child(1)->text : node->text;
+    field->headingRange = {context_.file, node->child(0) ? node->child(0)->end : node->end, node->end};
     if (!isColumnType(field->type)) {
       error(Code::TypeMismatch, at(*node->child(0)),
             "a column holds a `bool`, `int`, `real`, `text`, `date` or enum, but this is {}", phrase(field->type));

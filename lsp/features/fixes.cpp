@@ -79,6 +79,33 @@ Fix addUse(const Snapshot& snapshot, FileId file, std::string_view path) {
   return {fmt::format("Add `{}`", line), {{{file, offset, offset}, last ? lineEnd + line : line + lineEnd}}};
 }
 
+bool declaresClass(std::string_view cpp, std::string_view name) {
+  const std::string_view own = name.substr(name.rfind(':') + 1);
+  for (std::size_t place = 0; (place = cpp.find(own, place)) != cpp.npos; place += own.size()) {
+    const std::string_view before = trimmed(cpp.substr(0, place)), after = trimmed(cpp.substr(place + own.size()));
+    if ((before.ends_with("class") || before.ends_with("struct")) &&
+        (after.starts_with('{') || after.starts_with(':') || after.starts_with("final")))
+      return true;
+  }
+  return false;
+}
+
+std::optional<Fix> createOperation(const Snapshot& snapshot, SourceRange unknown) {
+  const syntax::Tree& tree = Cursor{snapshot, unknown.file}.tree();
+  const std::vector<const Node*> nodes = syntax::nodesAt(tree, unknown.end);
+  const auto isTest = standsForTest(nodes);
+  if (!isTest) return std::nullopt;
+  // It goes below the member that wants it, of a kind or of the world.
+  const bool inKind = nodes[1]->kind == NodeKind::Agent || nodes[1]->kind == NodeKind::Stereotype ||
+                      nodes[1]->kind == NodeKind::Link || nodes[1]->kind == NodeKind::Cell;
+  const Node& member = *nodes.at(inKind ? 3 : 1);
+  const std::string_view text = tree.source.text, form = *isTest ? "test" : "action", name = nodes.back()->text;
+  return Fix{fmt::format("Create the {} `{}`", form, name),
+             {{{unknown.file, member.end, member.end},
+               fmt::format("{0}{0}{1}{2} {3} {4}", lineEndOf(text), indentationAt(text, member.begin), form, name,
+                           *isTest ? "= false" : "{ }")}}};
+}
+
 std::optional<Fix> createPrimitive(const Snapshot& snapshot, SourceRange unknown) {
   const Cursor cursor{snapshot, unknown.file, unknown.begin};
   const model::Kind* kind = semantics::kindAt(cursor.model(), cursor.index(), cursor.file, cursor.offset);

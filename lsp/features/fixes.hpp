@@ -1,4 +1,4 @@
-// Quick fixes that reach beyond the model's own text. The others come with the diagnostics.
+// Quick fixes that add a declaration or a file. The others come with the diagnostics.
 #pragma once
 
 #include "lsp/features/snapshot.hpp"
@@ -8,8 +8,14 @@ namespace muster::features {
 /// True when the file declares this name for all files to see.
 bool declaresGlobal(const syntax::Tree& tree, std::string_view name);
 
+/// A guess from the text alone, as a file that no model uses has not been read by Clang.
+bool declaresClass(std::string_view cpp, std::string_view name);
+
 /// Adds `use "path"` below the file's `model` and `use` lines.
 Fix addUse(const Snapshot& snapshot, FileId file, std::string_view path);
+
+/// Declares an unknown name as the action or test that its place calls for.
+std::optional<Fix> createOperation(const Snapshot& snapshot, SourceRange unknown);
 
 /// Declares an unknown name as a primitive of the C++ class that its agent binds.
 std::optional<Fix> createPrimitive(const Snapshot& snapshot, SourceRange unknown);

@@ -1,7 +1,10 @@
 // Requests that answer with edits: rename, quick fixes and formatting.
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "lang/base/codes.hpp"
+#include "lang/base/files.hpp"
 #include "lang/format/format.hpp"
 #include "lsp/features/fixes.hpp"
 #include "lsp/server/relatives.hpp"
@@ -59,11 +62,28 @@ Json rename(Session& session, const Json& params) {
   return withVersions(session, renameAt(session, documentUri(params), params.at("position"), params.at("newName")));
 }
 
+/// Offers each C++ file beside the model that has the class.
+void addHeaders(const FileView& view, const std::string& holder, std::string_view name, std::vector<Fix>& fixes) {
+  std::error_code unreadable;
+  for (const auto& entry : std::filesystem::directory_iterator(project::pathBeside(holder, "."), unreadable)) {
+    const std::string file = entry.path().filename();
+    try {
+      if (project::isCppPath(file) && features::declaresClass(readFile(entry.path()), name) &&
+          std::ranges::count(view.snapshot().dependencies, project::pathBeside(holder, file)) == 0)
+        fixes.insert(fixes.begin(), features::addUse(view.snapshot(), view.file, file));
+    } catch (const FileError&) {
+      continue;
+    }
+  }
+}
+
 std::vector<Fix> fixesFor(Session& session, const FileView& view, const Diagnostic& fault) {
   std::vector<Fix> fixes = fault.fixes;
-  if (fault.code != Code::UnknownName || !view.isSource()) return fixes;
+  if (!view.isSource()) return fixes;
   const std::string_view name = features::textOf(view.snapshot(), fault.range);
   const std::string& holder = features::fileOf(view.snapshot(), view.file).path;
+  if (fault.code == Code::UnknownClass) addHeaders(view, holder, name, fixes);
+  if (fault.code != Code::UnknownName) return fixes;
   // The very name in another file is likelier than a near one here.
   for (const auto& tree : session.workspace.allTrees()) {
     const std::string& identity = session.workspace.identityOf(tree->source.path);
@@ -72,6 +92,7 @@ std::vector<Fix> fixesFor(Session& session, const FileView& view, const Diagnost
         features::declaresGlobal(*tree, name))
       fixes.insert(fixes.begin(), features::addUse(view.snapshot(), view.file, pathFrom(holder, tree->source.path)));
   }
+  if (const auto operation = features::createOperation(view.snapshot(), fault.range)) fixes.push_back(*operation);
   if (const auto stub =
           view.analysis->cppPending ? std::nullopt : features::createPrimitive(view.snapshot(), fault.range))
     fixes.push_back(*stub);

@@ -130,6 +130,29 @@ const fixes: [name: string, members: string, code: string, title: RegExp, result
   ],
   ["the operation", "  activity a {\n    start -> migrate -> end\n  }", "unknown-name", /Create/, /action migrate/],
   [
+    "a test of a statement",
+    "  step { if cold { energy = 2 } }",
+    "unknown-name",
+    /Create/,
+    /\}\n\n {2}test cold = false/,
+  ],
+  ["an action of a statement", "  step { migrate }", "unknown-name", /Create/, /\}\n\n {2}action migrate \{ \}/],
+  ["an action of the world", "}\nstep { rain }\nagent Goat {", "unknown-name", /Create/, /\}\n\naction rain \{ \}/],
+  [
+    "the test of a decision",
+    "  activity a { start -> thirsty; thirsty -[yes]-> end; thirsty -[no]-> end }",
+    "unknown-name",
+    /Create/,
+    /test thirsty = false/,
+  ],
+  [
+    "the guard of a transition",
+    "  states mood { state calm; state wild; start -> calm; calm -[cold]-> wild }",
+    "unknown-name",
+    /Create the test/,
+    /wild \}\n\n {2}test cold = false/,
+  ],
+  [
     "the missing tag",
     "  <<Tired>>\n}\nstereotype Tired {\n  tag rate: real",
     "missing-tag",
@@ -156,6 +179,27 @@ session(
     await editor.faults("main.muster");
   },
 );
+
+session(
+  "a quick fix adds the `use` of a header",
+  { "main.muster": farmModel.replace('use "farm.hpp"\n', ""), "farm.hpp": farmHeader, "other.hpp": "class Farmer;" },
+  async (editor) => {
+    await fix(editor, (await editor.faults("main.muster", "unknown-class"))[0], /use/);
+    assert.equal(editor.text("main.muster"), farmModel);
+    await editor.faults("main.muster");
+  },
+);
+
+for (const field of ["rain: real", 'fall: real "rain"'])
+  session(
+    `a quick fix finds the column of ${field}`,
+    { "main.muster": `model A\ndata w from "w.csv" { ${field} }`, "w.csv": "rains\n1\n" },
+    async (editor) => {
+      await fix(editor, (await editor.faults("main.muster", "unknown-column"))[0], /rains/);
+      assert.match(editor.text("main.muster"), /: real "rains" \}/);
+      await editor.faults("main.muster");
+    },
+  );
 
 session(
   "a quick fix writes an action or a test in C++",
