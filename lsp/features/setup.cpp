@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "lang/base/text.hpp"
 #include "lsp/features/information.hpp"
@@ -16,10 +18,40 @@ bool takesText(const Snapshot& snapshot, std::string_view name) {
   return found == constants.end() || (*found)->type->kind == model::TypeKind::Text;
 }
 
-std::string valuesText(const Snapshot& snapshot, const Setup& setup) {
+std::string inQuotes(std::string_view text) { return '"' + syntax::escapedForText(text) + '"'; }
+
+std::map<std::string_view, const syntax::Node*> scenariosByName(const Snapshot& snapshot) {
+  std::map<std::string_view, const syntax::Node*> scenarios;
+  for (const auto& tree : snapshot.sources)
+    for (const syntax::Node* node : tree->root->children)
+      if (node->kind == syntax::NodeKind::Scenario) scenarios.emplace(node->text, node);
+  return scenarios;
+}
+
+/// What the chosen scenario and those that it extends give, unless the form gives it too. `composed` has chosen it.
+std::vector<std::string> valuesOfScenario(const Snapshot& composed, const Setup& setup, const PathShower& shown) {
+  std::set<std::string_view> names;
+  auto scenarios = scenariosByName(composed);
+  for (auto next = scenarios.extract(setup.scenario); next;) {
+    const syntax::Node* parent = next.mapped()->child(1);
+    for (const syntax::Node* value : next.mapped()->list(0)) names.insert(value->text);
+    next = scenarios.extract(parent ? parent->text : "");
+  }
+  for (const auto& [name, value] : setup.values) names.erase(name);
   std::vector<std::string> parts;
+  const auto add = [&](std::string_view name, std::string_view value) {
+    if (names.contains(name)) parts.push_back(fmt::format("{} = {}", name, value));
+  };
+  for (const model::Constant* constant : composed.model().constants)
+    if (constant->parameter && constant->value) add(constant->name, textOf(composed, constant->value->range));
+  for (const model::Table* table : composed.model().tables) add(table->name, inQuotes(shown(table->path)));
+  for (const model::Raster* raster : composed.model().rasters) add(raster->name, inQuotes(shown(raster->path)));
+  return parts;
+}
+
+std::string valuesText(const Snapshot& snapshot, const Setup& setup, std::vector<std::string> parts = {}) {
   for (const auto& [name, value] : setup.values) {
-    const std::string written = takesText(snapshot, name) ? '"' + syntax::escapedForText(value) + '"' : value;
+    const std::string written = takesText(snapshot, name) ? inQuotes(value) : value;
     const auto tree = syntax::parseExpression({"", written});
     if (!syntax::isName(name) || !tree->diagnostics.empty() || tree->textOf(*tree->root->child(0)) != written)
       throw std::invalid_argument(fmt::format("`{}` is no value for `{}`", value, name));
@@ -28,8 +60,12 @@ std::string valuesText(const Snapshot& snapshot, const Setup& setup) {
   return parts.empty() ? "{}" : fmt::format("{{ {} }}", fmt::join(parts, ", "));
 }
 
-std::string scenarioText(const Snapshot& snapshot, std::string_view name, const Setup& setup) {
+void requireName(std::string_view name) {
   if (!syntax::isName(name)) throw std::invalid_argument(fmt::format("`{}` cannot be a name", name));
+}
+
+std::string scenarioText(const Snapshot& snapshot, std::string_view name, const Setup& setup) {
+  requireName(name);
   if (std::ranges::count(scenariosOf(snapshot), name) > 0)
     throw std::invalid_argument(fmt::format("there is already a scenario `{}`", name));
   return fmt::format("scenario {}{}{} {}", name, setup.scenario.empty() ? "" : " extends ", setup.scenario,
@@ -38,7 +74,7 @@ std::string scenarioText(const Snapshot& snapshot, std::string_view name, const 
 
 }  // namespace
 
-std::vector<Setting> settingsOf(const Snapshot& snapshot, const std::function<std::string(const std::string&)>& shown) {
+std::vector<Setting> settingsOf(const Snapshot& snapshot, const PathShower& shown) {
   std::vector<Setting> settings;
   for (const model::Constant* constant : snapshot.model().constants) {
     if (!constant->parameter || !constant->value) continue;
@@ -74,11 +110,12 @@ TextEdit addScenario(const Snapshot& snapshot, std::string_view name, const Setu
                       scenarioText(snapshot, name, setup))};
 }
 
-std::string composedModel(const Snapshot& composed, std::string_view name, std::string_view path, const Setup& setup) {
-  const std::string scenario = scenarioText(composed, name, setup);
-  std::string text = fmt::format("model {}\n\nuse \"{}\"\n", name, syntax::escapedForText(path));
-  for (const std::string& module : setup.modules) text += fmt::format("use \"{}\"\n", syntax::escapedForText(module));
-  return fmt::format("{}\n{}\n", text, setup.scenario.empty() ? "set " + valuesText(composed, setup) : scenario);
+std::string composedModel(const Snapshot& composed, std::string_view name, std::string_view path, const Setup& setup,
+                          const PathShower& shown) {
+  requireName(name);
+  std::string text = fmt::format("model {}\n\nuse {}\n", name, inQuotes(path));
+  for (const std::string& module : setup.modules) text += fmt::format("use {}\n", inQuotes(module));
+  return fmt::format("{}\nset {}\n", text, valuesText(composed, setup, valuesOfScenario(composed, setup, shown)));
 }
 
 }  // namespace muster::features

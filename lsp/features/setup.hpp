@@ -14,8 +14,10 @@ struct Setting {
   std::vector<std::string_view> options;  ///< Of a bool or an enum.
 };
 
-/// `shown` turns the path of a data file into the one that the main file would write.
-std::vector<Setting> settingsOf(const Snapshot& snapshot, const std::function<std::string(const std::string&)>& shown);
+/// Turns the path of a data file into the one that the main file would write.
+using PathShower = std::function<std::string(const std::string&)>;
+
+std::vector<Setting> settingsOf(const Snapshot& snapshot, const PathShower& shown);
 
 std::vector<std::string_view> scenariosOf(const Snapshot& snapshot);
 
@@ -30,7 +32,9 @@ struct Setup {
 /// Appends a scenario to the main file.
 TextEdit addScenario(const Snapshot& snapshot, std::string_view name, const Setup& setup);
 
-/// A model that uses the one at `path` and the modules, which are paths here. `composed` already has those.
-std::string composedModel(const Snapshot& composed, std::string_view name, std::string_view path, const Setup& setup);
+/// A model that uses the one at `path` and the modules, which are paths here. `composed` already has those, and
+/// the scenario, whose values become the new model's own.
+std::string composedModel(const Snapshot& composed, std::string_view name, std::string_view path, const Setup& setup,
+                          const PathShower& shown);
 
 }  // namespace muster::features

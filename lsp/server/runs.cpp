@@ -220,7 +220,8 @@ Json saveSetup(Session& session, const Json& params) {
   }
   project::Loader loader;
   for (std::string& module : setup.modules) module = pathFrom(root, project::findModule(loader, module, root));
-  const std::string text = features::composedModel(composed, name, pathFrom(root, root), setup);
+  const std::string text = features::composedModel(composed, name, pathFrom(root, root), setup,
+                                                   [&](auto& path) { return pathFrom(root, path); });
   return {{"uri", uriOfPath(project::pathBeside(root, name + ".muster"))}, {"text", text}};
 }
 

@@ -77,6 +77,10 @@ session("a saved set-up gives the results that it gave from the form", composabl
   assert.equal(lastRow("main.muster", "--scenario", "mine"), "4,40,a {b}");
   editor.write("paid.muster", (await save("paid_up", { set: [["rate", "2"]], with: ["bonus"] })).text);
   assert.equal(lastRow("paid.muster"), "4,1008,all");
+  editor.write("both.muster", (await save("both", { scenario: "mine", with: ["bonus"] })).text);
+  assert.equal(lastRow("both.muster"), "4,1040,a {b}");
+  editor.write("both.muster", (await save("both", { scenario: "mine", set: [["rate", "3"]], with: ["bonus"] })).text);
+  assert.equal(lastRow("both.muster"), "4,1012,a {b}");
   await assert.rejects(save("fast", {}), /already/);
   await assert.rejects(save("odd", { set: [["rate", "1 // two"]] }), /no value/);
 });
