@@ -22,6 +22,8 @@ start { create 5 Goat }
 probe fatness = sum(Cow, it.fat)
 `,
   );
+  write("dogs.muster", "agent Dog { attribute age: int = 0 }\n");
+  write("yard.muster", 'model Yard\nuse "dogs.muster"\nstart { create Dog }\n');
   write("weather.muster", "/// In millimetres.\nparam rainfall: real = 2\n");
   write(
     "pen.muster",
@@ -89,6 +91,20 @@ step("a diagram is exported", async () => {
   await code.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
   await eventually(() => assert(existsSync(inFolder("classes.svg"))));
   assert.match(readFileSync(inFolder("classes.svg"), "utf8"), /mass: real/);
+});
+
+step("Undo takes back a gesture in the file that it changed", async () => {
+  await code.open("yard.muster");
+  await code.select("Dog");
+  await code.press("Edit…");
+  await code.choose("age");
+  await pressInDialog("Delete");
+  await code.part("Dog").getByText("age").waitFor({ state: "detached" });
+  await code.press("Undo");
+  await code.part("Dog").getByText("age").waitFor();
+  await code.expectText(/attribute age/);
+  await code.press("Redo");
+  await code.part("Dog").getByText("age").waitFor({ state: "detached" });
 });
 
 async function quickFix(title: string): Promise<void> {

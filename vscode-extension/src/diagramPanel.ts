@@ -5,6 +5,7 @@ import {
   applyChanges,
   applyChangesIn,
   type Changes,
+  isShownIn,
   loadPage,
   modelEditor,
   modelUri,
@@ -30,6 +31,8 @@ export class DiagramPanel {
   private openedUri?: string;
   private traffic?: Traffic;
   private stale = false;
+  /** The file of each gesture, as a class diagram changes kinds in whichever file declares them. */
+  private history = { undo: [] as string[], redo: [] as string[] };
   /** Gestures and requests for pictures take turns, so each works on the result of the one before. */
   private turn: Promise<void> = Promise.resolve();
 
@@ -123,6 +126,7 @@ export class DiagramPanel {
       if (wanted !== this.wanted) return;
       const picture = { diagrams: [...new Set([...(this.shown?.diagrams ?? []), answer.name])], ...answer };
       wanted.diagram = picture.name;
+      if (picture.uri !== this.shown?.uri) this.history = { undo: [], redo: [] };
       this.shown = picture;
       if (this.panel) this.panel.title = picture.name;
       this.post({ type: "picture", picture, select: this.select });
@@ -167,11 +171,18 @@ export class DiagramPanel {
         return this.export();
       case "undo":
       case "redo":
-        if (!this.shown) return;
-        await showText(this.shown.uri);
-        await vscode.commands.executeCommand(message.type);
-        return this.panel?.reveal();
+        return this.retrace(message.type);
     }
+  }
+
+  private async retrace(way: "undo" | "redo"): Promise<void> {
+    if (!this.shown) return;
+    const uri = this.history[way].pop() ?? this.shown.uri;
+    this.history[way === "undo" ? "redo" : "undo"].push(uri);
+    this.openedUri = uri;
+    await showText(uri);
+    await vscode.commands.executeCommand(way);
+    this.panel?.reveal();
   }
 
   private async edit(gestures: Gesture[]): Promise<void> {
@@ -185,6 +196,9 @@ export class DiagramPanel {
         gestures.length > 1 ? applyChangesIn(editor, change.edit, stops) : applyChanges(change.edit);
       if (editor.document.version !== version || !(await apply()))
         throw new Error("the text changed meanwhile, so nothing was done");
+      const [uri = editor.document.uri.toString(), ...others] = Object.keys(change.edit.changes);
+      const joined = gesture !== gestures[0] && others.length === 0 && isShownIn(editor, uri);
+      if (!joined) this.history = { undo: [...this.history.undo, uri], redo: [] };
       if (["addActivity", "addMachine", "renameDiagram"].includes(gesture.verb))
         this.wanted = { ...this.wanted, diagram: change.name };
       else if (gesture.verb === "deleteDiagram") this.wanted = { ...this.wanted, diagram: "classes" };

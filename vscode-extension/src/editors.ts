@@ -32,12 +32,14 @@ export function rangeOf({ start, end }: Location["range"]): vscode.Range {
   return new vscode.Range(start.line, start.character, end.line, end.character);
 }
 
+export function isShownIn(editor: vscode.TextEditor, uri: string): boolean {
+  return vscode.Uri.parse(uri).toString() === editor.document.uri.toString();
+}
+
 /** Where the file is in sight already, or else where the model is, so that it never covers a diagram. */
 export function showText(uri: string, options: vscode.TextDocumentShowOptions = {}): Thenable<vscode.TextEditor> {
   const target = vscode.Uri.parse(uri);
-  const visible = vscode.window.visibleTextEditors.find(
-    ({ document }) => document.uri.toString() === target.toString(),
-  );
+  const visible = vscode.window.visibleTextEditors.find((editor) => isShownIn(editor, uri));
   const viewColumn = (visible ?? modelEditor())?.viewColumn ?? vscode.ViewColumn.One;
   return vscode.window.showTextDocument(target, { viewColumn, ...options });
 }
@@ -63,8 +65,7 @@ export function applyChangesIn(
   { changes }: Changes,
   stops: { undoStopBefore: boolean; undoStopAfter: boolean },
 ): Thenable<boolean> {
-  const isOwn = (uri: string) => vscode.Uri.parse(uri).toString() === editor.document.uri.toString();
-  if (!Object.keys(changes).every(isOwn)) return applyChanges({ changes });
+  if (!Object.keys(changes).every((uri) => isShownIn(editor, uri))) return applyChanges({ changes });
   return editor.edit((builder) => {
     for (const { range, newText } of Object.values(changes).flat()) builder.replace(rangeOf(range), newText);
   }, stops);
