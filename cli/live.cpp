@@ -160,6 +160,7 @@ class Live {
   void noteNewState() {
     events_.useModel(model());
     counts_.forget();
+    if (started_) session_->simulation().clearCounts();
     failed_ = false;
     changed_ = framed_.changed = true;
     if (followed_ && std::ranges::count(model().kinds, followed_->kind, &model::Kind::name) == 0) followed_.reset();
@@ -178,11 +179,13 @@ class Live {
     }
     const bool cuts = session_->reached() > session_->step();
     EditOutcome outcome = applyEdit(source_, *session_);
+    if (outcome.status.empty() && wasRefused_) outcome.status = "withdrawn";
     if (!outcome.status.empty()) report(outcome, cuts);
     return outcome;
   }
 
   void report(const EditOutcome& outcome, bool cuts) {
+    wasRefused_ = !outcome.message.empty();
     if (outcome.status == "applied") {
       if (cuts) events_.send("cut", {{"step", session_->step()}});
       noteNewState();
@@ -370,7 +373,7 @@ class Live {
   EventPrinter events_;
   std::optional<run::Session> session_;
   run::SampledCounts counts_;
-  bool started_ = false, failed_ = false, changed_ = false;
+  bool started_ = false, failed_ = false, changed_ = false, wasRefused_ = false;
   std::int64_t stepsToGo_ = 0;
   double pace_;
   run::Pacer pacer_;

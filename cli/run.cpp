@@ -77,7 +77,7 @@ run::Repetition beginRepetition(RunOptions& options) {
   for (const auto& [step, origin] : repetition.stages)
     for (const auto& [path, checksum] : origin.checksums)
       if (!origin.texts.contains(path) && run::checksumOf(path) != checksum)
-        throw FileError("repeat", options.repeat, fmt::format("`{}` has changed or gone since that run", path));
+        throw FileError("repeat", options.repeat, fmt::format("`{}` has changed or gone since that run read it", path));
   options.model = {recipe.file, recipe.scenario, recipe.settings, recipe.modules, recipe.schedule};
   options.steps = recipe.steps;
   options.seed = recipe.seed;

@@ -137,6 +137,8 @@ std::vector<Count> Simulation::counts() const {
   return counts;
 }
 
+void Simulation::clearCounts() { std::ranges::fill(state_->counts, 0); }
+
 void Simulation::follow(AgentName agent) {
   const auto handle = agent.kind ? handleOf(*state_->world, agent) : std::nullopt;
   state_->world->globals[runtime::FollowedPopulation] = handle ? runtime::populationOf(*handle) + 1 : 0;

@@ -114,8 +114,9 @@ class Simulation {
   /// for an agent of its kind. One that is a statement does change the run. Throws RunError, but the run may go on.
   std::string evaluate(const ir::Engine& engine, std::size_t watch, std::size_t frame);
   std::string evaluate(const ir::Engine& engine, std::size_t watch, AgentName self);
-  /// Since the start, or since `restore`.
+  /// Since the start, `restore` or `clearCounts`.
   std::vector<Count> counts() const;
+  void clearCounts();
   /// Also clears each Count's `followed`.
   void follow(AgentName agent);
 

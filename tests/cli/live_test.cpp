@@ -281,6 +281,23 @@ TEST_F(Live, GoingBackShowsThePastAndPlayingOnUsesTheLatestModel) {
   EXPECT_EQ(editor.at("reached"), 2);
 }
 
+TEST_F(Live, CountsBeginAgainAfterASeek) {
+  Editor editor(path(), "pond.muster");
+  editor.step(7);
+  editor.seek(5);
+  editor.step(1);
+  EXPECT_EQ(jsonAt(editor.ask("frame", R"("width":80,"height":40)"), "/counts/0/all"), "2");
+}
+
+TEST_F(Live, TheEditorHearsThatAFaultyEditIsWithdrawn) {
+  Editor editor(path(), "pond.muster");
+  editor.step(1);
+  change("s/+= food/+= fod/");
+  editor.await("incoherent");
+  change("s/+= fod/+= food/");
+  EXPECT_EQ(jsonAt(editor.await(R"({"event":"edit")"), "/status"), "withdrawn");
+}
+
 TEST_F(Live, AFailedRunCanBeMendedAndAnEndlessTurnEndsWithTheEditor) {
   change("s/create 2 Fish/create (count(Fish) - 1) Fish/; s/size += food/size += 6 div (3 - clock.step)/");
   Editor editor(path(), "pond.muster");

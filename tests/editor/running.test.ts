@@ -229,6 +229,10 @@ step("Apply now changes a param from the next step, and the chart marks it", asy
   await code.run.getByRole("alert").getByText("in rate, nothing here is named many").waitFor();
   assert.equal(await code.run.getByRole("alert").locator("p").count(), 1);
   await code.run.getByLabel("rate", { exact: true }).fill("1");
+  await code.run.getByLabel("Seed").fill("2");
+  await pressInRun("Apply now");
+  await code.run.getByRole("alert").getByText("needs a new run").waitFor();
+  await code.run.getByLabel("Seed").fill("1");
 });
 
 step("the profile shows where the time goes, leads to the code, and leaves the run alone", async () => {

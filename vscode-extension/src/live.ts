@@ -26,7 +26,12 @@ export interface State {
 export type RunEvent =
   | ({ event: "start" } & Probes)
   | ({ event: "state" } & State)
-  | ({ event: "edit"; status: "applied" | "incoherent" | "misfit"; step: number; message?: string } & Partial<Probes>)
+  | ({
+      event: "edit";
+      status: "applied" | "incoherent" | "misfit" | "withdrawn";
+      step: number;
+      message?: string;
+    } & Partial<Probes>)
   | { event: "rows"; rows: Row[] }
   | { event: "cut"; step: number }
   | { event: "log"; text: string; step?: number }

@@ -15,10 +15,7 @@ export class SetupPane {
   setup: Setup = {};
   private shown?: { setup: Setup; form: string };
 
-  constructor(restart: () => void) {
-    // A refusal comes as the outcome of an edit too, and is shown as that.
-    const apply = () =>
-      command("set", { set: (this.setup.set ?? []).map((pair) => pair.join("=")) }).catch(() => undefined);
+  constructor(restart: () => void, apply: () => unknown) {
     this.root = element(
       "div",
       {},

@@ -6,12 +6,14 @@ import { LiveMap } from "./map";
 import { AgentPane, ConsolePane, ProfilePane, SetupPane, Tabs } from "./panes";
 import { Recording } from "./recording";
 import { command, listen, send } from "./runHost";
-import type { Probes, RunEvent, State, ToRun } from "../src/live";
+import type { Probes, RunEvent, Setup, State, ToRun } from "../src/live";
 
 const paces = [0, 1, 3, 10, 30, 100];
 
 let model = "";
 let sameModel = false;
+/** The part of this run's set-up that cannot change while it runs. */
+let fixedSetup = "";
 let playAtOnce = false;
 /** Unset while there is no run to talk to. */
 let state: State | undefined;
@@ -22,7 +24,7 @@ let ended: number | undefined;
 const runs: Comparison = { now: new Recording(), before: new Recording() };
 
 const restart = (play: boolean) => send({ type: "restart", setup: setup.setup, play });
-const setup: SetupPane = new SetupPane(() => restart(true));
+const setup: SetupPane = new SetupPane(() => restart(true), applySetup);
 const agent = new AgentPane();
 const output = new ConsolePane(() => (agent.absent ? undefined : agent.followed));
 const profile = new ProfilePane();
@@ -69,6 +71,17 @@ document.body.append(controls, notices, element("div", { className: "results" },
 function playOrPause(): unknown {
   if (state?.status === "playing") return command("pause", {});
   return state?.status === "paused" ? command("play", {}) : restart(true);
+}
+
+function fixedPartOf({ scenario, with: modules, seed, steps }: Setup): string {
+  return JSON.stringify([scenario ?? "", [...(modules ?? [])].sort(), seed ?? "1", steps ?? ""]);
+}
+
+function applySetup(): unknown {
+  const message = "its scenario, modules, seed or steps are not those of this one";
+  if (fixedPartOf(setup.setup) !== fixedSetup) return showEdit({ event: "edit", status: "misfit", step: 0, message });
+  // A refusal comes as the outcome of an edit too, and is shown as that.
+  return command("set", { set: (setup.setup.set ?? []).map((pair) => pair.join("=")) }).catch(() => undefined);
 }
 
 function sendPace(): void {
@@ -159,6 +172,7 @@ function showError({ message, step, agent, stack }: RunEvent & { event: "error" 
 
 function showEdit({ status, step, message, probes, charts }: RunEvent & { event: "edit" }): void {
   if (state?.status !== "failed" || status === "applied") notices.replaceChildren();
+  if (status === "withdrawn") return;
   if (status === "incoherent")
     return notice(
       "warning",
@@ -178,6 +192,7 @@ function showEdit({ status, step, message, probes, charts }: RunEvent & { event:
 function begin(event: ToRun & { event: "begin" }): void {
   sameModel = event.uri === model;
   [model, playAtOnce, state, logged] = [event.uri, event.play, undefined, false];
+  fixedSetup = fixedPartOf(event.setup);
   replaceRecording(new Recording());
   if (!sameModel && pin.ariaPressed !== "true") runs.before = new Recording();
   const fromForm = sameModel && JSON.stringify(event.setup) === JSON.stringify(setup.setup);
