@@ -1,7 +1,19 @@
 // Changing a model that is there already: through the class diagram's forms, and with the editor's own commands.
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
-import { code, expectDiagram, expectPart, field, inFolder, lineOf, screenshot, sitting, step, write } from "./sitting";
+import {
+  code,
+  expectDiagram,
+  expectPart,
+  field,
+  inFolder,
+  lineOf,
+  quickFix,
+  screenshot,
+  sitting,
+  step,
+  write,
+} from "./sitting";
 import { eventually } from "./workbench";
 
 const pressInDialog = (name: string) => code.diagram.locator("dialog[open]").getByRole("button", { name }).click();
@@ -99,22 +111,13 @@ step("Undo takes back a gesture in the file that it changed", async () => {
   await code.press("Edit…");
   await code.choose("age");
   await pressInDialog("Delete");
-  await code.part("Dog").getByText("age").waitFor({ state: "detached" });
+  await code.part("Dog").getByText("age: int").waitFor({ state: "detached" });
   await code.press("Undo");
-  await code.part("Dog").getByText("age").waitFor();
+  await code.part("Dog").getByText("age: int").waitFor();
   await code.expectText(/attribute age/);
   await code.press("Redo");
-  await code.part("Dog").getByText("age").waitFor({ state: "detached" });
+  await code.part("Dog").getByText("age: int").waitFor({ state: "detached" });
 });
-
-async function quickFix(title: string): Promise<void> {
-  await eventually(async () => {
-    await code.page.keyboard.press("Escape");
-    await code.page.keyboard.press("Control+.");
-    await code.page.locator(".action-widget .focused").getByText(title).waitFor({ timeout: 3000 });
-  });
-  await code.page.keyboard.press("Enter");
-}
 
 step("quick fixes add the missing `use` and branch, and the text is formatted", async () => {
   await code.open("pen.muster");

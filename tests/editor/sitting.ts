@@ -62,3 +62,13 @@ export const expectDiagram = (name: string) =>
   eventually(async () =>
     assert.equal(await code.diagram.getByRole("combobox", { name: "Diagram" }).inputValue(), name),
   );
+
+/** VS Code drops its request for fixes if the cursor has only just moved. */
+export async function quickFix(title: string): Promise<void> {
+  await eventually(async () => {
+    await code.page.keyboard.press("Escape");
+    await code.page.keyboard.press("Control+.");
+    await code.page.locator(".action-widget .focused").getByText(title).waitFor({ timeout: 3000 });
+  });
+  await code.page.keyboard.press("Enter");
+}

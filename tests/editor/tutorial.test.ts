@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import * as path from "node:path";
 import { root } from "../lsp/client";
-import { code, expectPart, lineOf, pressInRun, runStatus, screenshot, sitting, step, write } from "./sitting";
+import { code, expectPart, lineOf, pressInRun, quickFix, runStatus, screenshot, sitting, step, write } from "./sitting";
 import { eventually } from "./workbench";
 
 const tutorial = readFileSync(path.join(root, "docs/tutorial.md"), "utf8");
@@ -15,9 +15,7 @@ step("a misspelt word is mended, and the first model runs", async () => {
   await code.open("field.muster");
   await code.expectErrors(1);
   await code.goTo(lineOf("field.muster", "wonder"), 12);
-  await code.page.keyboard.press("Control+.");
-  await code.page.locator(".action-widget").getByText("wander").waitFor();
-  await code.page.keyboard.press("Enter");
+  await quickFix("wander");
   await code.expectErrors(0);
   await code.page.keyboard.press("Control+F5");
   await runStatus("Finished at step 200");

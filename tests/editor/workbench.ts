@@ -25,6 +25,7 @@ const settings = {
   "chat.disableAIFeatures": true,
   "extensions.ignoreRecommendations": true,
   "git.enabled": false,
+  "telemetry.telemetryLevel": "off",
   "files.autoSave": "off",
   "breadcrumbs.enabled": false,
   "editor.stickyScroll.enabled": false,
