@@ -10,7 +10,7 @@ import type { RunEvent } from "../../vscode-extension/src/live";
 import { muster, root } from "../lsp/client";
 import { code, inFolder, lineOf, pressInRun, runStatus, write } from "./sitting";
 
-const [settling, measuring, rounds] = [300, 4000, Number(process.env.MUSTER_BENCH_ROUNDS ?? 7)];
+const [settling, measuring, rounds] = [300, 4000, Number(process.env.MUSTER_BENCH_ROUNDS ?? 21)];
 const chosen = process.argv.slice(2);
 const models = chosen.length > 0 ? chosen : ["walkers", "grazers", "foragers"];
 
