@@ -1,4 +1,6 @@
 // What watching a run costs, and how soon a saved edit takes effect.
+#include <sys/mman.h>
+
 #include <thread>
 
 #include "interp/run/stopwatch.hpp"
@@ -43,6 +45,19 @@ void liveView() {
   printRatio("a million birds: headless / with the live view", times[0], times[1], "ms", atLeast(0.9));
 }
 
+/// Into new pages, which it gives back as an edit does. If it kept them, it would have the pages that each edit has
+/// just used, and leave the next edit those that a virtual machine must first fetch from its host.
+double copyingMilliseconds(const std::string& bytes) {
+  if (bytes.empty()) return 0;
+  const run::Stopwatch stopwatch;
+  void* copy = mmap(nullptr, bytes.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (copy == MAP_FAILED) throw std::bad_alloc();
+  std::ranges::copy(bytes, static_cast<char*>(copy));
+  const double milliseconds = 1000 * stopwatch.seconds();
+  munmap(copy, bytes.size());
+  return milliseconds;
+}
+
 /// A snapshot takes at least as long as a copy of the state's bytes, which stands for it here.
 void timeEdits(const std::string& title, const std::string& path, const std::string& options, std::size_t stateBytes) {
   const std::string text = test::readFile(path), model = scratch().write("edited.muster", text);
@@ -59,13 +74,8 @@ void timeEdits(const std::string& title, const std::string& path, const std::str
     std::this_thread::sleep_for(std::chrono::milliseconds(700));
     return milliseconds;
   };
-  std::vector<std::string> copies{std::string(stateBytes, 'x')};
-  const auto checkAndCopy = [&] {
-    const run::Stopwatch stopwatch;
-    copies.push_back(copies.front());
-    const double copying = 1000 * stopwatch.seconds();
-    return copying + wallMilliseconds(muster({"check", model}));
-  };
+  const std::string state(stateBytes, 'x');
+  const auto checkAndCopy = [&] { return copyingMilliseconds(state) + wallMilliseconds(muster({"check", model})); };
   const std::vector<double> times = inTurn({edit, checkAndCopy}, 15);
   printRatio(title + ": a saved edit / a check and a snapshot", times[0], times[1], "ms", atMost(2));
 }
