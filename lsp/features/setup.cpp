@@ -20,18 +20,19 @@ bool takesText(const Snapshot& snapshot, std::string_view name) {
 
 std::string inQuotes(std::string_view text) { return '"' + syntax::escapedForText(text) + '"'; }
 
-std::map<std::string_view, const syntax::Node*> scenariosByName(const Snapshot& snapshot) {
-  std::map<std::string_view, const syntax::Node*> scenarios;
+std::vector<const syntax::Node*> scenarioNodes(const Snapshot& snapshot) {
+  std::vector<const syntax::Node*> nodes;
   for (const auto& tree : snapshot.sources)
     for (const syntax::Node* node : tree->root->children)
-      if (node->kind == syntax::NodeKind::Scenario) scenarios.emplace(node->text, node);
-  return scenarios;
+      if (node->kind == syntax::NodeKind::Scenario) nodes.push_back(node);
+  return nodes;
 }
 
 /// What the chosen scenario and those that it extends give, unless the form gives it too. `composed` has chosen it.
 std::vector<std::string> valuesOfScenario(const Snapshot& composed, const Setup& setup, const PathShower& shown) {
   std::set<std::string_view> names;
-  auto scenarios = scenariosByName(composed);
+  std::map<std::string_view, const syntax::Node*> scenarios;
+  for (const syntax::Node* node : scenarioNodes(composed)) scenarios.emplace(node->text, node);
   for (auto next = scenarios.extract(setup.scenario); next;) {
     const syntax::Node* parent = next.mapped()->child(1);
     for (const syntax::Node* value : next.mapped()->list(0)) names.insert(value->text);
@@ -96,9 +97,7 @@ std::vector<Setting> settingsOf(const Snapshot& snapshot, const PathShower& show
 
 std::vector<std::string_view> scenariosOf(const Snapshot& snapshot) {
   std::vector<std::string_view> names;
-  for (const auto& tree : snapshot.sources)
-    for (const syntax::Node* node : tree->root->children)
-      if (node->kind == syntax::NodeKind::Scenario) names.push_back(node->text);
+  for (const syntax::Node* node : scenarioNodes(snapshot)) names.push_back(node->text);
   return names;
 }
 
