@@ -97,7 +97,7 @@ void Session::seek(std::int64_t step) {
     simulation_.reset();
     current_ = moment ? moment->version : 0;
     if (moment) {
-      simulation_ = restored(versions_[current_], moment->snapshot, Fit::Exact);
+      restore(versions_[current_], &moment->snapshot);
       step_ = moment->snapshot.step;
       whole_ = true;
     } else {
@@ -106,7 +106,7 @@ void Session::seek(std::int64_t step) {
   }
   for (;; takeStep()) {
     for (; current_ + 1 < versions_.size() && versions_[current_ + 1].step == step_; ++current_)
-      simulation_ = restored(versions_[current_ + 1], simulation_->snapshot(), Fit::Edited);
+      restore(versions_[current_ + 1], nullptr);
     if (step_ == step) return;
   }
 }
@@ -114,7 +114,7 @@ void Session::seek(std::int64_t step) {
 void Session::edit(std::shared_ptr<const PreparedModel> prepared) {
   if (!whole_) seek(step_);
   Version next{{std::move(prepared), options_.engine}, step_};
-  simulation_ = restored(next, simulation_->snapshot(), Fit::Edited);
+  restore(next, nullptr);
   forgetFuture();
   versions_.push_back(std::move(next));
   ++current_;
@@ -151,27 +151,31 @@ std::unique_ptr<Simulation> Session::simulationOf(const PreparedModel& prepared)
   return std::make_unique<Simulation>(*prepared.compiled, std::move(options));
 }
 
-std::unique_ptr<Simulation> Session::restored(Runnable& model, const simulation::Snapshot& snapshot, Fit fit) {
+void Session::restore(Runnable& model, const simulation::Snapshot* snapshot) {
   const Relay::Silence silence(*relay_);
-  const auto restore = [&] {
-    std::unique_ptr<Simulation> simulation = simulationOf(*model.prepared);
-    simulation->restore(model.engines->current(), snapshot, fit);
-    return simulation;
+  const auto attempt = [&] {
+    std::unique_ptr<Simulation> next = simulationOf(*model.prepared);
+    if (snapshot) {
+      next->restore(model.engines->current(), *snapshot, Fit::Exact);
+    } else {
+      simulation_->handOver(*next, model.engines->current());
+    }
+    simulation_ = std::move(next);
   };
   try {
-    return restore();
+    attempt();
   } catch (const simulation::TooWide&) {
     simulation::CompileOptions options = model.prepared->compiled->options();
     options.disabledPasses.emplace_back("narrow-storage");
     model = {std::make_shared<PreparedModel>(model.prepared->model, options, *model.prepared), options_.engine};
-    return restore();
+    attempt();
   }
 }
 
 void Session::begin() {
   step_ = firstStep();
   if (options_.checkpoint) {
-    simulation_ = restored(versions_[current_], *options_.checkpoint, Fit::Exact);
+    restore(versions_[current_], options_.checkpoint.get());
   } else {
     const Stopwatch stopwatch;
     simulation_ = simulationOf(*prepared());

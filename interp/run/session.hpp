@@ -85,8 +85,8 @@ class Session {
  private:
   class Relay;
   std::unique_ptr<simulation::Simulation> simulationOf(const PreparedModel& prepared);
-  std::unique_ptr<simulation::Simulation> restored(Runnable& model, const simulation::Snapshot& snapshot,
-                                                   simulation::Fit fit);
+  /// Replaces the simulation by one of that model, in the state of a snapshot or, with none, of the present one.
+  void restore(Runnable& model, const simulation::Snapshot* snapshot);
   void begin();
   void takeStep(const Runnable* uncounted = nullptr);
   void forgetFuture();

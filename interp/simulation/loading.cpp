@@ -42,7 +42,7 @@ class Loader {
       throw Misfit(fmt::format("the model had {}, and now has {}", before, space));
     std::vector<Word> populations(in_.count());
     for (Word& number : populations) number = makeRoom();
-    values_.emplace(state_, populations);
+    values_.emplace(state_, snapshot_, populations);
     for (const Word number : populations) {
       const Reader section(in_.run());
       if (number >= 0 && world_.count(number) > 0) loadPopulation(section, number);
@@ -91,8 +91,9 @@ class Loader {
     }
     const Word number = found - populations.begin();
     if (found->kind == state_.model.cell) return number;
-    // Each agent has an id in the bytes.
-    if (std::size_t(count) > snapshot_.bytes.size() / sizeof(Word) || world_.count(number) != 0) refuseDamaged();
+    // Each agent has an id in the bytes, unless a run has lent its columns.
+    const bool tooMany = snapshot_.lent.empty() && std::size_t(count) > snapshot_.bytes.size() / sizeof(Word);
+    if (tooMany || world_.count(number) != 0) refuseDamaged();
     world_.reserve(number, count);
     world_.globals[found->count] = count;
     if (found->life >= 0) std::fill_n(world_.array<runtime::Life>(found->life), count, runtime::Alive);
@@ -104,8 +105,8 @@ class Loader {
     const lowering::SavedPopulation& saved = state_.lowered.state[number];
     count_ = world_.count(number);
     kind_ = number == 0 ? "world" : population.kind->name;
-    values_->loadRows(SavedRows(in, count_), {population.id}, count_);
-    loadPositions(SavedRows(in, count_), population);
+    values_->loadRows(SavedRows(in, snapshot_, count_), {population.id}, count_);
+    loadPositions(SavedRows(in, snapshot_, count_), population);
     if (const std::string_view bytes = in.run(); !bytes.empty() && population.shape >= 0) {
       Reader shapes(bytes);
       for (Word slot = 0; slot < count_; ++slot)
@@ -169,7 +170,7 @@ class Loader {
   void loadMembers(Reader in, const lowering::SavedMembers& members) {
     const std::string owner =
         members.name.empty() ? std::string(kind_) : members.name.substr(2, members.name.find(">>") - 2);
-    if (const SavedRows since(in, count_); !since.data.empty()) {
+    if (const SavedRows since(in, snapshot_, count_); !since.data.empty()) {
       values_->loadRows(since, members.since, count_);
     } else if (members.since.global >= 0) {
       std::fill_n(world_.array<Word>(members.since.global), count_, -1);
@@ -222,7 +223,7 @@ class Loader {
       const std::string_view name = in.run();
       timerOfName[name] = in.word();
     }
-    const SavedRows current(in, count_), timers(in, count_);
+    const SavedRows current(in, snapshot_, count_), timers(in, snapshot_, count_);
     current.requireBelow(codes.size());
     const bool unchanged = changesNothing(codes) && std::ranges::count(restarts, Restart::Inside) == 0;
     if (unchanged) values_->loadRows(current, saved.state, count_);

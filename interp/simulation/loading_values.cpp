@@ -50,7 +50,8 @@ bool changesNothing(const Renumbering& numbers) {
   return std::ranges::all_of(numbers, [&](const auto& each) { return each.second == &each - numbers.data(); });
 }
 
-SavedRows::SavedRows(Reader& in, Word count) : bytes(int(in.below(9))), words(int(in.below(1 << 20))), data(in.run()) {
+SavedRows::SavedRows(Reader& in, const Snapshot& snapshot, Word count)
+    : bytes(int(in.below(9))), words(int(in.below(1 << 20))), data(in.column(snapshot)) {
   if ((bytes != 1 && bytes != 4 && bytes != 8) || (!data.empty() && Word(data.size()) != count * bytes * words))
     refuseDamaged();
 }
@@ -99,12 +100,12 @@ void ValueLoader::loadAttribute(Reader in, const lowering::SavedAttribute& attri
     }
   }
   if (isPlainData(type)) {
-    const SavedRows saved(in, count);
+    const SavedRows saved(in, snapshot_, count);
     loadRows(saved, attribute.rows, count);
     return requireValid(type, saved, count);
   }
   if (type.kind == TypeKind::Enum) {
-    const SavedRows saved(in, count);
+    const SavedRows saved(in, snapshot_, count);
     const Renumbering& values = enums_.at(type.enumeration);
     saved.requireBelow(values.size());
     if (changesNothing(values)) return loadRows(saved, attribute.rows, count);

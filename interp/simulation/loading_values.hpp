@@ -15,7 +15,7 @@ bool changesNothing(const Renumbering& numbers);
 
 /// A column as it was saved. It is empty when there was none.
 struct SavedRows {
-  SavedRows(Reader& in, Word count);
+  SavedRows(Reader& in, const Snapshot& snapshot, Word count);
   Word at(Word slot, int word = 0) const { return wordAt(data.data(), bytes, slot * words + word); }
   /// Refuses all but rows of one word, from 0 up to but not including the limit.
   void requireBelow(std::size_t limit) const;
@@ -27,7 +27,8 @@ struct SavedRows {
 class ValueLoader {
  public:
   /// `populations` gives the number that each saved population has now, or -1.
-  ValueLoader(RunState& state, std::vector<Word> populations) : state_(state), populations_(std::move(populations)) {}
+  ValueLoader(RunState& state, const Snapshot& snapshot, std::vector<Word> populations)
+      : state_(state), snapshot_(snapshot), populations_(std::move(populations)) {}
 
   /// `what` names the attribute in messages.
   void loadAttribute(Reader in, const lowering::SavedAttribute& attribute, Word count, const std::string& what);
@@ -42,6 +43,7 @@ class ValueLoader {
   Word agent(const model::Type& type, Word saved) const;
 
   RunState& state_;
+  const Snapshot& snapshot_;
   std::vector<Word> populations_;
   std::map<const model::Enum*, Renumbering> enums_;
   std::string what_;

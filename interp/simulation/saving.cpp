@@ -22,17 +22,16 @@ using model::TypeKind;
 
 class Saver {
  public:
-  explicit Saver(RunState& state) : state_(state), world_(*state.world), layout_(world_.layout) {}
+  enum class Columns : std::uint8_t { Copied, Lent };
+
+  Saver(RunState& state, Columns columns)
+      : state_(state), world_(*state.world), layout_(world_.layout), columns_(columns) {}
 
   Snapshot save() {
     snapshot_.step = world_.globals[runtime::Step];
     snapshot_.seed = state_.seed;
     snapshot_.origins = runtime::originsOf(world_);
-    std::size_t size = 0;
-    for (const auto& population : layout_.populations)
-      for (const auto& column : population.columns)
-        size += column.scratch ? 0 : column.rowBytes * world_.globals[population.count];
-    out_.bytes.reserve(size + size / 8);
+    reserve();
     out_.word(world_.globals[runtime::LastId]);
     out_.word(world_.globals[runtime::PhaseSerial]);
     out_.run(describeSpace(state_.model, layout_.geometry));
@@ -49,12 +48,23 @@ class Saver {
   }
 
  private:
+  void reserve() {
+    std::size_t size = 0;
+    for (const auto& population : layout_.populations)
+      for (const auto& column : population.columns)
+        size += column.scratch ? 0 : column.rowBytes * world_.globals[population.count];
+    out_.bytes.reserve(size + size / 8);
+  }
+
   void saveRows(const lowering::RowLayout& rows) {
     const int bytes = ir::bytesOf(rows.width);
     out_.word(bytes);
     out_.word(rows.words);
-    out_.run(rows.global < 0 ? std::string_view()
-                             : std::string_view(world_.array<char>(rows.global), count_ * bytes * rows.words));
+    if (rows.global < 0) return out_.run({});
+    const std::string_view column(world_.array<char>(rows.global), count_ * bytes * rows.words);
+    if (columns_ == Columns::Copied) return out_.run(column);
+    out_.word(~Word(snapshot_.lent.size()));
+    snapshot_.lent.push_back(column);
   }
 
   void savePopulation(std::size_t number) {
@@ -202,6 +212,7 @@ class Saver {
   RunState& state_;
   runtime::World& world_;
   const runtime::Layout& layout_;
+  Columns columns_;
   Snapshot snapshot_;
   Writer out_;
   Word count_ = 0;  ///< Of the population that is being saved.
@@ -255,6 +266,10 @@ Word callObjectFunction(RunState& state, abi::Function function, std::array<Word
   return io[0];
 }
 
-Snapshot Simulation::snapshot() { return Saver(*state_).save(); }
+Snapshot Simulation::snapshot() { return Saver(*state_, Saver::Columns::Copied).save(); }
+
+void Simulation::handOver(Simulation& edited, const ir::Engine& engine) {
+  edited.restore(engine, Saver(*state_, Saver::Columns::Lent).save(), Fit::Edited);
+}
 
 }  // namespace muster::simulation

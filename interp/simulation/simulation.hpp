@@ -105,6 +105,8 @@ class Simulation {
   Snapshot snapshot();
   /// In place of `start`. The seed becomes the snapshot's. Throws Misfit or RunError, and is then of no further use.
   void restore(const ir::Engine& engine, const Snapshot& snapshot, Fit fit);
+  /// Restores a snapshot of this run into one of an edited model. Columns are copied once, straight from this run.
+  void handOver(Simulation& edited, const ir::Engine& engine);
 
   /// Outermost first: within Debugger::reached, or as it was at a RunError.
   std::vector<CallFrame> stack() const;

@@ -18,6 +18,7 @@ struct Snapshot {
   std::int64_t step = 0;
   std::uint64_t seed = 0;
   std::string bytes;
+  std::vector<std::string_view> lent;  ///< The columns that `bytes` only points to: see Simulation::handOver.
   /// Copies of the C++ objects that cannot be stored as bytes. The library that made them must outlive these.
   std::vector<std::shared_ptr<void>> objects;
   std::string unsavable;  ///< Why there are such copies, naming the class and field.

@@ -8,7 +8,8 @@
 //   among those, on an exclusive grid: whether its vacant cells are listed, and their order
 //
 // An attribute is its name, its type as text, the names of each enum in that type, and its values. A machine is its
-// name, its states' names, its timed rules' names and timers, and its two columns.
+// name, its states' names, its timed rules' names and timers, and its two columns. Within one process a column may be
+// lent: its length is then the complement of its place in Snapshot::lent, and no bytes follow.
 #pragma once
 
 #include <cstring>
@@ -66,6 +67,10 @@ class Reader {
   /// Of things that each take a word or more.
   Word count() { return below(rest_.size() / sizeof(Word) + 1); }
   std::string_view run() { return take(std::size_t(word())); }
+  std::string_view column(const Snapshot& snapshot) {
+    const Word length = word();
+    return std::size_t(~length) < snapshot.lent.size() ? snapshot.lent[~length] : take(std::size_t(length));
+  }
   std::vector<std::int32_t> order() {
     const std::string_view bytes = run();
     std::vector<std::int32_t> numbers(bytes.size() / sizeof(std::int32_t));

@@ -1,6 +1,7 @@
 // What watching a run costs, and how soon a saved edit takes effect.
 #include <sys/mman.h>
 
+#include <optional>
 #include <thread>
 
 #include "interp/run/stopwatch.hpp"
@@ -60,24 +61,32 @@ double copyingMilliseconds(const std::string& bytes) {
 
 /// A snapshot takes at least as long as a copy of the state's bytes, which stands for it here.
 void timeEdits(const std::string& title, const std::string& path, const std::string& options, std::size_t stateBytes) {
-  const std::string text = test::readFile(path), model = scratch().write("edited.muster", text);
-  Conversation editor(scratch().path(), "run --live edited.muster " + options);
-  await(editor, R"("event":"state")");
+  const std::string text = test::readFile(path), model = scratch() / "edited.muster";
+  std::optional<Conversation> editor;
   int edits = 0;
+  // A new model is compiled in the background, which would slow whatever is timed next.
+  const auto settle = [] { std::this_thread::sleep_for(std::chrono::milliseconds(700)); };
   const auto edit = [&] {
     scratch().write("edited.muster", text + "probe edits = " + std::to_string(++edits) + '\n');
     const run::Stopwatch stopwatch;
-    editor.say(R"({"command":"step","count":0})");
-    await(editor, R"("status":"applied")");
+    editor->say(R"({"command":"step","count":0})");
+    await(*editor, R"("status":"applied")");
     const double milliseconds = 1000 * stopwatch.seconds();
-    // The new model is now compiled in the background, which would slow whatever is timed next.
-    std::this_thread::sleep_for(std::chrono::milliseconds(700));
+    settle();
     return milliseconds;
+  };
+  const auto firstEdit = [&] {
+    scratch().write("edited.muster", text);
+    editor.emplace(scratch().path(), "run --live edited.muster " + options);
+    await(*editor, R"("event":"state")");
+    settle();
+    return edit();
   };
   const std::string state(stateBytes, 'x');
   const auto checkAndCopy = [&] { return copyingMilliseconds(state) + wallMilliseconds(muster({"check", model})); };
-  const std::vector<double> times = inTurn({edit, checkAndCopy}, 15);
-  printRatio(title + ": a saved edit / a check and a snapshot", times[0], times[1], "ms", atMost(2));
+  const std::vector<double> first = inTurn({firstEdit, checkAndCopy}, 9), later = inTurn({edit, checkAndCopy}, 9);
+  printRatio(title + ": a run's first edit / a check and a snapshot", first[0], first[1], "ms", atMost(2));
+  printRatio(title + ": a later edit / a check and a snapshot", later[0], later[1], "ms", atMost(2));
 }
 
 void savedEdit() {
