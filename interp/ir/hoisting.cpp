@@ -83,9 +83,14 @@ class Hoister {
     const auto changes = [&](const Operand& operand) {
       return !operand.constant && registerChangesIn_[operand.bits] == loop_;
     };
+    // A check may move too, if the loop is sure to begin with it.
+    const Block& before = flow_.blocks[flow_.blocks[body[0]].dominator];
+    bool comesFirst = before.successors.size() == 1;
     forEachInstruction(body, [&](Instruction& instruction) {
-      if (!canSpeculate(instruction) || !singleValued_[instruction.results[0]]) return;
-      if (std::ranges::any_of(instruction.operands, changes)) return;
+      const bool moves = (canSpeculate(instruction) || (comesFirst && isChecked(instruction.op))) &&
+                         singleValued_[instruction.results[0]] && std::ranges::none_of(instruction.operands, changes);
+      comesFirst &= moves || isPure(instruction.op) || instruction.op == Op::Label;
+      if (!moves) return;
       if (instruction.op == Op::Load && !program_.regions[instruction.region].invariant &&
           (everythingChanges || regionChangesIn_[instruction.region] == loop_))
         return;

@@ -25,6 +25,9 @@ constexpr bool endsBlock(Op op) { return isBranch(op) || neverFallsThrough(op); 
 constexpr bool isArithmetic(Op op) { return op < Op::Load; }
 /// It gives a result and does nothing else.
 constexpr bool isPure(Op op) { return op <= Op::Load && !isChecked(op); }
+constexpr bool isScalarOnly(Op op, bool real) {
+  return op == Op::Apply || op == Op::Remainder || (op == Op::Divide && !real);
+}
 
 constexpr int bytesOf(Width width) {
   constexpr int kBytes[] = {1, 2, 4, 8, 4, 8};
@@ -35,6 +38,8 @@ inline bool isRegister(const Operand& operand, Register reg) { return !operand.c
 /// Whether it is the address of the globals or of the thread.
 inline bool isFixedAddress(const Operand& operand) { return !operand.constant && operand.bits < kFirstParameter; }
 inline Operand operandOf(const Function& function, Register reg) { return {function.registers[reg], false, reg}; }
+
+inline bool gathers(const Instruction& access) { return access.op == Op::Load && isLanes(access.operands[1].type); }
 
 inline bool isSamePlace(const Instruction& first, const Instruction& second) {
   return first.operands[0] == second.operands[0] && first.operands[1] == second.operands[1] &&

@@ -12,8 +12,9 @@ constexpr const char* kOpNames[] = {
     "copy", "add", "subtract", "multiply", "divide", "remainder", "add_checked", "subtract_checked",
     "multiply_checked", "multiply_high", "minimum", "maximum", "negate", "absolute", "square_root", "floor", "and",
     "or", "xor", "shift_left", "shift_right", "shift_right_unsigned", "mix", "equal", "not_equal", "less",
-    "less_equal", "less_unsigned", "select", "to_real", "to_int", "reinterpret", "lane_numbers", "sum_lanes", "load",
-    "store", "prefetch", "label", "jump", "jump_if", "jump_unless", "switch", "call", "call_host", "return", "fail"};
+    "less_equal", "less_unsigned", "select", "apply", "to_real", "to_int", "reinterpret", "lane_numbers", "sum_lanes",
+    "load", "store", "prefetch", "label", "jump", "jump_if", "jump_unless", "switch", "call", "call_host", "return",
+    "fail"};
 // clang-format on
 static_assert(std::size(kOpNames) == std::size_t(Op::Fail) + 1);
 constexpr const char* kWidthNames[] = {"u8", "i16", "i32", "i64", "f32", "f64"};

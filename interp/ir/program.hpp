@@ -39,6 +39,9 @@ struct Operand {
   friend bool operator==(const Operand&, const Operand&) = default;
 };
 
+/// It depends on its arguments alone, and cannot fail.
+using RealFunction = double (*)(double, double);
+
 /// The type of the operands says whether an operation is on ints or reals. With lanes it acts on each, and a scalar
 /// operand stands for all lanes. Operations that can fail, and Divide and Remainder of ints, are scalar only.
 enum class Op : std::uint8_t {
@@ -71,14 +74,17 @@ enum class Op : std::uint8_t {
   LessEqual,
   LessUnsigned,
   Select,  ///< a != 0 ? b : c
+  Apply,   ///< The RealFunction at address a, of b and c. Scalar only.
   ToReal,
   ToInt,        ///< Toward zero. The value fits.
   Reinterpret,  ///< The same bits as the other type.
   LaneNumbers,  ///< 0, 1, 2...
   SumLanes,     ///< ((0 + 4) + (2 + 6)) + ((1 + 5) + (3 + 7))
-  Load,         ///< From a + b * stride + offset. Lanes come from consecutive elements, with no alignment.
-  Store,        ///< c, to the same.
-  Prefetch,     ///< A hint about the same, which may be any address.
+  /// From a + b * stride + offset. Lanes come from consecutive elements, with no alignment; or, where b has lanes,
+  /// each from its own place.
+  Load,
+  Store,     ///< c, to the same, with a scalar b.
+  Prefetch,  ///< A hint about the same, which may be any address.
   Label,
   Jump,
   JumpIf,      ///< To `target` when a != 0.

@@ -208,6 +208,8 @@ class Numbering {
   }
 
   void visit(Instruction& instruction) {
+    // With a scalar in place of its index, it would load other elements.
+    if (gathers(instruction)) return visitComputation(instruction);
     for (Operand& operand : instruction.operands)
       if (!operand.constant) operand = operandFor(valueOf(operand)).value_or(operand);
     if (isBranch(instruction.op)) return simplifyTest(instruction);

@@ -37,6 +37,7 @@ Signature signatureOf(Op op) {
     case Op::Less:
     case Op::LessEqual: return {"nn", 'i'};
     case Op::Select: return {"inn", 'n'};
+    case Op::Apply: return {"irr", 'r'};
     case Op::ToReal: return {"i", 'r'};
     case Op::ToInt: return {"r", 'i'};
     case Op::Reinterpret: return {"n", 'o'};  // The other one.
@@ -160,13 +161,14 @@ class Verifier {
     const bool lanes = isLanes(resultType());
     if (op == Op::SumLanes) return require(hasLanesOperand() && !lanes, "it takes lanes and gives a scalar");
     require(lanes || (!hasLanesOperand() && op != Op::LaneNumbers), "its result must be lanes");
-    require(!lanes || !(isChecked(op) || op == Op::Remainder || (op == Op::Divide && !real)), "it is for scalars only");
+    require(!lanes || !(isChecked(op) || isScalarOnly(op, real)), "it is for scalars only");
   }
 
   void checkAccess() const {
     const Instruction& access = *current_;
     requireCounts(access.op == Op::Store ? 3 : 2, access.op == Op::Load ? 1 : 0);
-    require(access.operands[0].type == Type::Int && access.operands[1].type == Type::Int,
+    const Type index = gathers(access) && isLanes(resultType()) ? Type::IntLanes : Type::Int;
+    require(access.operands[0].type == Type::Int && access.operands[1].type == index,
             "the address and the index must be scalar ints");
     if (access.op == Op::Prefetch) return;
     require(access.region < program_.regions.size(), "there is no such region");

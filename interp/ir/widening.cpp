@@ -267,8 +267,7 @@ class Widener {
   bool visitArithmetic(const Instruction& instruction) {
     const Op op = instruction.op;
     const Register result = instruction.results[0];
-    if (op == Op::Remainder || op == Op::MultiplyChecked || (op == Op::Divide && !isReal(instruction.operands[0].type)))
-      return false;
+    if (op == Op::MultiplyChecked || isScalarOnly(op, isReal(instruction.operands[0].type))) return false;
     Wide a = read(instruction.operands[0]), b = read(instruction.operands.back());
     if (op == Op::Add && b.countsUp) std::swap(a, b);
     if (op == Op::Copy) {
@@ -307,7 +306,7 @@ class Widener {
 
   std::optional<Operand> load(Instruction access, bool inLanes, bool conditional) {
     if (conditional && !isSafe(access)) return std::nullopt;
-    // Only an index that counts up says anything about the rows of the other lanes.
+    // An index that is the same in all lanes says nothing about the rows of the others.
     if (inLanes) accesses_.push_back(access);
     const Type type = isReal(access.width) ? Type::Real : Type::Int;
     return emit(std::move(access), inLanes ? lanesOf(type) : type);
@@ -315,10 +314,9 @@ class Widener {
 
   bool visitLoad(Instruction access) {
     const Wide base = read(access.operands[0]), index = read(access.operands[1]);
-    if (!base.isUniform() || !(index.countsUp ? access.stride == bytesOf(access.width) : index.isUniform()))
-      return false;
-    access.operands = {base.operand, index.operand};
-    const std::optional<Operand> value = load(access, index.countsUp, path_->mask != kAllLanes);
+    if (!base.isUniform()) return false;
+    access.operands = {base.operand, access.stride == bytesOf(access.width) ? index.operand : spelledOut(index)};
+    const std::optional<Operand> value = load(access, !index.isUniform(), path_->mask != kAllLanes);
     if (value) write(access.results[0], {*value});
     return value.has_value();
   }

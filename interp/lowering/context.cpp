@@ -158,6 +158,11 @@ void Context::writeDeclaredFunctions() {
   }
 }
 
+Scalar Context::apply(ir::RealFunction function, Scalar first, Scalar second) {
+  if (first.isConstant() && second.isConstant()) return function(first.real(), second.real());
+  return operate(ir::Op::Apply, {addressOf(reinterpret_cast<const void*>(function)), first, second});
+}
+
 std::optional<Scalars> Context::foldHost(abi::Function function, const Scalars& arguments,
                                          const std::vector<ir::Type>& results) {
   std::vector<Word> io;

@@ -160,6 +160,8 @@ class Context {
     if (auto folded = foldHost(runtime::hostAdapter<function>, arguments, results)) return *folded;
     return callHost<function>(arguments, true);
   }
+  /// The same for a function of reals that cannot fail. The passes treat it as arithmetic.
+  Scalar apply(ir::RealFunction function, Scalar first, Scalar second);
 
   struct FunctionShape {
     std::string name;

@@ -49,9 +49,9 @@ struct Call {
   bool takes(TypeKind kind, int argument = 0) const { return arguments[argument].type->kind == kind; }
 };
 
-template <auto function>
+template <double (*function)(double)>
 Scalars pure(const Call& call) {
-  return call.context.pureHost<function>(call.words);
+  return {call.context.apply([](double x, double /*unused*/) { return function(x); }, call.words[0], call.words[0])};
 }
 
 template <auto function>
@@ -190,7 +190,8 @@ const std::unordered_map<std::string_view, Function> kFunctions = {
     {"sin", pure<runtime::sine>},
     {"cos", pure<runtime::cosine>},
     {"tan", pure<runtime::tangent>},
-    {"atan2", pure<runtime::arcTangent>},
+    {"atan2",
+     [](const Call& call) { return Scalars{call.context.apply(runtime::arcTangent, call.words[0], call.words[1])}; }},
 
     {"chance", chance},
     {"uniform", uniform},

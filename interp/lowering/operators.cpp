@@ -64,10 +64,7 @@ Scalar compare(Context& context, Op op, const Value& left, const Value& right) {
 }
 
 /// 1 when `/` and `%`, which round toward zero, have rounded up.
-Scalar roundedUp(Scalar remainder, Scalar divisor) {
-  if (divisor.interval.low > 0) return remainder < 0;
-  return (remainder != 0) & ((remainder ^ divisor) < 0);
-}
+Scalar roundedUp(Scalar remainder, Scalar divisor) { return (remainder != 0) & ((remainder ^ divisor) < 0); }
 
 Scalar divideInts(Op op, Scalar a, Scalar b) {
   failIf(b == 0, op == Op::Quotient ? "{int} div 0: cannot divide by zero" : "{int} mod 0: cannot divide by zero", {a});
@@ -96,7 +93,7 @@ Scalar raised(Context& context, Scalar base, Scalar exponent) {
   if (exponent.isConstant() && runtime::isSmallWhole(exponent.real()))
     return runtime::wholePower(base, int(exponent.real()));
   if (exponent.isConstant() && exponent.real() == 0.5) return squareRoot(base);
-  return context.pureHost<runtime::power>({base, exponent})[0];
+  return context.apply(runtime::power, base, exponent);
 }
 
 Scalar realArithmetic(Context& context, Op op, Scalar a, Scalar b) {
@@ -106,7 +103,7 @@ Scalar realArithmetic(Context& context, Op op, Scalar a, Scalar b) {
     case Op::Multiply: return a * b;
     case Op::Divide: return a / b;
     case Op::Quotient: return floorOf(a / b);
-    case Op::Modulo: return context.pureHost<runtime::realModulo>({a, b})[0];
+    case Op::Modulo: return context.apply(runtime::realModulo, a, b);
     default: return raised(context, a, b);
   }
 }
@@ -180,13 +177,15 @@ Scalar floorQuotient(Scalar dividend, Scalar divisor) {
     return dividend >> std::countr_zero(std::uint64_t(divisor.integer()));
   const Interval range = dividend.interval.joined({0, 0});
   if (range.low == 0) return dividend / divisor;
-  return assume(dividend / divisor - roundedUp(dividend % divisor, divisor), range.low, range.high);
+  // The complement of a negative number is not negative, and its quotient needs no correction.
+  const Scalar sign = dividend >> 63;
+  return assume((((dividend ^ sign) & INT64_MAX) / divisor) ^ sign, range.low, range.high);
 }
 
 Scalar floorModulo(Scalar dividend, Scalar divisor) {
   if (divisor.isConstant() && std::has_single_bit(std::uint64_t(divisor.integer()))) return dividend & (divisor - 1);
-  const Scalar remainder = dividend % divisor;
-  return assume(remainder + select(roundedUp(remainder, divisor), divisor, 0), 0, divisor.interval.high - 1);
+  if (dividend.interval.low >= 0) return dividend % divisor;
+  return assume(dividend - floorQuotient(dividend, divisor) * divisor, 0, divisor.interval.high - 1);
 }
 
 Value binaryOperation(Frame& frame, Op op, const Value& left, const Value& right, const model::Type* type) {

@@ -42,6 +42,12 @@ Address addressFrom(Scalar base, const Column& column, Scalar slot, int word) {
           column.type && column.type->kind == model::TypeKind::Bool};
 }
 
+Scalars loadRow(Context& context, const Column& column, Scalar slot) {
+  Scalars words;
+  for (int word = 0; word < column.words; ++word) words.push_back(load(addressIn(context, column, slot, word)));
+  return words;
+}
+
 runtime::EarlierRows& earlierRows(Context& context, const model::Phase& phase) {
   return context.memo<runtime::EarlierRows>({"earlier rows", &phase}, [] { return runtime::EarlierRows{}; });
 }
@@ -80,16 +86,20 @@ bool keepsEarlierRows(Frame& frame, const Column& column) {
 
 Scalars readRow(Frame& frame, const Instance& agent, const Column& column) {
   Context& context = frame.context;
-  const auto read = [&](const Column& from) {
-    Scalars words;
-    for (int word = 0; word < column.words; ++word) words.push_back(load(addressIn(context, from, agent.slot, word)));
-    return words;
-  };
+  const auto read = [&](const Column& from) { return loadRow(context, from, agent.slot); };
   if (!frame.together || agent.identity == Identity::Actor) return read(column);
   context.plan.note({"read together", frame.together}, column.key);
   if (!keepsEarlierRows(frame, column)) return read(column);
   Scalars words = read(copyBeforePhase(context, *frame.together, column));
   if (agent.identity == Identity::Other) return words;
+  if (frame.self.identity == Identity::Actor) {
+    if (frame.self.population != agent.population) return words;
+    // With no branch, the phase can run in lanes.
+    const Scalars own = loadRow(context, column, frame.self.slot);
+    for (int word = 0; word < column.words; ++word)
+      words[word] = select(agent.slot == frame.self.slot, own[word], words[word]);
+    return words;
+  }
   const std::vector<Variable> seen(words.begin(), words.end());
   rarely(handleOf(agent) == load(context.activation(offsetof(runtime::Activation, agent))), [&] {
     const Scalars own = read(column);

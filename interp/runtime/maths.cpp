@@ -213,7 +213,7 @@ double orElse(double quick, auto general, auto... arguments) {
 
 }  // namespace
 
-double exponential(double x) { return orElse(quickExponential(x, 0), Sleef_cinz_expd1_u10purec, x); }
+double exponential(double x) { return orElse(quickExponential(x, -0.0), Sleef_cinz_expd1_u10purec, x); }
 double naturalLogarithm(double x) { return orElse(quickLogarithm(x), Sleef_cinz_logd1_u10purec, x); }
 double decimalLogarithm(double x) { return Sleef_cinz_log10d1_u10purec(x); }
 double sine(double radians) { return orElse(quickSine(radians, 0), Sleef_cinz_sind1_u10purec, radians); }

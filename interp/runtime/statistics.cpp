@@ -62,8 +62,9 @@ List* firstPlaces(Word count) {
 /// Draws again whenever a place comes a second time, so that the work does not depend on `count`.
 List* drawFewPlaces(Thread& thread, Word count, Word wanted) {
   List* places = allocateList(wanted, 1, false);
-  // The places are random, so they need no hash. Each is kept with 1 added, and 0 marks an empty bucket.
-  std::vector<std::uint32_t> taken(std::bit_ceil(4 * std::size_t(wanted)));
+  // The places are random, so they need no hash. Each is kept with 1 added, and 0 marks an empty bucket. Most are
+  // empty, since meeting a full one costs a wrongly guessed branch.
+  std::vector<std::uint32_t> taken(std::bit_ceil(std::size_t(wanted) * (wanted < 4096 ? 16 : 4)));
   const std::size_t mask = taken.size() - 1;
   for (Word drawn = 0; drawn < wanted;) {
     const Word place = thread.drawBelow(count);

@@ -106,13 +106,28 @@ std::byte* addressOf(const Step* step, std::byte* frame) {
                                       std::int32_t(step->constant));
 }
 
+template <Width kWidth>
+Word widened(Element<kWidth> element) {
+  return kWidth == Width::Real32 ? std::bit_cast<Word>(double(element)) : Word(element);
+}
+
+template <Width kWidth>
+[[gnu::always_inline]] inline void gather(const Step* step, std::byte* frame) {
+  Lanes values = at<Lanes>(frame, step->b);
+  for (Word& value : values) {
+    Element<kWidth> element;
+    std::memcpy(&element, addressOf<false>(step, frame) + value * (step->constant >> 32), sizeof element);
+    value = widened<kWidth>(element);
+  }
+  at<Lanes>(frame, step->result) = values;
+}
+
 template <Width kWidth, bool kIndexed, int kCount>
 [[gnu::always_inline]] inline void load(const Step* step, std::byte* frame) {
   std::array<Element<kWidth>, kCount> elements;
   std::memcpy(&elements, addressOf<kIndexed>(step, frame), sizeof elements);
   Word* result = &at(frame, step->result);
-  for (int lane = 0; lane < kCount; ++lane)
-    result[lane] = kWidth == Width::Real32 ? std::bit_cast<Word>(double(elements[lane])) : Word(elements[lane]);
+  for (int lane = 0; lane < kCount; ++lane) result[lane] = widened<kWidth>(elements[lane]);
 }
 
 template <Width kWidth, bool kIndexed, Stored kStored>
@@ -167,6 +182,13 @@ bool call(const Step* step, std::byte* frame, Word* io) {
 bool callHost(const Step* step, std::byte* frame, Word* io) {
   if (at<abi::Function>(frame, step->a)(threadOf(frame), &at(frame, step->b))) GO_TO(step + 1);
   [[clang::musttail]] return unwind(step, frame, io);
+}
+
+bool apply(const Step* step, std::byte* frame, Word* io) {
+  const auto real = [&](std::int32_t offset) { return std::bit_cast<double>(at(frame, offset)); };
+  const auto function = std::bit_cast<ir::RealFunction>(at(frame, step->a));
+  at(frame, step->result) = std::bit_cast<Word>(function(real(step->b), real(step->c)));
+  GO_TO(step + 1);
 }
 
 bool takeArgument(const Step* step, std::byte* frame, Word* io) {
@@ -263,6 +285,10 @@ Handler loadHandler(Width width, bool indexed, bool lanes) {
   });
 }
 
+Handler gatherHandler(Width width) {
+  return specialise<Width::Unsigned8, Width::Real64>(width, [](auto kWidth) { return wide<gather<kWidth>>(); });
+}
+
 Handler storeHandler(Width width, bool indexed, Stored stored) {
   return specialise<Width::Unsigned8, Width::Real64>(width, [&](auto kWidth) {
     return specialise<Stored::Scalar, Stored::SmallConstant>(stored, [&](auto kStored) -> Handler {
@@ -272,8 +298,8 @@ Handler storeHandler(Width width, bool indexed, Stored stored) {
 }
 
 Handler controlHandler(Control control) {
-  constexpr Handler kHandlers[] = {jump,       choose, call, callHost, takeArgument,
-                                   giveResult, leave,  fail, prefetch, yield};
+  constexpr Handler kHandlers[] = {jump,  choose, call,     callHost, takeArgument, giveResult,
+                                   leave, fail,   prefetch, yield,    apply};
   return kHandlers[int(control)];
 }
 

@@ -51,12 +51,25 @@ Handler testHandler(ir::Op comparison, bool real, Constant constant);
 
 enum class Stored : std::uint8_t { Scalar, Lanes, SmallConstant };  ///< The last is in `Step::c`.
 Handler loadHandler(ir::Width width, bool indexed, bool lanes);
+Handler gatherHandler(ir::Width width);
 Handler storeHandler(ir::Width width, bool indexed, Stored stored);
 
 /// Calls pass their values in the frame from `b` on. A routine is called by its address, in `constant`. A switch is
 /// followed by a jump for each label. Arguments and results are `io[b]`. A yield has a Handover's address in
 /// `constant`, and its own number in `a`.
-enum class Control : std::uint8_t { Jump, Switch, Call, CallHost, Argument, Result, Return, Fail, Prefetch, Yield };
+enum class Control : std::uint8_t {
+  Jump,
+  Switch,
+  Call,
+  CallHost,
+  Argument,
+  Result,
+  Return,
+  Fail,
+  Prefetch,
+  Yield,
+  Apply
+};
 Handler controlHandler(Control control);
 
 }  // namespace muster::vm

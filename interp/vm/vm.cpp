@@ -144,6 +144,9 @@ class Assembler {
     const bool lanes = ir::isLanes(function_.registers[instruction.results[0]]) || instruction.op == Op::SumLanes;
     Step step{.result = layout_.offsets[instruction.results[0]]};
     if (instruction.op == Op::Copy && !ir::isLanes(operands[0].type)) return emitCopy(step.result, operands[0], lanes);
+    if (instruction.op == Op::Apply)
+      return emit(Control::Apply,
+                  {.result = step.result, .a = place(operands[0]), .b = place(operands[1]), .c = place(operands[2])});
     if (ir::isChecked(instruction.op)) step.c = std::int32_t(instruction.site);
     const Constant constant = bind(step, operands, lanes);
     emit(lanes ? lanesHandler(instruction.op, real) : scalarHandler(instruction.op, real, constant), step);
@@ -152,11 +155,12 @@ class Assembler {
   void emitAccess(const Instruction& access) {
     const std::vector<Operand>& operands = access.operands;
     const bool indexed = operands[1] != Operand{};
-    Step step{.a = place(operands[0]), .b = indexed ? place(operands[1]) : 0};
+    Step step{.a = place(operands[0]), .b = indexed ? place(operands[1], ir::gathers(access)) : 0};
     step.constant = Word(std::uint64_t(indexed ? access.stride : 0) << 32 | std::uint32_t(access.offset));
     if (access.op == Op::Prefetch) return emit(Control::Prefetch, step);
     if (access.op == Op::Load) {
       step.result = layout_.offsets[access.results[0]];
+      if (ir::gathers(access)) return emit(gatherHandler(access.width), step);
       return emit(loadHandler(access.width, indexed, ir::isLanes(function_.registers[access.results[0]])), step);
     }
     const Operand& value = operands[2];

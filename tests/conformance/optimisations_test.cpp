@@ -164,6 +164,27 @@ TEST(Optimisations, AgentsGoThroughTheirOwnLoopsInLanes) {
   EXPECT_THAT(runOnEveryEngine({modelWith(overflowing)}).err, HasSubstr("Seeker 12"));
 }
 
+TEST(Optimisations, AgentsReadTheirFriendsInLanes) {
+  const TemporaryFolder folder;
+  const auto modelWith = [&](const std::string& friendOf) {
+    return folder.write("trial.muster", kHeading + R"(
+      agent Cow {
+        attribute mass: real = id
+        attribute friend: Cow? = none
+        step { mass += 1; mass = (mass + friend!.mass) / 2 }
+      }
+      start { create 45 Cow; for cow in Cow { cow.friend = first(Cow where it.id == )" +
+                                            friendOf + R"() } }
+      schedule { together(Cow) }
+      probe masses = sum(Cow, it.mass * it.id))");
+  };
+  // A cow that is her own friend sees what she has just written, so she gains 1 in each step.
+  EXPECT_THAT(runMuster({"run", modelWith("cow.id"), "--print-ir"}).out, HasSubstr(" xx"));
+  EXPECT_THAT(runOnEveryEngine({modelWith("cow.id")}).out, HasSubstr("5,36570"));
+  EXPECT_EQ(runOnEveryEngine({modelWith("cow.id * 7 mod 45 + 1")}).status, 0);
+  EXPECT_THAT(runOnEveryEngine({modelWith("cow.id + 27")}).err, HasSubstr("Cow 19"));
+}
+
 TEST(Optimisations, SumsAlongTheSameLinksShareAPass) {
   const TemporaryFolder folder;
   const std::string path = folder.write("trial.muster", kHeading + R"(

@@ -146,6 +146,7 @@ Behaviour runOn(const Program& program, const Engine& engine, const std::vector<
   for (std::size_t index = 0; index < arrays.size(); ++index) arrays[index] = Word(mix(index) & 0xbfffffffbfffffff);
   globals[kWritingHost / sizeof(Word)] = std::bit_cast<Word>(&hostFunction<true>);
   globals[kReadingHost / sizeof(Word)] = std::bit_cast<Word>(&hostFunction<false>);
+  globals[kRealFunction / sizeof(Word)] = std::bit_cast<Word>(+[](double a, double b) { return a < b ? 1.5 : -0.5; });
   for (std::size_t array = 0; array < kArrayCount; ++array)
     globals[kArrayAddresses / sizeof(Word) + array] = std::bit_cast<Word>(&arrays[array * kArrayBytes / sizeof(Word)]);
   Thread thread;

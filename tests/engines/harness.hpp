@@ -15,7 +15,7 @@ ir::Program parseProgram(std::string_view text);
 ir::Program randomProgram(std::uint64_t seed);
 
 /// Where things are in the globals that `runOn` sets up, in bytes. The arrays are reached through addresses.
-inline constexpr int kWritingHost = 0, kReadingHost = 8, kArrayAddresses = 16, kVariables = 64;
+inline constexpr int kWritingHost = 0, kReadingHost = 8, kRealFunction = 16, kArrayAddresses = 24, kVariables = 72;
 inline constexpr int kArrayCount = 6, kArrayBytes = 256, kVariableCount = 4;
 /// A word of the thread's state, which both host functions change.
 inline constexpr int kHostCalls = sizeof(ir::ThreadHeader);

@@ -117,6 +117,8 @@ class Generator {
   }
 
   Operand realExpression(Type type) {
+    if (type == Type::Real && below(8) == 0)
+      return compute(type, Op::Apply, {loadAddress(kRealFunction), any(type), any(type)});
     switch (below(4)) {
       case 0: return compute(type, oneOf({Op::Negate, Op::Absolute, Op::SquareRoot, Op::Floor}), {any(type)});
       case 1: return compute(type, below(4) ? Op::ToReal : Op::Reinterpret, {any(intsLike(type))});
@@ -147,7 +149,11 @@ class Generator {
     }
     const int array = int(isReal(type) ? 4 + below(2) : below(4)), size = bytesOf(Width(array));
     Operand index = below(3) ? masked(Type::Int, 7) : Operand::integer(Word(below(2)));
-    if (below(3) == 0) index = compute(Type::Int, Op::Add, {index, Operand::integer(2)});
+    if (op == Op::Load && isLanes(type) && below(2))
+      index = compute(
+          Type::IntLanes, Op::Add,
+          {below(2) ? masked(Type::IntLanes, 3) : compute(Type::IntLanes, Op::LaneNumbers, {}), masked(Type::Int, 3)});
+    if (below(3) == 0) index = compute(index.type, Op::Add, {index, Operand::integer(2)});
     return {.op = op,
             .width = Width(array),
             .operands = {loadAddress(kArrayAddresses + 8 * array), index},
@@ -310,6 +316,12 @@ class Generator {
       const int array = int(below(kArrayCount));
       const Type type = isReal(Width(array)) ? Type::Real : Type::Int;
       visible_.push_back(compute(type, rowAccess(Op::Load, array, addresses[array], counter)));
+      if (below(3) == 0) {
+        const int other = int(below(4));
+        const Operand place =
+            compute(Type::Int, Op::And, {compute(Type::Int, Op::Mix, {counter}), Operand::integer(15)});
+        visible_.push_back(compute(Type::Int, rowAccess(Op::Load, other, addresses[other], place)));
+      }
       const Label skip = newLabel(), safe = newLabel();
       if (below(8))
         add(makeCopy(local.bits, compute(Type::Int, oneOf({Op::AddChecked, Op::SubtractChecked}),

@@ -5,6 +5,7 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/StandardInstrumentations.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -40,9 +41,16 @@ Value take(llvm::Expected<Value> expected) {
   return std::move(*expected);
 }
 
+/// Turning an int into a real waits for a register that it does not need, unless that is cleared first. LLVM picks one
+/// that the function has left alone, but a call may just have written it, and then no two calls overlap.
+bool clearBeforeConverting() {
+  const char* arguments[] = {"muster", "-undef-reg-clearance=100000000"};
+  return llvm::cl::ParseCommandLineOptions(std::size(arguments), arguments, "", &llvm::nulls());
+}
+
 std::unique_ptr<llvm::TargetMachine> makeTarget(Level level) {
   [[maybe_unused]] static const bool initialised =
-      !llvm::InitializeNativeTarget() && !llvm::InitializeNativeTargetAsmPrinter();
+      !llvm::InitializeNativeTarget() && !llvm::InitializeNativeTargetAsmPrinter() && clearBeforeConverting();
   constexpr const char* kProcessors[] = {"x86-64", "x86-64-v3", "x86-64-v4"};
   orc::JITTargetMachineBuilder target{llvm::Triple("x86_64-unknown-linux-gnu")};
   target.setCPU(kProcessors[int(level)]);

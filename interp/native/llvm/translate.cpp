@@ -132,7 +132,8 @@ struct Unit {
   llvm::Type *word = builder.getInt64Ty(), *pointer = builder.getPtrTy();
   std::vector<llvm::MDNode*> regionTags;
   std::vector<llvm::Function*> functions;
-  llvm::DenseMap<Value*, int> byteCounts;  ///< The most that each sum of truth values can be.
+  llvm::DenseMap<Value*, int> byteCounts;     ///< The most that each sum of truth values can be.
+  llvm::DenseMap<Value*, Value*> firstLanes;  ///< Of the lanes that count up by one.
   llvm::Function* recorders[4] = {};
   std::int64_t readableBytes[ir::kFirstParameter] = {};  ///< Of the globals and of the thread.
 };
@@ -146,6 +147,7 @@ class Arithmetic {
     switch (op) {
       case Op::Copy: return a;
       case Op::Select: return builder_.CreateSelect(builder_.CreateIsNotNull(a), b, c);
+      case Op::Apply: return apply(a, b, c);
       case Op::Minimum: return builder_.CreateSelect(compare(Op::Less, a, b), a, b);
       case Op::Maximum: return builder_.CreateSelect(compare(Op::Less, b, a), a, b);
       case Op::ToReal: return builder_.CreateSIToFP(a, type);
@@ -171,6 +173,16 @@ class Arithmetic {
     constexpr Cmp::Predicate kInts[] = {Cmp::ICMP_EQ, Cmp::ICMP_NE, Cmp::ICMP_SLT, Cmp::ICMP_SLE, Cmp::ICMP_ULT};
     constexpr Cmp::Predicate kReals[] = {Cmp::FCMP_OEQ, Cmp::FCMP_UNE, Cmp::FCMP_OLT, Cmp::FCMP_OLE};
     return builder_.CreateCmp((isReal(a) ? kReals : kInts)[int(op) - int(Op::Equal)], a, b);
+  }
+
+  Value* apply(Value* address, Value* first, Value* second) {
+    llvm::Type* real = builder_.getDoubleTy();
+    llvm::CallInst* call = builder_.CreateCall(llvm::FunctionType::get(real, {real, real}, false),
+                                               builder_.CreateIntToPtr(address, unit_.pointer), {first, second});
+    call->setDoesNotAccessMemory();
+    call->setDoesNotThrow();
+    call->addFnAttr(Attribute::WillReturn);
+    return call;
   }
 
   /// It may be computed ahead of the test that the value fits, so the result must not be poison.
@@ -324,9 +336,9 @@ class FunctionTranslator {
       case Op::Load:
       case Op::Store: return translateAccess(instruction);
       case Op::Prefetch:
-        builder_.CreateIntrinsic(
-            Intrinsic::prefetch, {unit_.pointer},
-            {addressOf(instruction), builder_.getInt32(0), builder_.getInt32(3), builder_.getInt32(1)});
+        builder_.CreateIntrinsic(Intrinsic::prefetch, {unit_.pointer},
+                                 {addressOf(instruction, read(instruction.operands[1])), builder_.getInt32(0),
+                                  builder_.getInt32(3), builder_.getInt32(1)});
         return;
       case Op::Label: return;
       case Op::Jump: builder_.CreateBr(blockOf(instruction.target)); return;
@@ -354,8 +366,12 @@ class FunctionTranslator {
       if (ir::isLanes(type) && !operand->getType()->isVectorTy())
         operand = builder_.CreateVectorSplat(ir::kLanes, operand);
     operands.resize(3);
-    write(instruction.results[0],
-          Arithmetic(unit_).compute(instruction.op, unit_.typeOf(type), operands[0], operands[1], operands[2]));
+    Value* result =
+        Arithmetic(unit_).compute(instruction.op, unit_.typeOf(type), operands[0], operands[1], operands[2]);
+    if (instruction.op == Op::Add && type == ir::Type::IntLanes && !ir::isLanes(instruction.operands[1].type) &&
+        operands[0] == builder_.CreateStepVector(result->getType()))
+      unit_.firstLanes[result] = read(instruction.operands[1]);
+    write(instruction.results[0], result);
   }
 
   void translateChecked(const Instruction& instruction) {
@@ -368,15 +384,16 @@ class FunctionTranslator {
     write(instruction.results[0], builder_.CreateExtractValue(outcome, 0));
   }
 
-  Value* addressOf(const Instruction& access) {
+  Value* addressOf(const Instruction& access, Value* index) {
     const Operand& base = access.operands[0];
     Value* address =
         ir::isFixedAddress(base) ? function_->getArg(base.bits) : builder_.CreateIntToPtr(read(base), unit_.pointer);
-    Value* index = read(access.operands[1]);
     // An element type lets LLVM fold the scaling into the address.
-    address = access.stride > 0
-                  ? builder_.CreateGEP(llvm::ArrayType::get(builder_.getInt8Ty(), access.stride), address, index)
-                  : builder_.CreatePtrAdd(address, builder_.CreateMul(index, builder_.getInt64(access.stride)));
+    address =
+        access.stride > 0
+            ? builder_.CreateGEP(llvm::ArrayType::get(builder_.getInt8Ty(), access.stride), address, index)
+            : builder_.CreatePtrAdd(
+                  address, builder_.CreateMul(index, llvm::ConstantInt::getSigned(index->getType(), access.stride)));
     return unit_.byteAt(address, access.offset);
   }
 
@@ -390,18 +407,37 @@ class FunctionTranslator {
       return ir::isReal(type) ? builder_.CreateFPCast(value, to)
                               : builder_.CreateIntCast(value, to, access.width != ir::Width::Unsigned8);
     };
-    llvm::Instruction* made = nullptr;
+    Value* index = read(access.operands[1]);
     if (access.op == Op::Load) {
-      made = builder_.CreateAlignedLoad(stored, addressOf(access), llvm::Align(1));
-      Value* value = convert(made, unit_.typeOf(type));
+      Value* value = convert(load(access, stored, index), unit_.typeOf(type));
       if (access.truth && !ir::isLanes(type)) unit_.byteCounts[value] = 1;
       write(access.results[0], value);
     } else {
-      made = builder_.CreateAlignedStore(convert(read(access.operands[2]), stored), addressOf(access), llvm::Align(1));
+      inRegion(access, builder_.CreateAlignedStore(convert(read(access.operands[2]), stored), addressOf(access, index),
+                                                   llvm::Align(1)));
     }
+  }
+
+  Value* load(const Instruction& access, llvm::Type* type, Value* index) {
+    const auto loadAt = [&](Value* address) {
+      return inRegion(access, builder_.CreateAlignedLoad(type, address, llvm::Align(1)));
+    };
+    if (!index->getType()->isVectorTy()) return loadAt(addressOf(access, index));
+    Value* first = unit_.firstLanes.lookup(index);
+    const int bytes = ir::bytesOf(access.width);
+    if (!first || access.stride != 2 * bytes)
+      return builder_.CreateMaskedGather(type, addressOf(access, index), llvm::Align(1));
+    // Every other element, as in a column of pairs, comes far sooner from two loads that overlap by one.
+    Value* address = addressOf(access, first);
+    Value *lower = loadAt(address), *upper = loadAt(unit_.byteAt(address, (ir::kLanes - 1) * bytes));
+    return builder_.CreateShuffleVector(lower, upper, llvm::ArrayRef<int>{0, 2, 4, 6, 9, 11, 13, 15});
+  }
+
+  Value* inRegion(const Instruction& access, llvm::Instruction* made) const {
     made->setMetadata(llvm::LLVMContext::MD_tbaa, unit_.regionTags[access.region]);
     if (unit_.program.regions[access.region].invariant)
       made->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(unit_.context, {}));
+    return made;
   }
 
   void translateBranch(const Instruction& branch) {
