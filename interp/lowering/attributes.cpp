@@ -74,7 +74,10 @@ void requireValue(Context& context, const Attribute& attribute, Scalar word) {
 Value readStored(Frame& frame, const Instance& agent, const Attribute& attribute, const Part* part) {
   Context& context = frame.context;
   const Column& column = attributeColumn(context, *agent.population, attribute, part);
-  const Scalars words = readRow(frame, agent, column);
+  Scalars words = readRow(frame, agent, column);
+  // Only the world has the handle 0, so one load of the two will do.
+  const model::Type* referred = attribute.type->kind == TypeKind::Optional ? attribute.type->element : nullptr;
+  if (referred && referred->agent && referred->agent != context.model.world) words[0] = words[1] != 0;
   requireValue(context, attribute, words[0]);
   if (!part && keepsEarlierRows(frame, column)) offerToSwap(frame, column);
   const Value value = fromStored(context, tagType(part, attribute), words);

@@ -6,6 +6,7 @@
 #include <llvm/Support/ModRef.h>
 
 #include "interp/ir/flow.hpp"
+#include "interp/native/llvm/single_lane.hpp"
 
 namespace muster::native {
 namespace {
@@ -389,11 +390,9 @@ class FunctionTranslator {
     Value* address =
         ir::isFixedAddress(base) ? function_->getArg(base.bits) : builder_.CreateIntToPtr(read(base), unit_.pointer);
     // An element type lets LLVM fold the scaling into the address.
-    address =
-        access.stride > 0
-            ? builder_.CreateGEP(llvm::ArrayType::get(builder_.getInt8Ty(), access.stride), address, index)
-            : builder_.CreatePtrAdd(
-                  address, builder_.CreateMul(index, llvm::ConstantInt::getSigned(index->getType(), access.stride)));
+    address = access.stride > 0
+                  ? builder_.CreateGEP(llvm::ArrayType::get(builder_.getInt8Ty(), access.stride), address, index)
+                  : builder_.CreatePtrAdd(address, builder_.CreateMul(index, builder_.getInt64(access.stride)));
     return unit_.byteAt(address, access.offset);
   }
 
@@ -425,12 +424,22 @@ class FunctionTranslator {
     if (!index->getType()->isVectorTy()) return loadAt(addressOf(access, index));
     Value* first = unit_.firstLanes.lookup(index);
     const int bytes = ir::bytesOf(access.width);
-    if (!first || access.stride != 2 * bytes)
-      return builder_.CreateMaskedGather(type, addressOf(access, index), llvm::Align(1));
+    if (!first || access.stride != 2 * bytes) return gather(access, type, index);
     // Every other element, as in a column of pairs, comes far sooner from two loads that overlap by one.
     Value* address = addressOf(access, first);
     Value *lower = loadAt(address), *upper = loadAt(unit_.byteAt(address, (ir::kLanes - 1) * bytes));
     return builder_.CreateShuffleVector(lower, upper, llvm::ArrayRef<int>{0, 2, 4, 6, 9, 11, 13, 15});
+  }
+
+  /// Plain loads beat the processor's own gathering, which LLVM would make of them if they were not volatile.
+  Value* gather(const Instruction& access, llvm::Type* type, Value* indexes) {
+    Value* values = llvm::PoisonValue::get(type);
+    for (int lane = 0; lane < ir::kLanes; ++lane) {
+      Value* address = addressOf(access, singleLane(builder_, indexes, lane));
+      Value* value = inRegion(access, builder_.CreateAlignedLoad(type->getScalarType(), address, llvm::Align(1), true));
+      values = builder_.CreateInsertElement(values, value, lane);
+    }
+    return values;
   }
 
   Value* inRegion(const Instruction& access, llvm::Instruction* made) const {
