@@ -29,6 +29,11 @@ ir::Width widthOf(Context& context, const Attribute& attribute) {
   return context.plan.holds({"needs 32 bits", &attribute}) ? ir::Width::Int32 : ir::Width::Unsigned8;
 }
 
+/// An optional agent is kept as a handle that is 0 for `none`, unless it is the world, whose handle that is.
+bool isBareHandle(const Context& context, const model::Type* type) {
+  return type->kind == TypeKind::Optional && type->element->agent && type->element->agent != context.model.world;
+}
+
 void noteWidthNeeded(Context& context, const Attribute& attribute, const Column& column, Interval stored) {
   if (attribute.type->kind != TypeKind::Int || intervalOf(column.width).contains(stored)) return;
   context.plan.note({intervalOf(ir::Width::Int32).contains(stored) ? "needs 32 bits" : "needs 64 bits", &attribute});
@@ -75,10 +80,8 @@ Value readStored(Frame& frame, const Instance& agent, const Attribute& attribute
   Context& context = frame.context;
   const Column& column = attributeColumn(context, *agent.population, attribute, part);
   Scalars words = readRow(frame, agent, column);
-  // Only the world has the handle 0, so one load of the two will do.
-  const model::Type* referred = attribute.type->kind == TypeKind::Optional ? attribute.type->element : nullptr;
-  if (referred && referred->agent && referred->agent != context.model.world) words[0] = words[1] != 0;
   requireValue(context, attribute, words[0]);
+  if (isBareHandle(context, tagType(part, attribute))) words.insert(words.begin(), words[0] != 0);
   if (!part && keepsEarlierRows(frame, column)) offerToSwap(frame, column);
   const Value value = fromStored(context, tagType(part, attribute), words);
   // The earlier row points to the same list, which must not change under it.
@@ -128,6 +131,7 @@ const Column& attributeColumn(Context& context, const Population& population, co
   if (attribute.role == Role::Channel)
     return columnOf(context, population, {attribute.name, &context.model}, ir::Width::Real64);
   const model::Type* type = tagType(part, attribute);
+  if (isBareHandle(context, type)) type = type->element;
   return columnOf(context, population, {attribute.name, &attribute, part ? part->application : nullptr},
                   widthOf(context, attribute), int(storedTypes(type).size()), type);
 }
@@ -249,7 +253,8 @@ void writeAttribute(Frame& frame, const Instance& agent, const Attribute& attrib
   const Value allowed = limited(owner, attribute, value);
   if (attribute.primitive) return writePrimitive(frame, agent, attribute, allowed);
   const Column& column = attributeColumn(context, *agent.population, attribute, part);
-  const Scalars words = toStored(allowed);
+  Scalars words = toStored(allowed);
+  if (isBareHandle(context, tagType(part, attribute))) words = {words.back()};
   noteWidthNeeded(context, attribute, column, words[0].interval);
   const auto& watched = context.options.watchedAttributes;
   Scalar changes = false;

@@ -125,6 +125,8 @@ void forEachSlot(Context& context, const Population& population, Scalar begin, S
 
 void offerToSwap(Frame& frame, const Column& column) {
   Context& context = frame.context;
+  // A debugger looks at cells whose turns have yet to come.
+  if (context.options.debugging || !context.options.traps.empty()) return;
   if (column.population->kind != context.model.cell || !column.type || runtime::isCollected(*column.type) ||
       !context.uses("swap-columns"))
     return;

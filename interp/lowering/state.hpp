@@ -19,10 +19,12 @@ struct RowLayout {
 
 struct SavedAttribute {
   std::string name;
-  RowLayout rows;
+  RowLayout rows;  ///< Those of an optional agent may have only its handle, which is then 0 for `none`.
   const model::Type* type = nullptr;
   int isNew = 0;          ///< A global that asks for its initial values.
   bool canBeNew = false;  ///< Whether it has any.
+
+  bool isBareHandle() const { return type->kind == model::TypeKind::Optional && rows.words == 1; }
 };
 
 /// What an edit asks of one agent's machine: nothing, to start again, or to start the new states inside its own.

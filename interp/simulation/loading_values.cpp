@@ -112,8 +112,14 @@ void ValueLoader::loadAttribute(Reader in, const lowering::SavedAttribute& attri
     for (Word slot = 0; slot < count; ++slot) store(attribute.rows, slot, enumValue(type.enumeration, saved.at(slot)));
     return;
   }
-  for (Word slot = 0; slot < count; ++slot)
-    loadValue(in, type, state_.world->array<Word>(attribute.rows.global) + slot * attribute.rows.words);
+  for (Word slot = 0; slot < count; ++slot) {
+    Word* row = state_.world->array<Word>(attribute.rows.global) + slot * attribute.rows.words;
+    if (!attribute.isBareHandle()) {
+      loadValue(in, type, row);
+    } else if (in.below(2) != 0) {
+      loadValue(in, *type.element, row);
+    }
+  }
 }
 
 Word ValueLoader::enumValue(const model::Enum* enumeration, Word saved) const {

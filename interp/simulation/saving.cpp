@@ -109,8 +109,11 @@ class Saver {
       for (const model::Symbol* value : each->values) out_.run(value->name);
     }
     if (isPlainData(*attribute.type) || attribute.type->kind == TypeKind::Enum) return saveRows(attribute.rows);
-    for (Word slot = 0; slot < count_; ++slot)
-      saveValue(*attribute.type, world_.array<Word>(attribute.rows.global) + slot * attribute.rows.words);
+    for (Word slot = 0; slot < count_; ++slot) {
+      const Word* row = world_.array<Word>(attribute.rows.global) + slot * attribute.rows.words;
+      const Word withFlag[] = {row[0] != 0, row[0]};
+      saveValue(*attribute.type, attribute.isBareHandle() ? withFlag : row);
+    }
   }
 
   void saveMachine(const lowering::SavedMachine& saved) {

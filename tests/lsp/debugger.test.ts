@@ -383,6 +383,26 @@ stop { log "over" }
 probe load = sum(Bee, it.load)
 `;
 
+debugging(
+  "in a `together` phase, the cells whose turns have yet to come show their present values",
+  async (run) => {
+    await run.launch();
+    await run.breakAt("heat = max", { condition: "id == 1 and sum(Cell, it.heat) == 3 * 102" });
+    await run.go("configurationDone");
+    assert.equal(await run.value("clock.step"), "3");
+    assert.equal(await run.value("map(Cell, it.heat)"), "[102, 102, 102]");
+  },
+  `model Plate
+clock { duration = 5 steps }
+grid { width = 3, height = 1 }
+cell {
+  attribute heat: int = 100
+  step { heat = max(neighbours, it.heat)! + 1 }
+}
+schedule { together(Cell) }
+`,
+);
+
 // A draw keeps a condition from being compiled in, so the debugger then tests it at each pass.
 for (const [line, condition] of [
   ["load = (", "id == 17 and load mod 7 == 0"],
