@@ -17,7 +17,8 @@
 namespace muster::cli {
 namespace {
 
-constexpr std::size_t kBufferBytes = 1 << 16;
+/// Well under what a pipe holds, so that a write seldom waits for its reader.
+constexpr std::size_t kBufferBytes = 1 << 15;
 
 std::string timeText(double seconds) {
   if (seconds < 1) return fmt::format("{:.0f} ms", std::ceil(seconds * 1000));
@@ -52,6 +53,7 @@ RunOutput::~RunOutput() {
 
 void RunOutput::flush() {
   const std::string text = std::exchange(pending, {});
+  pending.reserve(2 * kBufferBytes);
   for (std::string_view rest = text; !rest.empty() && !closed;) {
     const ssize_t written = write(descriptor_, rest.data(), rest.size());
     if (written >= 0) {

@@ -1,10 +1,9 @@
 #include "interp/data/csv_writer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
 #include <cstring>
 #include <stdexcept>
 
@@ -19,8 +18,8 @@ void appendValue(std::string& out, const Column& column, std::size_t row, char w
   switch (column.type) {
     case Column::Type::Bool: out += column.integers[row] ? "true" : "false"; break;
     case Column::Type::Int: {
-      char digits[24];
-      out.append(digits, std::size_t(std::to_chars(digits, std::end(digits), column.integers[row]).ptr - digits));
+      const fmt::format_int digits(column.integers[row]);
+      out.append(digits.data(), digits.size());
       break;
     }
     case Column::Type::Real: appendReal(out, column.reals[row]); break;

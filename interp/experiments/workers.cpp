@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -22,6 +23,7 @@ namespace {
 /// Runs that are quicker than this are queued at their worker, so that it never waits for the next.
 constexpr double kQuickSeconds = 0.02;
 constexpr std::size_t kQueueDepth = 8;
+constexpr double kLingerSeconds = 0.0003;
 const run::Stopwatch sinceStart;
 
 std::string packed(const std::vector<std::string>& parts) {
@@ -87,6 +89,12 @@ std::optional<std::string> receiveFrom(int socket) {
   return fill(socket, bytes.data(), size) ? std::optional(std::move(bytes)) : std::nullopt;
 }
 
+/// Waking a process can take longer than a small run, and a calibration has only one under way at a time.
+void lingerFor(std::span<pollfd> sockets) {
+  for (const run::Stopwatch waited; waited.seconds() < kLingerSeconds && poll(sockets.data(), sockets.size(), 0) == 0;)
+    sched_yield();
+}
+
 /// MPI's own wait keeps a core busy.
 Cluster::Message awaitMessage(Cluster& cluster) {
   for (;; usleep(200))
@@ -114,8 +122,11 @@ void Workers::start(Worker& worker) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     close(ends[0]);
     dup2(STDERR_FILENO, STDOUT_FILENO);  // What a primitive prints is no part of the answer.
-    while (const auto bytes = getppid() == parent ? receiveFrom(ends[1]) : std::nullopt)
+    pollfd orders{.fd = ends[1], .events = POLLIN};
+    while (const auto bytes = getppid() == parent ? receiveFrom(ends[1]) : std::nullopt) {
       sendTo(ends[1], packed(performer_.perform(taskIn(*bytes))));
+      lingerFor({&orders, 1});
+    }
     std::_Exit(0);
   }
   close(ends[1]);
@@ -182,6 +193,7 @@ void Workers::perform(const NextTask& next, const Deliver& deliver) {
     if (message) accept(*std::ranges::find(workers_, message->rank, &Worker::rank), outcomeIn(message->bytes), deliver);
     for (std::size_t place = 0; place < workers_.size(); ++place)
       sockets[place] = {.fd = workers_[place].tasks.empty() ? -1 : workers_[place].socket, .events = POLLIN};
+    if (!more && !cluster_) lingerFor(sockets);
     poll(sockets.data(), sockets.size(), message ? 0 : cluster_ ? 1 : -1);
     for (std::size_t place = 0; place < workers_.size(); ++place)
       if (sockets[place].revents != 0) hear(workers_[place], deliver);

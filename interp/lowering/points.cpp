@@ -142,9 +142,12 @@ void setCallDepth(Context& context, Scalar depth) {
 void reachPoint(Frame& frame, Form form, SourceRange range, const model::Symbol* symbol) {
   Context& context = frame.context;
   if (range.end == 0) return;
-  for (const Trap& trap : context.options.traps)
-    if (form == Form::Change ? trap.attribute == symbol->name : trap.place == range)
-      when(isArmed(context), [&] { failIf(springs(frame, trap), "a breakpoint may be here"); });
+  for (const Trap& trap : context.options.traps) {
+    if (form == Form::Change ? trap.attribute != symbol->name : trap.place != range) continue;
+    // No id is negative, but once every turn reads one, a condition on the agent's rows can be tested in lanes.
+    when(isArmed(context) & (idOf(context, frame.self) >= 0),
+         [&] { failIf(springs(frame, trap), "a breakpoint may be here"); });
+  }
   if (!context.options.debugging) return;
   runtime::Point& point = addPoint(frame, *context.lowered.stops, form, range, symbol);
   point.locals = frame.inScope;

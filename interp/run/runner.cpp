@@ -113,7 +113,8 @@ void Observation::take(Simulation& simulation, const ir::Engine& engine, bool la
   time = simulation.now();
   tables = simulation.observe(engine, last);
   leading.resize(time ? 2 : 1);
-  leading[0].integers = {step};
+  leading[0].integers.resize(1);
+  leading[0].integers[0] = step;
   if (!time) return;
   leading[1].name = "time";
   leading[1].type = data::Column::Type::Date;

@@ -37,7 +37,6 @@ std::shared_ptr<const data::Shape> lastingShape(const data::Shape* shape) {
 /// Adds rows that lie `stride` words apart.
 void addValues(data::Column& column, const Word* words, Word rows, Word stride) {
   const auto add = [&](auto& values, Word width, const auto& valueOf) {
-    if (rows * width == 1) return void(values.emplace_back(valueOf(*words)));
     values.resize(values.size() + rows * width);
     auto next = values.end() - rows * width;
     for (Word row = 0; row < rows; ++row)
@@ -71,6 +70,19 @@ void clearRows(data::Column& column, std::size_t room) {
   }
 }
 
+/// As for most of the world's probes, whose reading would otherwise take longer than a small model's step.
+bool replaceOnlyNumber(data::Column& column, Word word) {
+  if (!column.missing.empty()) return false;
+  if (column.integers.size() == 1) {
+    column.integers[0] = word;
+  } else if (column.type == Type::Real && column.reals.size() == 1) {
+    column.reals[0] = std::bit_cast<double>(word);
+  } else {
+    return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 data::Column emptyColumn(const lowering::Output& output) {
@@ -81,6 +93,7 @@ data::Column emptyColumn(const lowering::Output& output) {
 }
 
 void fillColumn(data::Column& column, const lowering::Output& output, const abi::List& list) {
+  if (list.size == 1 && !output.optional && replaceOnlyNumber(column, list.words[0])) return;
   const Word flags = output.optional ? 1 : 0, stride = runtime::storedWords(*output.type) + flags;
   clearRows(column, list.size);
   if (output.optional) column.missing.reserve(list.size);

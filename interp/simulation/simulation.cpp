@@ -126,11 +126,12 @@ data::Table RunState::read(const lowering::OutputTable& outputs) {
 }
 
 void RunState::fill(data::Table& table, const lowering::OutputTable& outputs, bool all) {
-  due.clear();
+  due.resize(outputs.columns.size());
   bool anyDue = all;
-  for (const lowering::Output& output : outputs.columns) {
-    due.push_back(all || !output.isDue || call(*output.isDue) != 0);
-    anyDue |= due.back() && !output.describesRow;
+  for (std::size_t place = 0; const lowering::Output& output : outputs.columns) {
+    const bool isDue = all || !output.isDue || call(*output.isDue) != 0;
+    due[place++] = char(isDue);
+    anyDue |= isDue && !output.describesRow;
   }
   table.rows = 0;
   for (std::size_t place = 0; anyDue && place < due.size(); ++place) {

@@ -88,7 +88,8 @@ std::string formatDate(std::int64_t date) {
 void appendReal(std::string& out, double value) {
   char text[32];
   // The sign of a NaN depends on the processor, and on whether the compiler worked it out.
-  out.append(text, fmt::format_to(text, FMT_COMPILE("{}"), std::isnan(value) ? std::abs(value) : value));
+  const char* end = fmt::format_to(text, FMT_COMPILE("{}"), std::isnan(value) ? std::abs(value) : value);
+  out.append(text, std::size_t(end - text));
 }
 
 std::string formatReal(double value) {
