@@ -103,7 +103,11 @@ bool Checker::takes(const Site& site, const Symbol* callee, std::size_t fewest, 
 const Expr* Checker::abandon(const Site& site) {
   const std::size_t said = diagnostics_.size();
   const bool outer = std::exchange(quiet_, true);
-  for (const Syntax* argument : site.arguments) expression(argument, types_.error);
+  for (const Syntax* argument : site.arguments) {
+    const Expr* given = expression(argument, types_.error);
+    if (input_.wantsIndex && !failed(given) && given->type != types_.nothing && isSettled(given->type))
+      index_.strayArguments.push_back({at(*argument), given->type});
+  }
   quiet_ = outer;
   // What is kept came from a constant or a probe that was checked on the way.
   const SourceRange call = at(*site.whole);

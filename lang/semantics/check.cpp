@@ -308,7 +308,7 @@ void Checker::duplicate(std::string_view name, SourceRange range, SourceRange fi
 void Checker::refer(SourceRange range, const Symbol* symbol, bool declares) {
   if (!declares) noteUse(symbol, false);
   if (input_.wantsIndex && range.end > range.begin && range.file != libraryFile_)
-    index_.references.push_back({range, symbol, declares});
+    index_.references.push_back({.range = range, .declares = declares, .symbol = symbol});
 }
 
 }  // namespace muster::semantics

@@ -11,9 +11,9 @@ namespace muster::semantics {
 /// A name in the text. A built-in function or member is a Symbol of kind Builtin, declared in the library's file.
 struct Reference {
   SourceRange range;
-  const model::Symbol* symbol = nullptr;
   bool declares = false;
   bool writes = false;
+  const model::Symbol* symbol = nullptr;
 };
 
 /// A stretch of text in which a local can be named.
@@ -40,12 +40,19 @@ struct Receiver {
 /// `clock`, `grid`, `plane` and `experiment` have such a Kind too, which is not among Model::kinds.
 using ValuesScope = KindScope;
 
+/// An argument of a call that is at fault, such as one of a name that is not declared yet.
+struct StrayArgument {
+  SourceRange range;
+  const model::Type* type = nullptr;
+};
+
 struct Index {
   std::vector<Reference> references;  ///< In order of file and place.
   std::vector<LocalScope> locals;
   std::vector<KindScope> kinds;
   std::vector<Receiver> receivers;
   std::vector<ValuesScope> values;
+  std::vector<StrayArgument> strayArguments;  ///< Those whose types are known.
   std::vector<const model::Symbol*> globals;  ///< Every top-level name but the world's members; the library's too.
   /// Built-in members, with the kind of type that has them. Agent stands for Cell too.
   std::vector<std::pair<model::TypeKind, const model::Symbol*>> builtinMembers;

@@ -108,7 +108,8 @@ void Checker::readTags(const Kind* tags, SyntaxList nodes, const Syntax& owner, 
 const Symbol* Checker::overridden(const Syntax& name) {
   const Symbol* symbol = names_.find(world_, name.text);
   // To set a param is not to use it.
-  if (symbol && input_.wantsIndex) index_.references.push_back({nameAt(name), symbol, false, true});
+  if (symbol && input_.wantsIndex)
+    index_.references.push_back({.range = nameAt(name), .writes = true, .symbol = symbol});
   if (symbol && isSettable(*symbol)) return symbol;
   if (symbol) {
     error(Code::ReadOnly, nameAt(name), "`{}` cannot be set from outside; only a `param` or the path of data can",

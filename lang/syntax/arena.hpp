@@ -44,7 +44,8 @@ class Arena {
     void* object;
     void (*destroy)(void*);
   };
-  static constexpr std::size_t kBlockBytes = std::size_t(16) << 10U;
+  /// Blocks grow with their number, since a model may have a thousand small trees, each with one that is half empty.
+  static constexpr std::size_t kLeastBlockBytes = 2048, kMostBlockBytes = 65536, kGrowthBytes = 128;
 
   void* allocate(std::size_t bytes, std::size_t alignment) {
     const std::size_t padding = -reinterpret_cast<std::uintptr_t>(next_) & (alignment - 1);
@@ -52,7 +53,7 @@ class Arena {
       next_ += padding;
       left_ -= padding;
     } else {
-      left_ = std::max(bytes, kBlockBytes);
+      left_ = std::max(bytes, std::min(kLeastBlockBytes + blocks_.size() * kGrowthBytes, kMostBlockBytes));
       next_ = blocks_.emplace_back(new std::byte[left_]).get();
     }
     left_ -= bytes;

@@ -75,6 +75,7 @@ void Parser::parseOne(Item item) {
 void Parser::finish(Node* root) {
   reportLexicalFaults(UINT32_MAX);
   tree_.root = closeList(root, 0);
+  tokens_.shrink_to_fit();
   root->begin = 0;
   root->end = text_.size();
   if (abandoned_ || (lexed_.unclosedBraces != 0 && !tree_.diagnostics.empty())) tree_.damaged = {{0, root->end}};

@@ -150,8 +150,8 @@ enum class Flag : std::uint16_t {
 
 struct Node {
   NodeKind kind = NodeKind::Error;
-  std::uint16_t flags = 0;
-  std::uint16_t height = 1;                  ///< At most kMaxHeight, so that walkers may recurse.
+  std::uint32_t flags : 14 = 0;
+  std::uint32_t height : 10 = 1;             ///< At most kMaxHeight, so that walkers may recurse.
   std::uint32_t firstToken = 0;              ///< Indexes Tree::tokens.
   std::uint32_t begin = 0, end = 0;          ///< From its first token to its last, without comments around it.
   std::uint32_t textBegin = 0, textEnd = 0;  ///< Where `text` is written.

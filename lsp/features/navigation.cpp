@@ -111,7 +111,7 @@ std::vector<Reference> referencesTo(const Snapshot& snapshot, const Family& fami
   for (const Symbol* symbol : family)
     if (isUsersOwn(snapshot, *symbol) && !isSource(snapshot, symbol->nameRange.file) &&
         std::ranges::find(found, symbol->nameRange, &Reference::range) == found.end())
-      found.push_back({symbol->nameRange, symbol, true});
+      found.push_back({.range = symbol->nameRange, .declares = true, .symbol = symbol});
   return found;
 }
 

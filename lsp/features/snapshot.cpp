@@ -13,11 +13,12 @@ std::optional<semantics::Reference> cppNameAt(const Cursor& cursor) {
     std::vector<const model::Symbol*> members(kind->operations.begin(), kind->operations.end());
     members.insert(members.end(), kind->attributes.begin(), kind->attributes.end());
     for (const model::Symbol* member : members)
-      if (holds(member->nameRange, cursor.file, cursor.offset)) return {{member->nameRange, member, true}};
+      if (holds(member->nameRange, cursor.file, cursor.offset))
+        return {{.range = member->nameRange, .declares = true, .symbol = member}};
   }
   for (const semantics::Reference& reference : cursor.index().references)
     if (holds(reference.symbol->nameRange, cursor.file, cursor.offset))
-      return {{reference.symbol->nameRange, reference.symbol, true}};
+      return {{.range = reference.symbol->nameRange, .declares = true, .symbol = reference.symbol}};
   return std::nullopt;
 }
 
