@@ -51,7 +51,7 @@ project::Project loadProject(project::Loader& loader, const ModelOptions& option
   if (project::isCppPath(options.file)) {
     readFile(options.file, syntax::kMaxFileBytes);
     const std::string name = fs::path(options.file).filename();
-    user = {options.file + ".muster", fmt::format("use \"{}\"", syntax::escapedForText(name))};
+    user = {options.file + ".muster", fmt::format("use \"{}\"", escapedForText(name))};
     request.path = user.path;
     request.overlays = {&user};
   }

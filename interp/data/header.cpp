@@ -257,9 +257,9 @@ std::optional<Diagnostic> missingColumn(const Header& header, const model::Table
   const std::string_view nearest = nearestName(field.heading, names);
   Diagnostic fault{Code::UnknownColumn, field.nameRange, fmt::format("`{}` has no column `{}`", path, field.heading)};
   fault.message += names.empty() ? ", and no headings at all" : didYouMean(nearest, "it has " + listOfNames(names));
-  if (!nearest.empty() && nearest.find_first_of("\"\\{}\r\n") == nearest.npos)
-    fault.fixes.push_back(
-        {fmt::format("Read the column `{}`", nearest), {{field.headingRange, fmt::format(" \"{}\"", nearest)}}});
+  if (!nearest.empty())
+    fault.fixes.push_back({fmt::format("Read the column `{}`", nearest),
+                           {{field.headingRange, fmt::format(" \"{}\"", escapedForText(nearest))}}});
   return fault;
 }
 

@@ -120,4 +120,13 @@ std::string escapeMarkup(std::string_view text) {
   return escaped;
 }
 
+std::string escapedForText(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (letter == '"' || letter == '\\' || letter == '{' || letter == '\n') escaped += '\\';
+    if (letter != '\r') escaped += letter == '\n' ? 'n' : letter;
+  }
+  return escaped;
+}
+
 }  // namespace muster

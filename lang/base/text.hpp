@@ -16,6 +16,9 @@ char32_t nextCharacter(std::string_view text, std::size_t& offset);
 /// Without white space at either end.
 std::string_view trimmed(std::string_view text);
 
+/// The text as it is written between quotes in a model.
+std::string escapedForText(std::string_view text);
+
 /// The line end that the text uses first, or `\n`.
 std::string_view lineEndOf(std::string_view text);
 

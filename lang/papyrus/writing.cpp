@@ -90,7 +90,7 @@ bool Scope::isFree(const std::string& name) const {
   return outer_ ? outer_->isFree(name) : syntax::isName(name) && std::ranges::count(kTaken, name) == 0;
 }
 
-std::string textLiteral(std::string_view text) { return '"' + syntax::escapedForText(text) + '"'; }
+std::string textLiteral(std::string_view text) { return '"' + escapedForText(text) + '"'; }
 
 std::string commentLines(std::string_view mark, std::string_view text) {
   std::string lines;

@@ -355,15 +355,6 @@ bool isReserved(std::string_view word) {
   }
 }
 
-std::string escapedForText(std::string_view text) {
-  std::string escaped;
-  for (const char letter : text) {
-    if (letter == '"' || letter == '\\' || letter == '{' || letter == '\n') escaped += '\\';
-    if (letter != '\r') escaped += letter == '\n' ? 'n' : letter;
-  }
-  return escaped;
-}
-
 bool isName(std::string_view text) {
   const Lexed lexed = lex(text);
   const Token& first = lexed.tokens.front();

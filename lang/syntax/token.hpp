@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 
 namespace muster::syntax {
@@ -73,9 +72,6 @@ bool isReserved(std::string_view word);
 
 /// True of `step`, `day`, `years` and the like.
 bool isTimeUnit(std::string_view word);
-
-/// The text as it is written between quotes.
-std::string escapedForText(std::string_view text);
 
 /// True when the text is one word that is not reserved.
 bool isName(std::string_view text);

@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "lang/base/matching.hpp"
+#include "lang/base/text.hpp"
 #include "lang/semantics/hierarchy.hpp"
 #include "lsp/features/information.hpp"
 #include "lsp/features/offers.hpp"
@@ -194,7 +195,7 @@ class Completer {
     replace(token.begin + 1);
     if (const model::Table* table = enclosingTable()) {
       for (const std::string& heading : surroundings_.headingsOf(*table))
-        add(syntax::escapedForText(heading), Category::Attribute);
+        add(escapedForText(heading), Category::Attribute);
       return;
     }
     const bool uses = wordBefore(1) == "use";
@@ -204,7 +205,7 @@ class Completer {
     for (const std::string& name : surroundings_.namesIn(folder)) {
       const bool isFolder = name.ends_with('/');
       const bool isCode = name.ends_with(".muster") || project::isCppPath(name);
-      if (isFolder || isCode == uses) add(syntax::escapedForText(name), isFolder ? Category::Folder : Category::File);
+      if (isFolder || isCode == uses) add(escapedForText(name), isFolder ? Category::Folder : Category::File);
     }
   }
 
@@ -358,7 +359,7 @@ class Completer {
       const bool sameWord = name.size() == heading.size() && matches(name, heading);
       item->detail = "column";
       item->snippet = fmt::format("{}: ${{1|real,int,text,date,bool|}}{}", name,
-                                  sameWord ? "" : " \"" + escapedForSnippet(syntax::escapedForText(heading)) + '"');
+                                  sameWord ? "" : " \"" + escapedForSnippet(escapedForText(heading)) + '"');
     }
   }
 

@@ -14,7 +14,7 @@ bool declaresClass(std::string_view cpp, std::string_view name);
 /// Adds `use "path"` below the file's `model` and `use` lines.
 Fix addUse(const Snapshot& snapshot, FileId file, std::string_view path);
 
-/// Declares an unknown name as the action or test that its place calls for.
+/// Declares an unknown name as the action, test or function that its place and its arguments call for.
 std::optional<Fix> createOperation(const Snapshot& snapshot, SourceRange unknown);
 
 /// Declares an unknown name as a primitive of the C++ class that its agent binds.

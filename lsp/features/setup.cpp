@@ -18,7 +18,7 @@ bool takesText(const Snapshot& snapshot, std::string_view name) {
   return found == constants.end() || (*found)->type->kind == model::TypeKind::Text;
 }
 
-std::string inQuotes(std::string_view text) { return '"' + syntax::escapedForText(text) + '"'; }
+std::string inQuotes(std::string_view text) { return '"' + escapedForText(text) + '"'; }
 
 std::vector<const syntax::Node*> scenarioNodes(const Snapshot& snapshot) {
   std::vector<const syntax::Node*> nodes;

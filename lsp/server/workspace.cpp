@@ -331,7 +331,7 @@ AnalysisPointer Workspace::analysisOfPath(const std::string& path, Document* ope
   // Primitives that no model uses yet are checked through a module that does nothing else.
   const std::string name = fs::path(path).filename().string();
   if (!opened || opened->untitled || opened->source.text.find("<muster/") == std::string::npos) return nullptr;
-  const SourceFile module{path + ":.muster", "use \"" + syntax::escapedForText(name) + "\"\n"};
+  const SourceFile module{path + ":.muster", "use \"" + escapedForText(name) + "\"\n"};
   return analyse(module.path, &module);
 }
 

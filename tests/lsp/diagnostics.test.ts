@@ -137,6 +137,34 @@ const fixes: [name: string, members: string, code: string, title: RegExp, result
     /\}\n\n {2}test cold = false/,
   ],
   ["an action of a statement", "  step { migrate }", "unknown-name", /Create/, /\}\n\n {2}action migrate \{ \}/],
+  [
+    "an action with the types of its arguments",
+    '  step { feed(energy, energy, 2, "hay", self) }',
+    "unknown-name",
+    /Create/,
+    /action feed\(energy: real, energy2: real, value: int, value4: text, value5: Sheep\) \{ \}/,
+  ],
+  [
+    "a test with arguments, within a condition",
+    "  step { if hungry and not lighter(energy) { energy = 2 } }",
+    "unknown-name",
+    /Create/,
+    /test lighter\(energy: real\) = false/,
+  ],
+  [
+    "a function",
+    "  step { energy += yield(pick(Sheep)) }",
+    "unknown-name",
+    /Create/,
+    /function yield\(value: Sheep\?\): real = 0/,
+  ],
+  [
+    "the action of a node",
+    "  activity a { node graze = bite(0.5); start -> graze -> end }",
+    "unknown-name",
+    /Create/,
+    /action bite\(value: real\) \{ \}/,
+  ],
   ["an action of the world", "}\nstep { rain }\nagent Goat {", "unknown-name", /Create/, /\}\n\naction rain \{ \}/],
   [
     "the test of a decision",
@@ -202,6 +230,15 @@ for (const field of ["rain: real", 'fall: real "rain"'])
   );
 
 session(
+  "a quick fix escapes a heading",
+  { "main.muster": 'model A\ndata w from "w.csv" { rain: real "rain (mm)" }', "w.csv": "rain {mm}\n1\n" },
+  async (editor) => {
+    await fix(editor, (await editor.faults("main.muster", "unknown-column"))[0], /rain/);
+    await editor.faults("main.muster");
+  },
+);
+
+session(
   "a quick fix writes an action or a test in C++",
   { "main.muster": farmModel, "farm.hpp": farmHeader },
   async (editor) => {
@@ -213,6 +250,14 @@ session(
     editor.replace("main.muster", "irrigate -> end", "thirsty\n    thirsty -[yes]-> end\n    thirsty -[no]-> end");
     await fix(editor, (await editor.faults("main.muster", "unknown-name"))[0], /C\+\+/);
     assert.match(editor.text("farm.hpp"), /irrigate\(\) \{\}\n {2}MUSTER_TEST bool thirsty\(\) const/);
+    await editor.faults("main.muster");
+    editor.replace(
+      "main.muster",
+      "thirsty -[no]-> end",
+      'thirsty -[no]-> some -> end\n    node some = buy(cows, "hay")',
+    );
+    await fix(editor, (await editor.faults("main.muster", "unknown-name"))[0], /C\+\+/);
+    assert.match(editor.text("farm.hpp"), /MUSTER_ACTION void buy\(double cows, std::string_view value\) \{\}/);
     await editor.faults("main.muster");
   },
 );
