@@ -2,6 +2,7 @@
 #include "lang/diagrams/diagrams.hpp"
 
 #include "lang/base/files.hpp"
+#include "lang/diagrams/picture_files.hpp"
 #include "lang/editing/forms.hpp"
 #include "lsp/features/offers.hpp"
 #include "lsp/server/relatives.hpp"
@@ -139,12 +140,11 @@ Json picture(Session& session, const Json& params) {
 
 Json exportPicture(Session& session, const Json& params) {
   const auto path = pathOfUri(params.at("target").get<std::string>());
-  const std::string format = path ? path->substr(path->rfind('.') + 1) : "";
-  if (format != "svg" && format != "png" && format != "pdf" && format != "dot")
-    throw Refusal("a picture's name must end in .svg, .png, .pdf or .dot");
+  const diagrams::PictureFormat format = diagrams::pictureFormatOf(path.value_or(""));
   session.answerInBackground(
       [&session, path, format, dot = subjectOf(session, params).draw(true).dot](std::stop_token stop) {
-        writeFileAtomically(*path, session.layouts.layOut(dot, format, stop));
+        writeFileAtomically(
+            *path, diagrams::withSignature(session.layouts.layOut(dot, std::string(format.name), stop), format));
         return Json();
       });
   return nullptr;

@@ -125,7 +125,8 @@ session("a picture is exported in the format that its name says", model, async (
     ["a.svg", "<?xml"],
   ] as const) {
     await editor.at("muster/exportDiagram", { target: editor.uri(name) });
-    assert(readFileSync(path.join(editor.folder, name), "latin1").startsWith(start), name);
+    const picture = readFileSync(path.join(editor.folder, name), "latin1");
+    assert(picture.startsWith(start) && picture.includes("Drawn by Muster"), name);
   }
   await assert.rejects(editor.at("muster/exportDiagram", { target: editor.uri("main.muster") }), /must end in/);
 });
