@@ -1,6 +1,7 @@
 #include "interp/experiments/shared_code.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "interp/ir/inspect.hpp"
@@ -129,8 +130,10 @@ const ir::Engine& SharedCode::Member::engine(double secondsUsed) {
                  ? compiled_.program()
                  : generalised(compiled_.program(), family.open, compiled_.spareGlobal());
     };
-    if (choice_ == run::EngineChoice::Native || family.secondsOnVm > family.secondsToCompile) {
+    if (choice_ == run::EngineChoice::Native) {
       family.code = native::compile(program());
+    } else if (family.secondsOnVm > family.secondsToCompile) {
+      if (!run::compiles([&] { family.code = native::compile(program()); })) family.secondsToCompile = HUGE_VAL;
     } else if (std::exchange(family.mayBeCached, false)) {
       family.code = native::loadCached(program());
     }

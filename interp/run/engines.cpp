@@ -23,8 +23,9 @@ std::vector<bool> findLongCalls(const ir::Program& program) {
   return isLong;
 }
 
-/// The VM gives the same results, so if compiling fails the run stays on it. `--engine native` shows the cause.
-bool succeeds(const std::function<void()>& compile) {
+}  // namespace
+
+bool compiles(const std::function<void()>& compile) {
   try {
     compile();
     return true;
@@ -32,8 +33,6 @@ bool succeeds(const std::function<void()>& compile) {
     return false;
   }
 }
-
-}  // namespace
 
 /// Runs each call on the VM until native code is ready.
 struct Engines::Relay final : ir::Engine {
@@ -56,7 +55,7 @@ struct Engines::Relay final : ir::Engine {
 
   void compile() const {
     std::call_once(compiled,
-                   [this] { ready = succeeds([this] { native = native::compile(prepared->compiled->program()); }); });
+                   [this] { ready = compiles([this] { native = native::compile(prepared->compiled->program()); }); });
   }
 
   /// Waits a moment, and gives native code to whatever the VM is still working at. False when that is all done.
@@ -66,7 +65,7 @@ struct Engines::Relay final : ir::Engine {
     if (!ready || callsOnVm == 0) return false;
     const std::vector<ir::FunctionId> busy = interpreter->takeBusyFunctions();
     const auto compileOnce = [](const ir::Program& rest) { return native::compile(rest, {.useCache = false}); };
-    return busy.empty() || succeeds([&] { interpreter->handOver(prepared->compiled->program(), busy, compileOnce); });
+    return busy.empty() || compiles([&] { interpreter->handOver(prepared->compiled->program(), busy, compileOnce); });
   }
 };
 

@@ -2,6 +2,7 @@
 // run has proved long enough, compiles on a thread that nobody waits for: end the process with std::_Exit.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "interp/run/prepared_model.hpp"
@@ -24,5 +25,8 @@ class Engines {
   bool onlyIsNative_ = false;
   std::shared_ptr<Relay> relay_;
 };
+
+/// The VM gives the same results, so if compiling fails the run stays on it. `--engine native` shows the cause.
+bool compiles(const std::function<void()>& compile);
 
 }  // namespace muster::run

@@ -44,6 +44,15 @@ ResultsFolder::ResultsFolder(std::string folder, const Session& session, Recipe 
     throw std::invalid_argument(fmt::format("another run is writing in `{}`; choose another folder", folder_));
 }
 
+ResultsFolder::~ResultsFolder() {
+  if (!unfinished_) return;
+  try {
+    const Ending ending{.status = Status::Failed, .progress = progress_};
+    writeFileAtomically(pathOf(kManifest), manifest_.json(&ending));
+  } catch (const std::exception&) {  // The first failure is being reported.
+  }
+}
+
 bool ResultsFolder::mayWrite(const std::string& folder, const std::string& path) {
   const fs::path file = fs::weakly_canonical(fs::absolute(path));
   // Going by way of a file in it makes a slash at the end of its name harmless.
@@ -62,6 +71,7 @@ void ResultsFolder::begin(const simulation::Simulation& simulation, const Observ
     if (&table != &first.world() && wantsKml(table)) outputs.push_back(kmlNameOf(table));
   }
   replaceEarlierRun();
+  unfinished_ = true;
   for (const data::Table& table : first.tables) {
     Stream& stream = streams_.emplace_back(std::make_unique<data::CsvWriter>(pathOf(csvNameOf(first, table))));
     if (&table != &first.world() && wantsKml(table))
@@ -71,6 +81,7 @@ void ResultsFolder::begin(const simulation::Simulation& simulation, const Observ
 
 void ResultsFolder::observe(const Observation& observation) {
   history_.observe(observation);
+  progress_.step = observation.step;
   // The edits are kept at once, as the files that they replaced are gone.
   if (observation.afterEdit) {
     manifest_.versions = session_.versions();
@@ -97,6 +108,7 @@ void ResultsFolder::end(const Ending& ending) {
   if (lattice_) writeLastState(ending);
   std::erase_if(manifest_.outputs, [&](const std::string& name) { return !isThere(pathOf(name)); });
   writeFileAtomically(pathOf(kManifest), manifest_.json(&ending));
+  unfinished_ = false;
 }
 
 std::string ResultsFolder::pathOf(std::string_view name) const { return fs::path(folder_) / name; }

@@ -21,6 +21,8 @@ class ResultsFolder : public Observer {
  public:
   /// The model's origin must be filled in.
   ResultsFolder(std::string folder, const Session& session, Recipe recipe);
+  /// A run that could not be written to its end is recorded as failed, if even that can be written.
+  ~ResultsFolder() override;
 
   /// Whether a run with this folder might write the file, whatever its model.
   static bool mayWrite(const std::string& folder, const std::string& path);
@@ -47,6 +49,8 @@ class ResultsFolder : public Observer {
   std::string crs_;
   Manifest manifest_;
   History history_;
+  Progress progress_;
+  bool unfinished_ = false;  ///< `run.json` says that it is running.
   std::optional<data::Lattice> lattice_;
   std::vector<Stream> streams_;  ///< One for each table of an Observation; empty until the run has begun.
 };

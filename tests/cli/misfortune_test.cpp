@@ -114,6 +114,12 @@ TEST_F(Misfortune, OutputThatNobodyReadsOrThatIsLostNeverPassesForSuccess) {
   }
 }
 
+TEST_F(Misfortune, AnExperimentStaysOnTheVmWhenLlvmCannotBeLoaded) {
+  const std::string command = "muster experiment farm.muster gains --steps 9000 --threads 1 --out ";
+  succeed("mkdir bin; cp \"$(command -v muster)\" bin; bin/" + command + "bare; " + command + "whole");
+  EXPECT_EQ(succeed("cat bare/runs.csv"), succeed("cat whole/runs.csv"));
+}
+
 TEST_F(Misfortune, CtrlCEndsAnExperimentWhichThenGoesOn) {
   const std::string command = "muster experiment farm.muster gains --steps 20000 --out out";
   EXPECT_EQ(

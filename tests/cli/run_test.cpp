@@ -239,6 +239,7 @@ TEST_F(Running, AFullDiskIsReported) {
   expectFailure("muster check --format json counter.muster > /dev/full", 1, "No space left");
   expectFailure("ulimit -f 50; muster run counter.muster --engine interpreter --steps 90000 --out r > /dev/null", 1,
                 "r/probes.csv");
+  EXPECT_EQ(jsonAt(read("r/run.json"), "/status"), "failed");
 }
 
 TEST_F(Running, ACacheThatCannotBeWrittenOnlyCostsTime) {
