@@ -1,9 +1,9 @@
 #include "interp/runtime/texts.hpp"
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <cstring>
 
@@ -156,7 +156,7 @@ std::pair<bool, double> numberInText(const abi::Text* text) {
   digits.remove_prefix(std::min(digits.find_first_not_of(' '), digits.size()));
   digits = digits.substr(0, digits.find_last_not_of(' ') + 1);
   double number = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
+  const auto [end, error] = fast_float::from_chars(digits.begin(), digits.end(), number);
   const bool sound = error == std::errc() && end == digits.end() && std::isfinite(number);
   return {sound, sound ? number : 0};
 }

@@ -115,7 +115,7 @@ std::vector<double> inTurn(const std::vector<std::function<double()>>& measureme
 }
 
 std::vector<double> timeSideBySide(const std::vector<Command>& commands, int runs,
-                                   const std::vector<std::string>& probes) {
+                                   const std::vector<std::string>& probes, int rounds) {
   std::string first;
   std::vector<std::function<double()>> measurements;
   measurements.reserve(commands.size());
@@ -127,7 +127,7 @@ std::vector<double> timeSideBySide(const std::vector<Command>& commands, int run
       return numberIn(output, {"median_ms"});
     });
   }
-  return inTurn(measurements, runs < 30 ? 3 : 5);
+  return inTurn(measurements, rounds > 0 ? rounds : runs < 30 ? 3 : 5);
 }
 
 void printHeading() {

@@ -39,9 +39,10 @@ double instructions(const Command& command);
 /// many.
 std::vector<double> inTurn(const std::vector<std::function<double()>>& measurements, int rounds = 5);
 /// The same for the `median_ms` that each command prints. Each of the others must agree with the first on the mean of
-/// these probes, to within four standard errors.
+/// these probes, to within four standard errors. Unless they are given, there are five rounds, or three of under 30
+/// runs.
 std::vector<double> timeSideBySide(const std::vector<Command>& commands, int runs,
-                                   const std::vector<std::string>& probes);
+                                   const std::vector<std::string>& probes, int rounds = 0);
 
 struct Budget {
   enum Sense : std::uint8_t { None, AtMost, AtLeast } sense = None;

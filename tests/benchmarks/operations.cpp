@@ -6,7 +6,7 @@
 namespace muster::bench {
 namespace {
 
-constexpr int kRuns = 15;
+constexpr int kRuns = 15, kRounds = 11;
 
 struct Operation {
   std::string name;
@@ -36,7 +36,7 @@ void measure(const Operation& operation) {
   const auto atSize = [&](int size) {
     return timeSideBySide({keepingMemory + musterBench(model, kRuns, {"--set", fmt::format("n={}", size)}),
                            keepingMemory + sizedBaseline(operation.name, kRuns, size)},
-                          kRuns, {"result"});
+                          kRuns, {"result"}, kRounds);
   };
   const std::vector<double> small = atSize(operation.size);
   printGrowth(operation.name, "C++", operation.size, small, atSize(10 * operation.size));
