@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cmath>
 #include <cstring>
+#include <span>
 
 #include "interp/runtime/calendar.hpp"
 #include "interp/runtime/collector.hpp"
@@ -43,8 +44,12 @@ void checkSize(Word items) {
     throw Failure(fmt::format("a list or dictionary cannot hold more than {} items", kMaximumItems));
 }
 
+[[noreturn]] void refuseLongText() {
+  throw Failure(fmt::format("a text cannot be longer than {} bytes", kMaximumTextBytes));
+}
+
 void checkTextSize(Word size) {
-  if (size > kMaximumTextBytes) throw Failure(fmt::format("a text cannot be longer than {} bytes", kMaximumTextBytes));
+  if (size > kMaximumTextBytes) refuseLongText();
 }
 
 abi::Text* allocateText(Word size) {
@@ -84,7 +89,7 @@ void shareValue(const Type& type, const Word* words) {
 }
 
 void shareItems(const Type& type, const Word* words, Word count) {
-  if (!hasCollectedItems(type)) return;
+  if (!hasCollectedItems(type) || (!type.key && type.element->kind == TypeKind::Text)) return;
   const int width = itemWords(type), keyWords = type.key ? storedWords(*type.key) : 0;
   for (const Word* item = words; item != words + count * width; item += width) {
     if (type.key) shareValue(*type.key, item);
@@ -239,6 +244,19 @@ const abi::Text* extendText(const abi::Text* text, std::string_view more) {
   char* bytes = claimBytes(*text, size);
   std::copy(more.begin(), more.end(), bytes + text->size);
   return new (allocate<void>(sizeof(abi::Text), true)) abi::Text{size, bytes};
+}
+
+const abi::Text* joinWith(const List* texts, const abi::Text* separator) {
+  const std::span<const Word> parts(texts->words, texts->size);
+  Word size = std::max<Word>(texts->size - 1, 0) * separator->size;
+  for (const Word& part : parts) size += textAt(&part)->size;
+  abi::Text* joined = allocateText(size);
+  char* end = bytesOf(joined);
+  for (const Word& part : parts) {
+    if (&part != parts.data()) end = std::copy_n(separator->bytes(), separator->size, end);
+    end = std::copy_n(textAt(&part)->bytes(), textAt(&part)->size, end);
+  }
+  return joined;
 }
 
 const abi::Text* joinTexts(const abi::Text* first, const abi::Text* second) {

@@ -36,6 +36,7 @@ inline std::string_view viewOf(const abi::Text* text) { return {text->bytes(), s
 /// Extending a text again and again takes time in proportion to what is added.
 const abi::Text* extendText(const abi::Text* text, std::string_view more);
 const abi::Text* joinTexts(const abi::Text* first, const abi::Text* second);
+const abi::Text* joinWith(const List* texts, const abi::Text* separator);
 
 // Below, `type` is that of the container.
 

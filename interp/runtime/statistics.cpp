@@ -59,20 +59,31 @@ List* firstPlaces(Word count) {
   return places;
 }
 
-/// Draws again whenever a place comes a second time, so that the work does not depend on `count`.
-List* drawFewPlaces(Thread& thread, Word count, Word wanted) {
+/// Draws again whenever a place comes a second time. `take` says whether it is the first.
+List* drawDistinct(Thread& thread, Word count, Word wanted, auto take) {
   List* places = allocateList(wanted, 1, false);
-  // The places are random, so they need no hash. Each is kept with 1 added, and 0 marks an empty bucket. Most are
-  // empty, since meeting a full one costs a wrongly guessed branch.
-  std::vector<std::uint32_t> taken(std::bit_ceil(std::size_t(wanted) * (wanted < 4096 ? 16 : 4)));
-  const std::size_t mask = taken.size() - 1;
-  for (Word drawn = 0; drawn < wanted;) {
-    const Word place = thread.drawBelow(count);
+  for (Word drawn = 0; drawn < wanted;)
+    if (const Word place = thread.drawBelow(count); take(place)) places->words[drawn++] = place;
+  return places;
+}
+
+/// The work does not depend on `count`: a bit for each place serves only while that is little for each one wanted.
+List* drawFewPlaces(Thread& thread, Word count, Word wanted) {
+  constexpr Word kMostBitsForEach = 512;
+  if (count <= kMostBitsForEach * wanted) {
+    std::vector<std::uint32_t> taken(count / 32 + 1);
+    return drawDistinct(thread, count, wanted, [&](std::size_t place) {
+      const std::uint32_t bit = 1U << place % 32;
+      return (std::exchange(taken[place / 32], taken[place / 32] | bit) & bit) == 0;
+    });
+  }
+  // The places are random, so they need no hash. Each is kept with 1 added, and 0 marks an empty bucket.
+  std::vector<std::uint32_t> taken(std::bit_ceil(4 * std::size_t(wanted)));
+  return drawDistinct(thread, count, wanted, [&, mask = taken.size() - 1](Word place) {
     std::size_t bucket = place & mask;
     while (taken[bucket] != 0 && taken[bucket] != place + 1) bucket = (bucket + 1) & mask;
-    if (std::exchange(taken[bucket], place + 1) == 0) places->words[drawn++] = place;
-  }
-  return places;
+    return std::exchange(taken[bucket], place + 1) == 0;
+  });
 }
 
 /// An int in the same order as the reals, with NaN last and -0 equal to 0.

@@ -125,9 +125,10 @@ bool textContains(const abi::Text* text, const abi::Text* part) {
 
 List* splitText(const abi::Text* text, const abi::Text* separator) {
   static constexpr model::Type kText{.kind = TypeKind::Text}, kTexts{.kind = TypeKind::List, .element = &kText};
-  List* parts = newContainer(&kTexts, 8);
   const std::string_view whole = viewOf(text), between = viewOf(separator);
+  List* parts = newContainer(&kTexts, between.size() == 1 ? std::ranges::count(whole, between[0]) + 1 : 8);
   const auto endOfPart = [&](std::size_t begin) {
+    if (between.size() == 1) return std::min(whole.find(between[0], begin), whole.size());
     if (!between.empty()) return std::min(whole.find(between, begin), whole.size());
     std::size_t end = begin + 1;
     while (end < whole.size() && (whole[end] & 0xc0) == 0x80) ++end;
@@ -140,15 +141,6 @@ List* splitText(const abi::Text* text, const abi::Text* separator) {
     begin = end + between.size();
   }
   return parts;
-}
-
-const abi::Text* joinWith(const List* texts, const abi::Text* separator) {
-  std::string joined;
-  for (Word place = 0; place < texts->size && Word(joined.size()) <= kMaximumTextBytes; ++place) {
-    if (place > 0) joined += viewOf(separator);
-    joined += viewOf(std::bit_cast<const abi::Text*>(texts->words[place]));
-  }
-  return makeText(joined);
 }
 
 std::pair<bool, double> numberInText(const abi::Text* text) {

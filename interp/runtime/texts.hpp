@@ -38,7 +38,6 @@ void failWith(const abi::Text* message);
 bool textContains(const abi::Text* text, const abi::Text* part);
 /// An empty separator gives each character.
 List* splitText(const abi::Text* text, const abi::Text* separator);
-const abi::Text* joinWith(const List* texts, const abi::Text* separator);
 /// Whether the text is a finite number as a model would write it, and that number or 0.
 std::pair<bool, double> numberInText(const abi::Text* text);
 
