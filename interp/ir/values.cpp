@@ -34,7 +34,8 @@ struct ExpressionHash {
 
 struct Value {
   Expression expression;
-  bool isTruth = false;  ///< It is 0 or 1.
+  bool isTruth = false;    ///< It is 0 or 1.
+  bool isNatural = false;  ///< It is an int that is not negative.
   // These hold in the part of the dominator tree that is being visited.
   std::uint32_t holder = 0;   ///< A register that had it, and may still.
   std::uint32_t equals = 0;   ///< The constant that a test showed it to be.
@@ -157,7 +158,9 @@ class Numbering {
 
   ValueId intern(const Expression& expression) {
     const auto [entry, added] = known_.try_emplace(expression, values_.size());
-    if (added) values_.push_back({.expression = expression, .isTruth = givesTruth(expression)});
+    if (added)
+      values_.push_back(
+          {.expression = expression, .isTruth = givesTruth(expression), .isNatural = givesNatural(expression)});
     return entry->second;
   }
 
@@ -170,6 +173,19 @@ class Numbering {
       case Op::Or:
       case Op::Xor: return isTruth(0) && isTruth(1);
       default: return isComparison(expression.op);
+    }
+  }
+
+  /// Lowering knows more of its numbers' ranges, but nothing of the arguments of a function that is later inlined.
+  bool givesNatural(const Expression& expression) const {
+    const auto isNatural = [&](int index) { return values_[expression.operands[index]].isNatural; };
+    if (expression.type != Type::Int) return false;
+    switch (expression.op) {
+      case Op::Copy: return expression.bits >= 0;
+      case Op::And: return isNatural(0) || isNatural(1);
+      case Op::AddChecked:
+      case Op::MultiplyChecked: return isNatural(0) && isNatural(1);
+      default: return false;
     }
   }
 
@@ -309,6 +325,7 @@ class Numbering {
     const bool isTruth = values_[valueOf(a)].isTruth;
     const auto when = [](bool holds, Operand result) { return holds ? std::optional(result) : std::nullopt; };
     switch (op) {
+      case Op::ShiftRight: return b == 63 && values_[valueOf(a)].isNatural ? Operand{} : when(b == 0, a);
       case Op::Or: return b == 1 && isTruth ? Operand::integer(1) : when(b == 0, a);
       case Op::Add:
       case Op::AddChecked:
@@ -316,7 +333,6 @@ class Numbering {
       case Op::SubtractChecked:
       case Op::Xor:
       case Op::ShiftLeft:
-      case Op::ShiftRight:
       case Op::ShiftRightUnsigned: return when(b == 0, a);
       case Op::Multiply:
       case Op::MultiplyChecked: return b == 0 ? Operand{} : when(b == 1, a);

@@ -46,6 +46,9 @@ Value callRoutine(Frame& caller, const Instance& receiver, const Part* part, Rou
   for (const Value& argument : arguments) {
     types.push_back(argument.type);
     words.insert(words.end(), argument.words.begin(), argument.words.end());
+    // The mask changes nothing, but once the call is inlined it shows the passes that the int is not negative.
+    if (argument.type->kind == model::TypeKind::Int && words.back().interval.low >= 0)
+      words.back() = words.back() & INT64_MAX;
   }
   for (const Scalar& word : words) shape.parameters.push_back(word.type());
 

@@ -144,8 +144,8 @@ void reachPoint(Frame& frame, Form form, SourceRange range, const model::Symbol*
   if (range.end == 0) return;
   for (const Trap& trap : context.options.traps) {
     if (form == Form::Change ? trap.attribute != symbol->name : trap.place != range) continue;
-    // No id is negative, but once every turn reads one, a condition on the agent's rows can be tested in lanes.
-    when(isArmed(context) & (idOf(context, frame.self) >= 0),
+    // Every id passes this test, but once every turn reads one, a condition on the agent's rows can be tested in lanes.
+    when(isArmed(context) & (idOf(context, frame.self) < INT64_MAX),
          [&] { failIf(springs(frame, trap), "a breakpoint may be here"); });
   }
   if (!context.options.debugging) return;

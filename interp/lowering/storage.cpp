@@ -175,7 +175,7 @@ const Column& idColumn(Context& context, const Population& population) {
 Scalar idOf(Context& context, const Instance& agent) {
   if (agent.population->kind->role == Role::World) return 0;
   if (agent.population->kind->role == Role::Cell) return agent.slot + 1;
-  return load(addressIn(context, idColumn(context, *agent.population), agent.slot));
+  return assume(load(addressIn(context, idColumn(context, *agent.population), agent.slot)), 0, INT64_MAX);
 }
 
 void forEachInstance(Context& context, const Population& population, const std::function<void(const Instance&)>& body,

@@ -35,7 +35,7 @@ class Loader {
       : state_(state), world_(*state.world), snapshot_(snapshot), fit_(fit), in_(snapshot.bytes) {}
 
   void load() {
-    world_.globals[runtime::LastId] = in_.word();
+    world_.globals[runtime::LastId] = in_.below(INT64_MAX / 2);
     world_.globals[runtime::PhaseSerial] = in_.word();
     const std::string space = describeSpace(state_.model, world_.layout.geometry);
     if (const std::string_view before = in_.run(); before != space)
@@ -105,7 +105,9 @@ class Loader {
     const lowering::SavedPopulation& saved = state_.lowered.state[number];
     count_ = world_.count(number);
     kind_ = number == 0 ? "world" : population.kind->name;
-    values_->loadRows(SavedRows(in, snapshot_, count_), {population.id}, count_);
+    const SavedRows ids(in, snapshot_, count_);
+    if (!ids.data.empty()) ids.requireBelow(INT64_MAX);
+    values_->loadRows(ids, {population.id}, count_);
     loadPositions(SavedRows(in, snapshot_, count_), population);
     if (const std::string_view bytes = in.run(); !bytes.empty() && population.shape >= 0) {
       Reader shapes(bytes);

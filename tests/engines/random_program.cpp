@@ -103,6 +103,9 @@ class Generator {
       }
       case 5: return isLanes(type) ? compute(type, Op::LaneNumbers, {}) : masked(type, 255);
       case 9:
+        if (below(2))
+          return compute(type, Op::Divide,
+                         {masked(type, INT64_MAX), Operand::integer(oneOf<Word>({3, 7, 8, 1'000'003, INT64_MAX}))});
         return compute(type, oneOf({Op::Divide, Op::Remainder}),
                        {any(type), compute(type, Op::Add, {masked(type, 15), Operand::integer(1)})});
       case 10:

@@ -6,6 +6,7 @@
 #include <llvm/Support/ModRef.h>
 
 #include "interp/ir/flow.hpp"
+#include "interp/native/llvm/arithmetic.hpp"
 #include "interp/native/llvm/single_lane.hpp"
 
 namespace muster::native {
@@ -133,149 +134,10 @@ struct Unit {
   llvm::Type *word = builder.getInt64Ty(), *pointer = builder.getPtrTy();
   std::vector<llvm::MDNode*> regionTags;
   std::vector<llvm::Function*> functions;
-  llvm::DenseMap<Value*, int> byteCounts;     ///< The most that each sum of truth values can be.
+  ByteCounts byteCounts;
   llvm::DenseMap<Value*, Value*> firstLanes;  ///< Of the lanes that count up by one.
   llvm::Function* recorders[4] = {};
   std::int64_t readableBytes[ir::kFirstParameter] = {};  ///< Of the globals and of the thread.
-};
-
-/// Operations that only compute. Their operands have been widened to lanes if their result is.
-class Arithmetic {
- public:
-  explicit Arithmetic(Unit& unit) : unit_(unit), builder_(unit.builder) {}
-
-  Value* compute(Op op, llvm::Type* type, Value* a, Value* b, Value* c) {
-    switch (op) {
-      case Op::Copy: return a;
-      case Op::Select: return builder_.CreateSelect(builder_.CreateIsNotNull(a), b, c);
-      case Op::Apply: return apply(a, b, c);
-      case Op::Minimum: return builder_.CreateSelect(compare(Op::Less, a, b), a, b);
-      case Op::Maximum: return builder_.CreateSelect(compare(Op::Less, b, a), a, b);
-      case Op::ToReal: return builder_.CreateSIToFP(a, type);
-      case Op::ToInt: return toInt(a);
-      case Op::Reinterpret: return builder_.CreateBitCast(a, type);
-      case Op::LaneNumbers: return builder_.CreateStepVector(type);
-      case Op::SumLanes: return sumLanes(a);
-      default: break;
-    }
-    if (ir::isComparison(op)) {
-      Value* truth = builder_.CreateZExt(compare(op, a, b), type);
-      if (type == unit_.word) unit_.byteCounts[truth] = 1;
-      return truth;
-    }
-    return isReal(a) ? computeReal(op, a, b) : computeInt(op, a, b);
-  }
-
- private:
-  static bool isReal(Value* value) { return value->getType()->isFPOrFPVectorTy(); }
-
-  Value* compare(Op op, Value* a, Value* b) {
-    using Cmp = llvm::CmpInst;
-    constexpr Cmp::Predicate kInts[] = {Cmp::ICMP_EQ, Cmp::ICMP_NE, Cmp::ICMP_SLT, Cmp::ICMP_SLE, Cmp::ICMP_ULT};
-    constexpr Cmp::Predicate kReals[] = {Cmp::FCMP_OEQ, Cmp::FCMP_UNE, Cmp::FCMP_OLT, Cmp::FCMP_OLE};
-    return builder_.CreateCmp((isReal(a) ? kReals : kInts)[int(op) - int(Op::Equal)], a, b);
-  }
-
-  Value* apply(Value* address, Value* first, Value* second) {
-    llvm::Type* real = builder_.getDoubleTy();
-    llvm::CallInst* call = builder_.CreateCall(llvm::FunctionType::get(real, {real, real}, false),
-                                               builder_.CreateIntToPtr(address, unit_.pointer), {first, second});
-    call->setDoesNotAccessMemory();
-    call->setDoesNotThrow();
-    call->addFnAttr(Attribute::WillReturn);
-    return call;
-  }
-
-  /// It may be computed ahead of the test that the value fits, so the result must not be poison.
-  Value* toInt(Value* a) {
-    return builder_.CreateFreeze(builder_.CreateFPToSI(a, a->getType()->getWithNewType(unit_.word)));
-  }
-
-  Value* sumLanes(Value* lanes) {
-    if (!isReal(lanes)) return builder_.CreateAddReduce(lanes);
-    for (int half = ir::kLanes / 2; half > 0; half /= 2) {
-      llvm::SmallVector<int, ir::kLanes> lower, upper;
-      for (int lane = 0; lane < half; ++lane) {
-        lower.push_back(lane);
-        upper.push_back(half + lane);
-      }
-      Value *a = builder_.CreateShuffleVector(lanes, lower), *b = builder_.CreateShuffleVector(lanes, upper);
-      lanes = builder_.CreateFAdd(a, b);
-    }
-    return builder_.CreateExtractElement(lanes, std::uint64_t(0));
-  }
-
-  /// SSE2 has no instruction for it, and LLVM would call the C library.
-  Value* floorByTruncating(Value* a) {
-    const auto constant = [&](double value) { return llvm::ConstantFP::get(a->getType(), value); };
-    Value* whole = builder_.CreateSIToFP(toInt(a), a->getType());
-    whole = builder_.CreateSelect(compare(Op::Less, a, whole), builder_.CreateFSub(whole, constant(1)), whole);
-    Value* mayHaveFraction = compare(Op::Less, builder_.CreateUnaryIntrinsic(Intrinsic::fabs, a), constant(0x1p52));
-    return builder_.CreateSelect(mayHaveFraction, builder_.CreateBinaryIntrinsic(Intrinsic::copysign, whole, a), a);
-  }
-
-  Value* computeReal(Op op, Value* a, Value* b) {
-    switch (op) {
-      case Op::Add: return builder_.CreateFAdd(a, b);
-      case Op::Subtract: return builder_.CreateFSub(a, b);
-      case Op::Multiply: return builder_.CreateFMul(a, b);
-      case Op::Divide: return builder_.CreateFDiv(a, b);
-      case Op::Negate: return builder_.CreateFNeg(a);
-      case Op::Absolute: return builder_.CreateUnaryIntrinsic(Intrinsic::fabs, a);
-      case Op::SquareRoot: return builder_.CreateUnaryIntrinsic(Intrinsic::sqrt, a);
-      default:
-        return unit_.level == Level::Sse2 ? floorByTruncating(a) : builder_.CreateUnaryIntrinsic(Intrinsic::floor, a);
-    }
-  }
-
-  Value* mix(Value* bits) {
-    const auto fold = [&](Value* value, int shift) {
-      return builder_.CreateXor(value, builder_.CreateLShr(value, shift));
-    };
-    bits = builder_.CreateMul(fold(bits, 30), llvm::ConstantInt::get(bits->getType(), 0xbf58476d1ce4e5b9));
-    bits = builder_.CreateMul(fold(bits, 27), llvm::ConstantInt::get(bits->getType(), 0x94d049bb133111eb));
-    return fold(bits, 31);
-  }
-
-  /// Counts in a byte where that is enough, so that a loop can be vectorised 64 wide.
-  Value* add(Value* a, Value* b) {
-    const int first = unit_.byteCounts.lookup(a), second = unit_.byteCounts.lookup(b);
-    if (!first || !second || first + second > INT8_MAX) return builder_.CreateAdd(a, b);
-    llvm::Type* byte = builder_.getInt8Ty();
-    Value* sum = builder_.CreateZExt(builder_.CreateAdd(builder_.CreateTrunc(a, byte), builder_.CreateTrunc(b, byte)),
-                                     unit_.word);
-    unit_.byteCounts[sum] = first + second;
-    return sum;
-  }
-
-  Value* multiplyHigh(Value* a, Value* b) {
-    llvm::Type* wide = a->getType()->getWithNewBitWidth(128);
-    Value* product = builder_.CreateNUWMul(builder_.CreateZExt(a, wide), builder_.CreateZExt(b, wide));
-    return builder_.CreateTrunc(builder_.CreateLShr(product, 64), a->getType());
-  }
-
-  Value* computeInt(Op op, Value* a, Value* b) {
-    switch (op) {
-      case Op::Add: return add(a, b);
-      case Op::Subtract: return builder_.CreateSub(a, b);
-      case Op::Multiply: return builder_.CreateMul(a, b);
-      case Op::Divide: return builder_.CreateSDiv(a, b);
-      case Op::Remainder: return builder_.CreateSRem(a, b);
-      case Op::MultiplyHigh: return multiplyHigh(a, b);
-      case Op::Negate: return builder_.CreateNeg(a);
-      case Op::Absolute: return builder_.CreateBinaryIntrinsic(Intrinsic::abs, a, builder_.getFalse());
-      case Op::And: return builder_.CreateAnd(a, b);
-      case Op::Or: return builder_.CreateOr(a, b);
-      case Op::Xor: return builder_.CreateXor(a, b);
-      case Op::ShiftLeft: return builder_.CreateShl(a, b);
-      case Op::ShiftRight: return builder_.CreateAShr(a, b);
-      case Op::ShiftRightUnsigned: return builder_.CreateLShr(a, b);
-      default: return mix(a);
-    }
-  }
-
-  Unit& unit_;
-  llvm::IRBuilder<>& builder_;
 };
 
 class FunctionTranslator {
@@ -366,9 +228,7 @@ class FunctionTranslator {
     for (Value*& operand : operands)
       if (ir::isLanes(type) && !operand->getType()->isVectorTy())
         operand = builder_.CreateVectorSplat(ir::kLanes, operand);
-    operands.resize(3);
-    Value* result =
-        Arithmetic(unit_).compute(instruction.op, unit_.typeOf(type), operands[0], operands[1], operands[2]);
+    Value* result = compute(builder_, unit_.level, unit_.byteCounts, instruction.op, unit_.typeOf(type), operands);
     if (instruction.op == Op::Add && type == ir::Type::IntLanes && !ir::isLanes(instruction.operands[1].type) &&
         operands[0] == builder_.CreateStepVector(result->getType()))
       unit_.firstLanes[result] = read(instruction.operands[1]);
