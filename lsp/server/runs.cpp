@@ -17,6 +17,9 @@
 namespace muster::lsp {
 namespace {
 
+/// A value from the form is checked as a file named after its option.
+constexpr std::string_view kSetOption = "--set ";
+
 void clearRunFaults(Session& session) {
   if (!std::exchange(session.runFaults, {}).empty()) session.workspace.markDirty();
 }
@@ -37,6 +40,12 @@ Json locationOfFrame(Workspace& workspace, const std::string& root, const Json& 
 void placeError(Session& session, const std::string& root, Json& event) {
   Json frames = Json::array();
   for (const Json& frame : event.value("stack", Json::array())) {
+    if (const std::string file = frame.value("file", ""); file.starts_with(kSetOption)) {
+      event["message"] =
+          fmt::format("the value of `{}`: {}", file.substr(kSetOption.size()), event.value("message", ""));
+      event.erase("step");
+      break;
+    }
     try {
       frames.push_back(
           {{"name", frame.value("name", "")}, {"location", locationOfFrame(session.workspace, root, frame)}});

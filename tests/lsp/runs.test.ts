@@ -165,6 +165,13 @@ check("a server that is killed leaves no run behind", async () => {
   assert(!alive());
 });
 
+session("a faulty value in the form is named", composable, async (editor) => {
+  for (const value of ["2,5", "200", "many"]) {
+    await play(editor, { set: [["rate", value]] });
+    assert.match((await next(editor, "error")).message, /^the value of `rate`: /);
+  }
+});
+
 session("a module that no model uses is not run", "const a = 1", (editor) =>
   assert.rejects(play(editor), /not part of a model/),
 );
