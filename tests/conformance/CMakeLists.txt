@@ -1,2 +1,2 @@
-muster_test(conformance_tests muster_simulation)
-add_dependencies(conformance_tests muster)
+muster_test(conformance_test muster_simulation)
+add_dependencies(conformance_test muster)

@@ -1,2 +1,2 @@
-muster_test(docs_tests)
-add_dependencies(docs_tests muster)
+muster_test(docs_test)
+add_dependencies(docs_test muster)

@@ -1,1 +1,1 @@
-muster_test(test_engines muster_vm muster_native)
+muster_test(engines_test muster_vm muster_native)

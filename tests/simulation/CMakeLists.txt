@@ -1,2 +1,2 @@
-muster_test(simulation_tests muster_project muster_run)
-add_dependencies(simulation_tests muster)
+muster_test(simulation_test muster_project muster_run)
+add_dependencies(simulation_test muster)

@@ -4,8 +4,8 @@ import type { Debugger } from "./debugger";
 import {
   applyChanges,
   applyChangesIn,
+  canJoinIn,
   type Changes,
-  isShownIn,
   loadPage,
   modelEditor,
   modelUri,
@@ -196,8 +196,8 @@ export class DiagramPanel {
         gestures.length > 1 ? applyChangesIn(editor, change.edit, stops) : applyChanges(change.edit);
       if (editor.document.version !== version || !(await apply()))
         throw new Error("the text changed meanwhile, so nothing was done");
-      const [uri = editor.document.uri.toString(), ...others] = Object.keys(change.edit.changes);
-      const joined = gesture !== gestures[0] && others.length === 0 && isShownIn(editor, uri);
+      const [uri = editor.document.uri.toString()] = Object.keys(change.edit.changes);
+      const joined = gesture !== gestures[0] && canJoinIn(editor, change.edit);
       if (!joined) this.history = { undo: [...this.history.undo, uri], redo: [] };
       if (["addActivity", "addMachine", "renameDiagram"].includes(gesture.verb))
         this.wanted = { ...this.wanted, diagram: change.name };

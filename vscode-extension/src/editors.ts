@@ -59,13 +59,16 @@ export function applyChanges({ changes }: Changes): Thenable<boolean> {
   return vscode.workspace.applyEdit(edit);
 }
 
-/** Only an editor can join one change to the next for undo, so changes to other files go the usual way. */
+/** Only an editor can join one change to the next for undo, and only within its own file. */
+export const canJoinIn = (editor: vscode.TextEditor, { changes }: Changes): boolean =>
+  Object.keys(changes).every((uri) => isShownIn(editor, uri));
+
 export function applyChangesIn(
   editor: vscode.TextEditor,
   { changes }: Changes,
   stops: { undoStopBefore: boolean; undoStopAfter: boolean },
 ): Thenable<boolean> {
-  if (!Object.keys(changes).every((uri) => isShownIn(editor, uri))) return applyChanges({ changes });
+  if (!canJoinIn(editor, { changes })) return applyChanges({ changes });
   return editor.edit((builder) => {
     for (const { range, newText } of Object.values(changes).flat()) builder.replace(rangeOf(range), newText);
   }, stops);
