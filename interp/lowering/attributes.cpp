@@ -72,7 +72,11 @@ void requireValue(Context& context, const Attribute& attribute, Scalar word) {
   } else if ((kind == TypeKind::Agent && !linkEnd && attribute.type->agent != context.model.world) ||
              kind == TypeKind::Text || kind == TypeKind::Shape || kind == TypeKind::List ||
              kind == TypeKind::Dictionary) {
-    failIf(word == 0, fmt::format("`{}` is read before it has its first value; declare it earlier", attribute.name));
+    // Before an edit, the model may have removed agents.
+    const bool mayBeGone = kind == TypeKind::Agent && context.options.restores;
+    failIf(word == 0,
+           fmt::format("`{}` is read before it has its first value{}", attribute.name,
+                       mayBeGone ? ", or refers to an agent that has been removed" : "; declare it earlier"));
   }
 }
 
@@ -199,6 +203,11 @@ bool isStoredTag(Context& context, const Part& part, const Attribute& tag) {
     own.insert(each.local);
     return each.op == model::Op::Self || (each.op == model::Op::Local && !own.contains(each.symbol));
   });
+}
+
+bool hasFixedBounds(Context& context, const Attribute& attribute) {
+  const auto fixed = [&](const model::Expr* bound) { return !bound || lowerConstant(context, *bound).has_value(); };
+  return fixed(attribute.bounds.low) && fixed(attribute.bounds.high);
 }
 
 Value limited(Frame& frame, const Attribute& attribute, Value value) {

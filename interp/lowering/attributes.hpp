@@ -27,4 +27,7 @@ Value readForDisplay(Frame& frame, const model::Attribute& attribute);
 /// Checks or clamps a value for the attribute. The frame is that of its agent and stereotype.
 Value limited(Frame& frame, const model::Attribute& attribute, Value value);
 
+/// Whether its range, if it has one, is the same for every agent and step.
+bool hasFixedBounds(Context& context, const model::Attribute& attribute);
+
 }  // namespace muster::lowering

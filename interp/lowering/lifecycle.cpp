@@ -77,11 +77,6 @@ Point birthplace(Frame& frame, const Birth& birth) {
   return broughtInside(context, {centre[0], centre[1]});
 }
 
-bool hasFixedBounds(Context& context, const Attribute& attribute) {
-  const auto fixed = [&](const Expr* bound) { return !bound || lowerConstant(context, *bound).has_value(); };
-  return fixed(attribute.bounds.low) && fixed(attribute.bounds.high);
-}
-
 bool inheritsPosition(const Frame& creator, const Expr& creation) {
   const bool given =
       std::any_of(creation.values.begin(), creation.values.end(), [](const auto& each) { return !each.symbol; });

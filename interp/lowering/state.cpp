@@ -62,9 +62,9 @@ SavedMembers describeMembers(Context& context, const Population& population, con
   for (const Attribute* attribute : storedAttributes(context, population, part)) {
     const bool hasFirst = firstValueOf(part, *attribute) || attribute->role == Attribute::Role::Channel ||
                           attribute->type->kind == model::TypeKind::Optional;
-    saved.attributes.push_back({std::string(attribute->name),
-                                rowsOf(attributeColumn(context, population, *attribute, part)),
-                                tagType(part, *attribute), newFlag(context, population, part, attribute), hasFirst});
+    saved.attributes.push_back(
+        {std::string(attribute->name), rowsOf(attributeColumn(context, population, *attribute, part)),
+         tagType(part, *attribute), newFlag(context, population, part, attribute), hasFirst, model::isTag(attribute)});
   }
   Frame frame{context, {&population, 0}, part};
   for (const model::Machine* machine : model::allMembers(ownerOf(population, part), &Kind::machines)) {
@@ -109,6 +109,22 @@ void rebuildLookups(Context& context, const Population& population) {
                        [attribute](Frame& frame) { registerKey(frame, frame.self, *attribute); });
       });
     }
+  }
+}
+
+/// An edit may have narrowed a range. Writing each value again clamps it, or fails.
+void applyRanges(Context& context, const Population& population, const Part* part) {
+  for (const Attribute* attribute : storedAttributes(context, population, part)) {
+    if ((!attribute->bounds.low && !attribute->bounds.high) || !hasFixedBounds(context, *attribute)) continue;
+    const Scalar isNew = context.loadGlobal(newFlag(context, population, part, attribute)) |
+                         context.loadGlobal(newFlag(context, population, part, nullptr));
+    when(!isNew, [&] {
+      forEachCarrier(context, population, part, {"range", attribute}, [attribute](Frame& frame) {
+        const At at(attribute->nameRange);
+        writeAttribute(frame, frame.self, *attribute, readAttribute(frame, frame.self, *attribute, frame.part),
+                       frame.part);
+      });
+    });
   }
 }
 
@@ -166,8 +182,10 @@ std::vector<SavedPopulation> describeState(Context& context) {
       saved.members.push_back(describeMembers(context, population, part));
       if (!part) continue;
       const std::string name = fmt::format("<<{}>> {}{}", part->application->stereotype->name, part->application->name,
-                                           part->late ? " (applied)" : "");
-      saved.members.back().name = fmt::format("{} {}", name, ++namesakes[name]);
+                                           part->late ? kApplied : "");
+      std::string text(model::textAt(context.model, part->application->range));
+      std::erase_if(text, [](unsigned char letter) { return std::isspace(letter); });
+      saved.members.back().name = fmt::format("{} {}\n{}", name, ++namesakes[name], text);
     }
   }
   return state;
@@ -178,6 +196,7 @@ void lowerResumption(Context& context) {
     // A stereotype that was retracted stays so, even when an edit has taken away the code that did it.
     for (const Part& part : population.parts)
       if (!part.application->stereotype->builtIn) context.plan.note({"retracted"}, {{}, part.application});
+    for (const Part* part : partsAndOwn(population)) applyRanges(context, population, part);
     rebuildLookups(context, population);
   }
   for (const Population& population : context.populations)

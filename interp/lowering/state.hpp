@@ -23,6 +23,7 @@ struct SavedAttribute {
   const model::Type* type = nullptr;
   int isNew = 0;          ///< A global that asks for its initial values.
   bool canBeNew = false;  ///< Whether it has any.
+  bool isTag = false;
 
   bool isBareHandle() const { return type->kind == model::TypeKind::Optional && rows.words == 1; }
 };
@@ -39,8 +40,11 @@ struct SavedMachine {
   int isAltered = 0;  ///< A global without which neither of those two is looked at.
 };
 
+inline constexpr std::string_view kApplied = " (applied)";
+
 /// The members of a kind itself, whose name is then empty, or of one stereotype on it.
 struct SavedMembers {
+  /// `<<Supply>> meat`, kApplied if it is late, and its number among namesakes; then a line with its text.
   std::string name;
   bool late = false;
   RowLayout since;

@@ -7,6 +7,7 @@
 #include "interp/runtime/origins.hpp"
 #include "interp/runtime/vacancies.hpp"
 #include "interp/simulation/loading_values.hpp"
+#include "interp/simulation/matching.hpp"
 #include "lang/semantics/hierarchy.hpp"
 
 namespace muster::simulation {
@@ -117,17 +118,39 @@ class Loader {
     if (in.run() != (saved.objects ? population.kind->binds->name + "\n" + saved.objects->functions.layout : ""))
       throw Misfit(fmt::format("the C++ class that {} binds, or the fields of that class, have changed", kind_));
     if (const Reader objects(in.run()); saved.objects) loadObjects(objects, *saved.objects);
-    Sections sections = readSections(in);
-    for (const lowering::SavedMembers& members : saved.members) {
-      if (const auto section = takeSection(sections, members.name)) {
-        loadMembers(*section, members);
-      } else {
-        requireEdited(fmt::format("{} had no {}", kind_, members.name));
-        world_.globals[members.isNew] = 1;
+    loadGroups(in, saved.members);
+    if (population.kind->role == model::Kind::Role::Link) requireEnds(saved.members.front());
+  }
+
+  void loadGroups(Reader& in, const std::vector<lowering::SavedMembers>& present) {
+    std::vector<SavedGroup> groups(in.count());
+    std::vector<Reader> sections;
+    for (SavedGroup& group : groups) {
+      group.name = in.run();
+      Reader section = sections.emplace_back(in.run());
+      group.carried = SavedRows(section, snapshot_, count_).data.find_first_not_of('\0') != std::string_view::npos;
+    }
+    const std::vector<std::optional<std::size_t>> matches = matchGroups(groups, present);
+    for (std::size_t place = 0; place < groups.size(); ++place)
+      if (std::ranges::count(matches, place) == 0) drop(groups[place]);
+    for (std::size_t place = 0; place < present.size(); ++place) {
+      if (matches[place]) {
+        loadMembers(sections[*matches[place]], present[place]);
+      } else if (!present[place].late) {
+        if (place == 0) refuseDamaged();
+        requireEdited(fmt::format("{} had no {}", kind_, stereotypeIn(present[place].name)));
+        world_.globals[present[place].isNew] = 1;
       }
     }
-    if (!sections.empty()) requireEdited(fmt::format("{} no longer has {}", kind_, sections.begin()->first));
-    if (population.kind->role == model::Kind::Role::Link) requireEnds(saved.members.front());
+  }
+
+  /// Deleting a declaration takes its stereotype away, but deleting a statement does not undo it.
+  void drop(const SavedGroup& group) const {
+    if (!wasApplied(group.name))
+      return requireEdited(fmt::format("{} no longer has {}", kind_, stereotypeIn(group.name)));
+    if (group.carried)
+      throw Misfit(fmt::format("some of {} still carry {} from an `apply` that the model no longer has", kind_,
+                               stereotypeIn(group.name)));
   }
 
   /// Other references may be to an agent that is gone, but a link goes with either of its ends.
@@ -185,6 +208,8 @@ class Loader {
         continue;
       }
       requireEdited(fmt::format("`{}` is new", name));
+      if (!attribute.canBeNew && attribute.isTag)
+        throw Misfit(fmt::format("`{}` is now worked out by its `apply`, which has already run", name));
       if (!attribute.canBeNew)
         throw Misfit(fmt::format("`{}` is new, and has no initial value for the agents that are already there", name));
       world_.globals[attribute.isNew] = 1;

@@ -3,7 +3,7 @@
 //   the last id, the phase's serial number, and the space as text
 //   the names of the populations, each with its count
 //   for each population: its ids, positions, shapes and C++ objects, then each group of members (the kind's own, then
-//     each stereotype's): its name, since when each agent has had it, its attributes and its machines
+//     each stereotype's): its name and text, since when each agent has had it, its attributes and its machines
 //   the spatial indexes that are up to date: name, the count it was built for, and the order of its slots
 //   among those, on an exclusive grid: whether its vacant cells are listed, and their order
 //

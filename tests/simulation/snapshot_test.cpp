@@ -87,13 +87,13 @@ probe shown = 0
 
 /// The probe after each of three steps that follow an edit at step 3.
 std::string afterEdit(const std::vector<std::pair<std::string, std::string>>& changes, const std::string& probe,
-                      Fit fit = Fit::Edited) {
-  std::string text = kFarm;
+                      Fit fit = Fit::Edited, const std::string& model = kFarm) {
+  std::string text = model;
   for (const auto& [from, to] : changes)
     for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
       text.replace(at, from.size(), to);
   text.replace(text.find("shown = 0"), 9, "shown = " + probe);
-  const Ready before = Ready::fromText(kFarm, {}), after = Ready::fromText(text, {.restores = true});
+  const Ready before = Ready::fromText(model, {}), after = Ready::fromText(text, {.restores = true});
   const auto simulation = after.fresh();
   simulation->restore(*after.engine, before.after(3)->snapshot(), fit);
   std::string shown;
@@ -129,6 +129,39 @@ TEST(Editing, KeepsStateAndGivesNewThingsTheirStart) {
                         "}\nagent Dog { <<Loud>> }"}},
                       "barks"),
             "11 12 13 ");
+}
+
+TEST(Editing, AgentsKeepWhatEachApplyGaveThem) {
+  const std::string one = "start { apply <<Fan>> { size = 1 } to Cow where it.id == 1 }\n",
+                    two = "start { apply <<Fan>> { size = 100 } to Cow where it.id == 2 }\n",
+                    idle = "action idle { apply <<Fan>> { size = 55 } to Cow }\n",
+                    twin = "action twin { apply <<Fan>> { size = 1 } to Cow }\n";
+  const std::string head =
+      "model Barn\nagent Cow\nstereotype Fan on Cow { tag size: int; attribute turns: int = 0 next turns + size }\n"
+      "start { create 3 Cow }\nprobe shown = 0\n";
+  const auto edited = [&](const std::string& before, const std::string& after, Fit fit = Fit::Edited) {
+    return afterEdit({{before, after}}, "sum(Cow where it has Fan, it.turns * it.id)", fit, head + before);
+  };
+  for (const Fit fit : {Fit::Edited, Fit::Exact}) {
+    EXPECT_EQ(edited(one + two, idle + one + two, fit), "804 1005 1206 ");
+    EXPECT_EQ(edited(idle + one + two, one + two, fit), "804 1005 1206 ");
+    EXPECT_EQ(edited(one + two, two + one, fit), "804 1005 1206 ");
+    EXPECT_EQ(edited(twin + one + two, one + two, fit), "804 1005 1206 ");
+  }
+  const std::string larger = "start { apply <<Fan>> { size = 2 } to Cow where it.id == 1 }\n";
+  EXPECT_EQ(edited(one + two, two + larger), "805 1007 1209 ");
+  const auto isRefused = ThrowsMessage<Misfit>(HasSubstr("some of Cow still carry <<Fan>> from an `apply`"));
+  EXPECT_THAT([&] { edited(one + two, two); }, isRefused);
+  EXPECT_THAT([&] { edited(one + two, idle + larger + two); }, isRefused);
+  EXPECT_THAT([&] { edited(one, "start { apply <<Fan>> { size = it.id } to Cow }\n"); },
+              ThrowsMessage<Misfit>(HasSubstr("`Fan.size` is now worked out by its `apply`")));
+}
+
+TEST(Editing, ANarrowerRangeHoldsForTheValuesThatAreThere) {
+  EXPECT_EQ(afterEdit({{"next age + 1", "clamp 0..2"}}, "sum(Sheep, it.age)"), "6 6 6 ");
+  EXPECT_EQ(afterEdit({{"next age + 1", "in 0..3"}}, "sum(Sheep, it.age)"), "9 9 9 ");
+  EXPECT_THAT([] { afterEdit({{"next age + 1", "in 0..2"}}, "1"); },
+              ThrowsMessage<simulation::RunError>(HasSubstr("`age` would be 3, above the most")));
 }
 
 TEST(Editing, NamesWhatCannotApply) {
