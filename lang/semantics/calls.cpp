@@ -100,13 +100,17 @@ bool Checker::takes(const Site& site, const Symbol* callee, std::size_t fewest, 
 }
 
 /// Looks through the arguments of a call that has failed, for the editor's sake, and says nothing about them.
+void Checker::noteClue(const Syntax& node, const Type* type) {
+  if (input_.wantsIndex && type && type != types_.error && type != types_.nothing && isSettled(type))
+    index_.clues.push_back({at(node), type});
+}
+
 const Expr* Checker::abandon(const Site& site) {
   const std::size_t said = diagnostics_.size();
   const bool outer = std::exchange(quiet_, true);
   for (const Syntax* argument : site.arguments) {
     const Expr* given = expression(argument, types_.error);
-    if (input_.wantsIndex && !failed(given) && given->type != types_.nothing && isSettled(given->type))
-      index_.strayArguments.push_back({at(*argument), given->type});
+    noteClue(*argument, given->type);
   }
   quiet_ = outer;
   // What is kept came from a constant or a probe that was checked on the way.

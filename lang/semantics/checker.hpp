@@ -298,6 +298,7 @@ class Checker {
   void declareLibrary();
   void declareBuiltin(Group group, const Syntax& node);
   bool takes(const Site& site, const Symbol* callee, std::size_t fewest, std::size_t most);
+  void noteClue(const Syntax& node, const Type* type);
   const Expr* abandon(const Site& site);
   const Expr* call(const Operation* operation, const Expr* receiver, const Site& site, Op op = Op::Call);
   const Expr* builtin(const Builtin* function, const Expr* receiver, const Site& site);

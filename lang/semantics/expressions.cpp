@@ -57,6 +57,7 @@ const Expr* Checker::expression(const Syntax* node, const Type* hint) {
   ++depth_;
   const Expr* result = dispatch(*node, hint);
   --depth_;
+  if (failed(result)) noteClue(*node, hint);
   return result;
 }
 

@@ -40,8 +40,8 @@ struct Receiver {
 /// `clock`, `grid`, `plane` and `experiment` have such a Kind too, which is not among Model::kinds.
 using ValuesScope = KindScope;
 
-/// An argument of a call that is at fault, such as one of a name that is not declared yet.
-struct StrayArgument {
+/// What is known around a use of a name that is not declared: the type that its place wants, or an argument's own.
+struct Clue {
   SourceRange range;
   const model::Type* type = nullptr;
 };
@@ -52,7 +52,7 @@ struct Index {
   std::vector<KindScope> kinds;
   std::vector<Receiver> receivers;
   std::vector<ValuesScope> values;
-  std::vector<StrayArgument> strayArguments;  ///< Those whose types are known.
+  std::vector<Clue> clues;
   std::vector<const model::Symbol*> globals;  ///< Every top-level name but the world's members; the library's too.
   /// Built-in members, with the kind of type that has them. Agent stands for Cell too.
   std::vector<std::pair<model::TypeKind, const model::Symbol*>> builtinMembers;

@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <map>
 
 #include "lang/base/text.hpp"
+#include "lsp/features/wanted.hpp"
 
 namespace muster::features {
 namespace {
@@ -33,109 +32,6 @@ std::size_t endOfClass(std::string_view text, std::size_t offset) {
     }
   }
   return text.npos;
-}
-
-bool leavesByGuard(const Node& activity, std::string_view name) {
-  for (const Node* line : activity.list(0))
-    for (std::size_t place = 0; line->kind == NodeKind::Edges && line->child(place + 1); place += 2)
-      if (line->child(place) && line->child(place)->text == name && line->child(place + 1)->child(0)) return true;
-  return false;
-}
-
-enum class Form : std::uint8_t { Action, Test, Function };
-
-/// What the last of the nodes must be, where its place shows that.
-std::optional<Form> formAt(std::span<const Node* const> nodes) {
-  const auto activity = std::ranges::find(nodes, NodeKind::Activity, &Node::kind);
-  const bool called = nodes.back()->kind == NodeKind::Call;
-  switch (nodes[nodes.size() - 2]->kind) {
-    case NodeKind::Edges:
-      if (activity == nodes.end()) return std::nullopt;
-      return leavesByGuard(**activity, nodes.back()->text) ? Form::Test : Form::Action;
-    case NodeKind::NodeDefinition:
-      if (activity == nodes.end()) return std::nullopt;
-      return leavesByGuard(**activity, nodes[nodes.size() - 2]->text) ? Form::Test : Form::Action;
-    case NodeKind::Arrow: return activity == nodes.end() ? std::optional(Form::Test) : std::nullopt;
-    case NodeKind::Test:
-    case NodeKind::If:
-    case NodeKind::While: return Form::Test;
-    case NodeKind::Action:
-    case NodeKind::Block:
-    case NodeKind::Effect:
-    case NodeKind::Entry:
-    case NodeKind::Do:
-    case NodeKind::Exit: return Form::Action;
-    case NodeKind::Unary:
-    case NodeKind::Binary:
-      if (among(nodes[nodes.size() - 2]->text, "not", "and", "or")) return Form::Test;
-      [[fallthrough]];
-    default: return called ? std::optional(Form::Function) : std::nullopt;
-  }
-}
-
-struct Parameter {
-  std::string name;
-  std::string type;  ///< As a model writes it.
-};
-
-/// The operation that the use of an unknown name calls for.
-struct Wanted {
-  Form form;
-  std::string_view name;
-  std::vector<Parameter> parameters;
-
-  std::string_view word() const { return std::array{"action", "test", "function"}[std::size_t(form)]; }
-};
-
-/// A parameter is named after its argument where it can be, and is a real where nothing says what it is.
-std::vector<Parameter> parametersFor(const Snapshot& snapshot, FileId file, std::span<const Node* const> arguments) {
-  const auto& known = snapshot.checked.index->strayArguments;
-  std::vector<Parameter> parameters;
-  for (const Node* argument : arguments) {
-    const bool named = among(argument->kind, NodeKind::Name, NodeKind::Member) && syntax::isName(argument->text) &&
-                       !std::isupper(static_cast<unsigned char>(argument->text[0]));
-    std::string name(named ? argument->text : "value");
-    while (std::ranges::count(parameters, name, &Parameter::name) > 0) name += std::to_string(parameters.size() + 1);
-    const auto stray =
-        std::ranges::find(known, SourceRange{file, argument->begin, argument->end}, &semantics::StrayArgument::range);
-    parameters.push_back({name, stray == known.end() ? "real" : semantics::nameOf(stray->type)});
-  }
-  return parameters;
-}
-
-std::optional<Wanted> wantedAt(const Snapshot& snapshot, SourceRange unknown) {
-  std::vector<const Node*> nodes = syntax::nodesAt(Cursor{snapshot, unknown.file}.tree(), unknown.end);
-  const Node *name = nodes.back(), *call = nodes.size() < 3 ? nullptr : nodes[nodes.size() - 2];
-  if (!call || name->kind != NodeKind::Name) return std::nullopt;
-  const bool called = call->kind == NodeKind::Call && call->child(0) == name;
-  if (called) nodes.pop_back();
-  const std::optional<Form> form = formAt(nodes);
-  if (!form) return std::nullopt;
-  return Wanted{*form, name->text,
-                called ? parametersFor(snapshot, unknown.file, call->children.subspan(1)) : std::vector<Parameter>()};
-}
-
-std::string declarationOf(const Wanted& wanted) {
-  std::vector<std::string> parameters;
-  for (const auto& [name, type] : wanted.parameters) parameters.push_back(fmt::format("{}: {}", name, type));
-  return fmt::format("{} {}{}{}", wanted.word(), wanted.name,
-                     parameters.empty() ? "" : fmt::format("({})", fmt::join(parameters, ", ")),
-                     std::array{" { }", " = false", ": real = 0"}[std::size_t(wanted.form)]);
-}
-
-/// Nothing unless each parameter is a number, a bool or a text.
-std::optional<std::string> primitiveFor(const Wanted& wanted) {
-  const std::map<std::string_view, std::string_view> types{
-      {"bool", "bool"}, {"int", "std::int64_t"}, {"real", "double"}, {"text", "std::string_view"}};
-  std::vector<std::string> parameters;
-  for (const auto& [name, type] : wanted.parameters) {
-    if (!types.contains(type)) return std::nullopt;
-    parameters.push_back(fmt::format("{} {}", types.at(type), name));
-  }
-  const std::string head = fmt::format("{}({})", wanted.name, fmt::join(parameters, ", "));
-  if (wanted.form == Form::Action) return fmt::format("MUSTER_ACTION void {} {{}}", head);
-  return wanted.form == Form::Test ? fmt::format("MUSTER_TEST bool {} const {{ return false; }}", head)
-                                   : fmt::format("MUSTER_FUNCTION double {} const {{ return 0; }}", head);
 }
 
 }  // namespace
@@ -180,7 +76,7 @@ std::optional<Fix> createOperation(const Snapshot& snapshot, SourceRange unknown
   const Node& member = *nodes.at(inKind ? 3 : 1);
   const std::string_view text = tree.source.text;
   return Fix{
-      fmt::format("Create the {} `{}`", wanted->word(), wanted->name),
+      fmt::format("Create the {} `{}`", wanted->word, wanted->name),
       {{{unknown.file, member.end, member.end},
         fmt::format("{0}{0}{1}{2}", lineEndOf(text), indentationAt(text, member.begin), declarationOf(*wanted))}}};
 }
@@ -204,7 +100,7 @@ std::optional<Fix> createPrimitive(const Snapshot& snapshot, SourceRange unknown
   const bool isPublic = lastOf("public:") > closed || (isStruct && closed == 0);
   const auto offset = std::uint32_t(text.find_last_not_of(" \t\r\n", close - 1) + 1);
   const std::string access = isPublic ? "" : fmt::format("{0}{0}{1} public:", lineEnd, margin);
-  return Fix{fmt::format("Create the {} `{}` in the C++ class `{}`", wanted->word(), wanted->name, kind->binds->name),
+  return Fix{fmt::format("Create the {} `{}` in the C++ class `{}`", wanted->word, wanted->name, kind->binds->name),
              {{{declared->file, offset, offset}, fmt::format("{}{}{}  {}", access, lineEnd, margin, *member)}}};
 }
 

@@ -165,6 +165,15 @@ const fixes: [name: string, members: string, code: string, title: RegExp, result
     /Create/,
     /action bite\(value: real\) \{ \}/,
   ],
+  ["a filter's test", "  step { remove Sheep where old(it) }", "unknown-name", /Create/, /test old\(it: Sheep\)/],
+  ["a function of the type wanted", "  attribute id2: int = rank(1)", "unknown-name", /Create/, /\): int = 0/],
+  [
+    "a timer's function",
+    "  states mood { state calm; start -> calm; calm -[after rest(energy)]-> end }",
+    "unknown-name",
+    /Create/,
+    /rest\(energy: real\): duration = 1 step/,
+  ],
   ["an action of the world", "}\nstep { rain }\nagent Goat {", "unknown-name", /Create/, /\}\n\naction rain \{ \}/],
   [
     "the test of a decision",
@@ -257,7 +266,7 @@ session(
       'thirsty -[no]-> some -> end\n    node some = buy(cows, "hay")',
     );
     await fix(editor, (await editor.faults("main.muster", "unknown-name"))[0], /C\+\+/);
-    assert.match(editor.text("farm.hpp"), /MUSTER_ACTION void buy\(double cows, std::string_view value\) \{\}/);
+    assert.match(editor.text("farm.hpp"), /MUSTER_ACTION void buy\(double cows, std::string value\) \{\}/);
     await editor.faults("main.muster");
   },
 );

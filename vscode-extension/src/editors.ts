@@ -32,7 +32,7 @@ export function rangeOf({ start, end }: Location["range"]): vscode.Range {
   return new vscode.Range(start.line, start.character, end.line, end.character);
 }
 
-export function isShownIn(editor: vscode.TextEditor, uri: string): boolean {
+function isShownIn(editor: vscode.TextEditor, uri: string): boolean {
   return vscode.Uri.parse(uri).toString() === editor.document.uri.toString();
 }
 

@@ -1,0 +1,139 @@
+#include "lsp/features/wanted.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace muster::features {
+namespace {
+
+using model::Type;
+using model::TypeKind;
+using syntax::Node;
+using syntax::NodeKind;
+using Nodes = std::span<const Node* const>;
+
+constexpr Type kReal{TypeKind::Real};
+
+bool leavesByGuard(const Node& activity, std::string_view name) {
+  for (const Node* line : activity.list(0))
+    for (std::size_t place = 0; line->kind == NodeKind::Edges && line->child(place + 1); place += 2)
+      if (line->child(place) && line->child(place)->text == name && line->child(place + 1)->child(0)) return true;
+  return false;
+}
+
+/// What the last of the nodes must be where the syntax alone shows that, or empty.
+std::string_view wordAt(Nodes nodes) {
+  const Node& around = *nodes[nodes.size() - 2];
+  const auto activity = std::ranges::find(nodes, NodeKind::Activity, &Node::kind);
+  switch (around.kind) {
+    case NodeKind::Edges:
+    case NodeKind::NodeDefinition:
+      if (activity == nodes.end()) return {};
+      return leavesByGuard(**activity, around.kind == NodeKind::Edges ? nodes.back()->text : around.text) ? "test"
+                                                                                                          : "action";
+    case NodeKind::Action:
+    case NodeKind::Block:
+    case NodeKind::Effect:
+    case NodeKind::Entry:
+    case NodeKind::Do:
+    case NodeKind::Exit: return "action";
+    case NodeKind::Binary:
+      if (around.text == "where") return around.child(1) == nodes.back() ? "test" : "";
+      return among(around.text, "+", "-", "*", "/", "^", "<", "<=", ">", ">=") ? "function" : "";
+    case NodeKind::Assign:
+    case NodeKind::Let:
+    case NodeKind::Probe: return "function";
+    default: return {};
+  }
+}
+
+const Type* clueAt(const Snapshot& snapshot, FileId file, const Node& node) {
+  const auto& clues = snapshot.checked.index->clues;
+  const auto found = std::ranges::find(clues, SourceRange{file, node.begin, node.end}, &semantics::Clue::range);
+  return found == clues.end() ? nullptr : found->type;
+}
+
+/// A parameter is named after its argument where it can be.
+std::string nameFor(const Node& argument, std::span<const Wanted::Parameter> earlier) {
+  const bool named = among(argument.kind, NodeKind::Name, NodeKind::Member) && syntax::isName(argument.text) &&
+                     !std::isupper(static_cast<unsigned char>(argument.text[0]));
+  std::string name(named ? argument.text : "value");
+  while (std::ranges::count(earlier, name, &Wanted::Parameter::name) > 0) name += std::to_string(earlier.size() + 1);
+  return name;
+}
+
+/// Some value of the type, or empty.
+std::string exampleOf(const Type& type) {
+  switch (type.kind) {
+    case TypeKind::Int:
+    case TypeKind::Real: return "0";
+    case TypeKind::Text: return "\"\"";
+    case TypeKind::Vec: return "vec(0, 0)";
+    case TypeKind::Duration: return "1 step";
+    case TypeKind::List: return "[]";
+    case TypeKind::Dictionary: return "[:]";
+    case TypeKind::Optional: return "none";
+    default: return {};
+  }
+}
+
+std::string_view cppNameOf(const Type& type) {
+  switch (type.kind) {
+    case TypeKind::Bool: return "bool";
+    case TypeKind::Int: return "std::int64_t";
+    case TypeKind::Real: return "double";
+    case TypeKind::Text: return "std::string";
+    default: return {};
+  }
+}
+
+}  // namespace
+
+std::optional<Wanted> wantedAt(const Snapshot& snapshot, SourceRange unknown) {
+  std::vector<const Node*> nodes = syntax::nodesAt(Cursor{snapshot, unknown.file}.tree(), unknown.end);
+  if (nodes.size() < 3 || nodes.back()->kind != NodeKind::Name) return std::nullopt;
+  if (among(nodes[1]->kind, NodeKind::Const, NodeKind::Param, NodeKind::Set, NodeKind::Scenario, NodeKind::Grid,
+            NodeKind::Plane, NodeKind::Experiment))
+    return std::nullopt;
+  Wanted wanted{.name = nodes.back()->text};
+  const Node& around = *nodes[nodes.size() - 2];
+  const bool called = around.kind == NodeKind::Call && around.child(0) == nodes.back();
+  if (called) nodes.pop_back();
+  for (const Node* argument : called ? around.children.subspan(1) : Nodes()) {
+    const Type* type = clueAt(snapshot, unknown.file, *argument);
+    if (!type) return std::nullopt;
+    wanted.parameters.push_back({nameFor(*argument, wanted.parameters), type});
+  }
+  const Type* type = clueAt(snapshot, unknown.file, *nodes.back());
+  wanted.word = !type ? wordAt(nodes) : type->kind == TypeKind::Bool ? "test" : "function";
+  if (wanted.word == "function") wanted.result = type ? type : &kReal;
+  // A value without brackets is likelier to be an attribute or a param.
+  if (wanted.word.empty() || (wanted.result && (!called || exampleOf(*wanted.result).empty()))) return std::nullopt;
+  return wanted;
+}
+
+std::string declarationOf(const Wanted& wanted) {
+  std::vector<std::string> parameters;
+  for (const auto& [name, type] : wanted.parameters) parameters.push_back(name + ": " + semantics::nameOf(type));
+  const std::string head = fmt::format("{} {}{}", wanted.word, wanted.name,
+                                       parameters.empty() ? "" : fmt::format("({})", fmt::join(parameters, ", ")));
+  if (wanted.result)
+    return fmt::format("{}: {} = {}", head, semantics::nameOf(wanted.result), exampleOf(*wanted.result));
+  return head + (wanted.word == "test" ? " = false" : " { }");
+}
+
+std::optional<std::string> primitiveFor(const Wanted& wanted) {
+  std::vector<std::string> parameters;
+  for (const auto& [name, type] : wanted.parameters) {
+    if (cppNameOf(*type).empty()) return std::nullopt;
+    parameters.push_back(fmt::format("{} {}", cppNameOf(*type), name));
+  }
+  const std::string head = fmt::format("{}({})", wanted.name, fmt::join(parameters, ", "));
+  if (wanted.word == "action") return fmt::format("MUSTER_ACTION void {} {{}}", head);
+  if (wanted.word == "test") return fmt::format("MUSTER_TEST bool {} const {{ return false; }}", head);
+  if (cppNameOf(*wanted.result).empty()) return std::nullopt;
+  return fmt::format("MUSTER_FUNCTION {} {} const {{ return {{}}; }}", cppNameOf(*wanted.result), head);
+}
+
+}  // namespace muster::features
