@@ -188,6 +188,8 @@ EditOutcome applyEdit(ModelSource& source, run::Session& session) {
     return {"applied"};
   } catch (const simulation::Misfit& misfit) {
     return {"misfit", misfit.what()};
+  } catch (const simulation::RunError& error) {
+    return {"misfit", error.what()};
   } catch (const std::exception& error) {
     return {"incoherent", error.what()};
   }

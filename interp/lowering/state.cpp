@@ -5,6 +5,7 @@
 #include "interp/lowering/attributes.hpp"
 #include "interp/lowering/containers.hpp"
 #include "interp/lowering/indexes.hpp"
+#include "interp/lowering/inspect.hpp"
 #include "interp/lowering/lifecycle.hpp"
 #include "interp/lowering/schedule.hpp"
 #include "interp/lowering/stereotypes.hpp"
@@ -144,6 +145,27 @@ void addNewAttributes(Context& context, const Population& population, const Part
   }
 }
 
+/// True of all but tags, constants and operators.
+bool mayVary(const model::Expr& part) {
+  using model::Op;
+  const bool isTag = part.op == Op::Attribute && model::asAttribute(part.symbol)->role == Attribute::Role::Tag;
+  const bool isOperator = part.op >= Op::Convert && part.op <= Op::In;
+  const bool isValue =
+      part.op == Op::Literal || part.op == Op::Constant || part.op == Op::Duration || part.op == Op::Range;
+  // A tag may hold agents, which come and go.
+  return part.op != Op::Self && ((!isTag && !isOperator && !isValue) || model::innermostOf(part.type)->agent);
+}
+
+/// An edit may have changed a constraint, or a tag that is a constant.
+void applyConstraints(Context& context, const Population& population, const Part* part) {
+  if (!part) return;
+  std::vector<OwnConstraint> lasting = constraintsOf(part->application->stereotype);
+  std::erase_if(lasting, [](const OwnConstraint& each) { return anyPart(*each.constraint->test, mayVary); });
+  if (lasting.empty()) return;
+  forEachCarrier(context, population, part, {"constraints", part},
+                 [lasting](Frame& frame) { checkConstraints(frame, lasting); });
+}
+
 void addNewBehaviour(Context& context, const Population& population, const Part* part) {
   if (part && !part->late) {
     rarely(context.loadGlobal(newFlag(context, population, part, nullptr)), [&] {
@@ -168,6 +190,12 @@ void addNewBehaviour(Context& context, const Population& population, const Part*
 
 }  // namespace
 
+std::string nameOfLine(std::string_view label, std::string_view family, std::string target, std::string values) {
+  for (std::string* text : {&target, &values})
+    std::erase_if(*text, [](unsigned char letter) { return std::isspace(letter); });
+  return fmt::format("{}\n{}\n{}\n{}", label, family, target, values);
+}
+
 std::vector<SavedPopulation> describeState(Context& context) {
   std::vector<SavedPopulation> state;
   for (const Population& population : context.populations) {
@@ -183,9 +211,9 @@ std::vector<SavedPopulation> describeState(Context& context) {
       if (!part) continue;
       const std::string name = fmt::format("<<{}>> {}{}", part->application->stereotype->name, part->application->name,
                                            part->late ? kApplied : "");
-      std::string text(model::textAt(context.model, part->application->range));
-      std::erase_if(text, [](unsigned char letter) { return std::isspace(letter); });
-      saved.members.back().name = fmt::format("{} {}\n{}", name, ++namesakes[name], text);
+      saved.members.back().name = nameOfLine(fmt::format("{} {}", name, ++namesakes[name]), name,
+                                             std::string(model::textAt(context.model, part->application->targetRange)),
+                                             std::string(model::textAt(context.model, part->application->range)));
     }
   }
   return state;
@@ -201,6 +229,8 @@ void lowerResumption(Context& context) {
   }
   for (const Population& population : context.populations)
     for (const Part* part : partsAndOwn(population)) addNewAttributes(context, population, part);
+  for (const Population& population : context.populations)
+    for (const Part* part : partsAndOwn(population)) applyConstraints(context, population, part);
   for (const Population& population : context.populations)
     for (const Part* part : partsAndOwn(population)) addNewBehaviour(context, population, part);
   endPhase(context);

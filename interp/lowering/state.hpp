@@ -44,8 +44,7 @@ inline constexpr std::string_view kApplied = " (applied)";
 
 /// The members of a kind itself, whose name is then empty, or of one stereotype on it.
 struct SavedMembers {
-  /// `<<Supply>> meat`, kApplied if it is late, and its number among namesakes; then a line with its text.
-  std::string name;
+  std::string name;  ///< From nameOfLine. Its family is such as `<<Supply>> meat`, with kApplied if it is late.
   bool late = false;
   RowLayout since;
   int isNew = 0;  ///< A global that asks for the stereotype to be given to every agent.
@@ -57,6 +56,10 @@ struct SavedPopulation {
   std::vector<SavedMembers> members;
   const runtime::ObjectColumn* objects = nullptr;
 };
+
+/// Names what a model may write several times with no name of its own. Its four lines are: a label that only an
+/// unedited model repeats, what it shares with its namesakes, what it leads to, and its values.
+std::string nameOfLine(std::string_view label, std::string_view family, std::string target, std::string values);
 
 class Context;
 std::vector<SavedPopulation> describeState(Context& context);

@@ -34,20 +34,6 @@ std::vector<Value> evaluateTags(Frame& frame, const Part& part, const Value& car
   return values;
 }
 
-void checkConstraints(Frame& frame, const model::Kind* stereotype) {
-  for (const model::Kind* kind : model::lineage(stereotype)) {
-    for (const model::Constraint& constraint : kind->constraints) {
-      // The built-in ones that matter are settled by which tags are given, which the checker has seen.
-      if (kind->builtIn) continue;
-      const At at(constraint.test->range);
-      rarely(!lower(frame, *constraint.test).scalar(), [&] {
-        failWith(frame.context, {textConstant(frame.context, fmt::format("a constraint of <<{}>> is broken: {}",
-                                                                         kind->name, constraint.message))});
-      });
-    }
-  }
-}
-
 void attach(Frame& frame, const Instance& agent, const Part& part, const std::vector<Value>& values) {
   const auto body = [](Frame& own, const std::vector<Value>& given) {
     Context& context = own.context;
@@ -58,7 +44,7 @@ void attach(Frame& frame, const Instance& agent, const Part& part, const std::ve
       const bool byDefault = tagExpression(attached, tag->name) == tag->initial;
       writeAttribute(own, own.self, *tag, byDefault ? lowerOwned(own, *tag->initial) : *next++, &attached);
     }
-    checkConstraints(own, attached.application->stereotype);
+    checkConstraints(own, constraintsOf(attached.application->stereotype));
     if (comesAndGoes(context, attached))
       writeRow(own, own.self, sinceColumn(context, *own.self.population, attached),
                {attached.late ? context.loadGlobal(runtime::PhaseSerial) : Scalar(-1)});
@@ -87,6 +73,25 @@ void requirePresent(Context& context, const Instance& agent) {
 }
 
 }  // namespace
+
+std::vector<OwnConstraint> constraintsOf(const model::Kind* stereotype) {
+  std::vector<OwnConstraint> constraints;
+  // The built-in ones that matter are settled by which tags are given, which the checker has seen.
+  for (const model::Kind* kind : model::lineage(stereotype))
+    for (const model::Constraint& constraint : kind->constraints)
+      if (!kind->builtIn) constraints.push_back({kind, &constraint});
+  return constraints;
+}
+
+void checkConstraints(Frame& frame, const std::vector<OwnConstraint>& constraints) {
+  for (const OwnConstraint& each : constraints) {
+    const At at(each.constraint->test->range);
+    rarely(!lower(frame, *each.constraint->test).scalar(), [&] {
+      failWith(frame.context, {textConstant(frame.context, fmt::format("a constraint of <<{}>> is broken: {}",
+                                                                       each.owner->name, each.constraint->message))});
+    });
+  }
+}
 
 Scalar hasPart(Frame& frame, const Instance& agent, const Part& part) {
   if (!comesAndGoes(frame.context, part)) return true;

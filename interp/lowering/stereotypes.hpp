@@ -33,4 +33,12 @@ void runProfile(Frame& frame, const std::function<bool(const Part&)>& included);
 /// Emergence, then the deaths and births of the step. `key` seeds the streams of the scan.
 void finishProfileStep(Frame& frame, Scalar key);
 
+struct OwnConstraint {
+  const model::Kind* owner;
+  const model::Constraint* constraint;
+};
+/// Those that are tested in a run, inherited ones too.
+std::vector<OwnConstraint> constraintsOf(const model::Kind* stereotype);
+void checkConstraints(Frame& frame, const std::vector<OwnConstraint>& constraints);
+
 }  // namespace muster::lowering

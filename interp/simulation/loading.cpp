@@ -30,6 +30,9 @@ std::optional<Reader> takeSection(Sections& sections, std::string_view name) {
   return found ? std::optional(found.mapped()) : std::nullopt;
 }
 
+/// Such as `<<Fan>>`.
+std::string_view stereotypeIn(std::string_view name) { return name.substr(0, name.find(' ')); }
+
 class Loader {
  public:
   Loader(RunState& state, const Snapshot& snapshot, Fit fit)
@@ -49,6 +52,10 @@ class Loader {
       if (number >= 0 && world_.count(number) > 0) loadPopulation(section, number);
     }
     indexes_ = readSections(in_);
+    // Dates are worked out from the step's number, and timers are kept as such numbers.
+    if (auto calendar = takeSection(indexes_, kCalendar))
+      for (const int global : {runtime::Now, runtime::StepLength})
+        if (calendar->word() != world_.globals[global]) throw Misfit("the clock's start or step has changed");
   }
 
   /// Once the rest is whole, since an index copies attributes.
@@ -123,14 +130,16 @@ class Loader {
   }
 
   void loadGroups(Reader& in, const std::vector<lowering::SavedMembers>& present) {
-    std::vector<SavedGroup> groups(in.count());
+    std::vector<SavedLine> groups(in.count());
     std::vector<Reader> sections;
-    for (SavedGroup& group : groups) {
+    for (SavedLine& group : groups) {
       group.name = in.run();
       Reader section = sections.emplace_back(in.run());
-      group.carried = SavedRows(section, snapshot_, count_).data.find_first_not_of('\0') != std::string_view::npos;
+      group.inUse = SavedRows(section, snapshot_, count_).data.find_first_not_of('\0') != std::string_view::npos;
     }
-    const std::vector<std::optional<std::size_t>> matches = matchGroups(groups, present);
+    std::vector<std::string> names;
+    std::ranges::transform(present, std::back_inserter(names), &lowering::SavedMembers::name);
+    const std::vector<std::optional<std::size_t>> matches = matchLines(groups, names);
     for (std::size_t place = 0; place < groups.size(); ++place)
       if (std::ranges::count(matches, place) == 0) drop(groups[place]);
     for (std::size_t place = 0; place < present.size(); ++place) {
@@ -145,12 +154,13 @@ class Loader {
   }
 
   /// Deleting a declaration takes its stereotype away, but deleting a statement does not undo it.
-  void drop(const SavedGroup& group) const {
-    if (!wasApplied(group.name))
+  void drop(const SavedLine& group) const {
+    if (group.name.substr(0, group.name.find('\n')).find(lowering::kApplied) == std::string_view::npos)
       return requireEdited(fmt::format("{} no longer has {}", kind_, stereotypeIn(group.name)));
-    if (group.carried)
-      throw Misfit(fmt::format("some of {} still carry {} from an `apply` that the model no longer has", kind_,
-                               stereotypeIn(group.name)));
+    if (group.inUse)
+      throw Misfit(fmt::format(
+          "some of {} still carry {} from an `apply` that the model no longer has, or that cannot be told from another",
+          kind_, stereotypeIn(group.name)));
   }
 
   /// Other references may be to an agent that is gone, but a link goes with either of its ends.
@@ -207,9 +217,9 @@ class Loader {
         values_->loadAttribute(*section, attribute, count_, name);
         continue;
       }
-      requireEdited(fmt::format("`{}` is new", name));
       if (!attribute.canBeNew && attribute.isTag)
         throw Misfit(fmt::format("`{}` is now worked out by its `apply`, which has already run", name));
+      requireEdited(fmt::format("`{}` is new", name));
       if (!attribute.canBeNew)
         throw Misfit(fmt::format("`{}` is new, and has no initial value for the agents that are already there", name));
       world_.globals[attribute.isNew] = 1;
@@ -245,11 +255,7 @@ class Loader {
       if (code < 0) restarts[place + 1] = Restart::Whole;
       if (code > 0 && !composite && !states[code - 1]->children.empty()) restarts[place + 1] = Restart::Inside;
     }
-    std::map<std::string_view, Word> timerOfName;
-    for (Word left = in.count(); left > 0; --left) {
-      const std::string_view name = in.run();
-      timerOfName[name] = in.word();
-    }
+    const std::vector<std::optional<Word>> earlierTimers = readTimerNumbers(in, saved);
     const SavedRows current(in, snapshot_, count_), timers(in, snapshot_, count_);
     current.requireBelow(codes.size());
     const bool unchanged = changesNothing(codes) && std::ranges::count(restarts, Restart::Inside) == 0;
@@ -264,30 +270,42 @@ class Loader {
       values_->store(saved.state, slot, std::max<Word>(code, 0));
       values_->store(saved.restarts, slot, Word(restart));
     }
-    loadTimers(saved, timerOfName, timers);
+    loadTimers(saved, earlierTimers, timers);
+  }
+
+  /// For each timed rule, the timer that it had, if it is not new.
+  static std::vector<std::optional<Word>> readTimerNumbers(Reader& in, const lowering::SavedMachine& saved) {
+    std::vector<SavedLine> rules(in.count());
+    std::vector<Word> numbers;
+    for (SavedLine& rule : rules) {
+      rule.name = in.run();
+      numbers.push_back(in.word());
+    }
+    std::vector<std::optional<Word>> earlier;
+    for (const std::optional<std::size_t> match : matchLines(rules, namesOfTimedRules(saved)))
+      earlier.push_back(match ? std::optional(numbers[*match]) : std::nullopt);
+    return earlier;
   }
 
   /// States that are never current together share timers, so each agent takes those of its own states.
-  void loadTimers(const lowering::SavedMachine& saved, const std::map<std::string_view, Word>& timerOfName,
+  void loadTimers(const lowering::SavedMachine& saved, const std::vector<std::optional<Word>>& earlier,
                   const SavedRows& timers) {
-    const std::vector<std::string> names = namesOfTimedRules(saved);
     std::vector<std::vector<std::pair<int, Word>>> copies(saved.machine->states.size() + 1);
     bool unchanged = timers.words == saved.timers.words;
-    for (std::size_t rule = 0; rule < names.size(); ++rule) {
+    for (std::size_t rule = 0; rule < earlier.size(); ++rule) {
       const auto [transition, timer] = saved.timerOfRule[rule];
       const model::State* owner =
           transition->from->role == model::State::Role::Any ? transition->from->parent : transition->from;
-      const auto before = timerOfName.find(names[rule]);
-      if (before != timerOfName.end() && (timers.data.empty() || before->second < 0 || before->second >= timers.words))
-        refuseDamaged();
-      unchanged = unchanged && before != timerOfName.end() && before->second == timer;
+      const std::optional<Word> before = earlier[rule];
+      if (before && (timers.data.empty() || *before < 0 || *before >= timers.words)) refuseDamaged();
+      unchanged = unchanged && before == timer;
       for (std::size_t code = 1; code < copies.size(); ++code) {
         const model::State* state = saved.machine->states[code - 1];
         while (state && state != owner) state = state->parent;
-        if (state == owner) copies[code].emplace_back(timer, before == timerOfName.end() ? -1 : before->second);
+        if (state == owner) copies[code].emplace_back(timer, before.value_or(-1));
       }
     }
-    if (names.empty()) return;
+    if (earlier.empty()) return;
     if (unchanged) return values_->loadRows(timers, saved.timers, count_);
     world_.globals[saved.isAltered] = 1;
     const int bytes = saved.state.width == ir::Width::Unsigned8 ? 1 : 4;

@@ -1,56 +1,99 @@
 #include "interp/simulation/matching.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
+#include <set>
 
 namespace muster::simulation {
 namespace {
 
-/// Without the number and the text that tell namesakes apart.
-std::string_view titleIn(std::string_view name) {
-  name = name.substr(0, name.find('\n'));
-  return name.substr(0, name.rfind(' '));
+struct Line {
+  Line(std::string_view name, std::size_t place, bool inUse) : place(place), inUse(inUse) {
+    for (std::string_view* field : {&label, &family, &target, &values}) {
+      *field = name.substr(0, name.find('\n'));
+      name.remove_prefix(std::min(field->size() + 1, name.size()));
+    }
+  }
+  std::string_view label, family, target, values;
+  std::size_t place;
+  bool inUse;
+};
+
+struct Sides {
+  std::vector<Line> saved, present;
+};
+
+using Matches = std::vector<std::optional<std::size_t>>;
+
+std::multiset<std::string_view> valuesOf(const std::vector<Line>& lines) {
+  std::multiset<std::string_view> values;
+  for (const Line& line : lines) values.insert(line.values);
+  return values;
 }
 
-std::string_view textIn(std::string_view name) { return name.substr(std::min(name.find('\n'), name.size())); }
+/// Takes out each pair that has the same values.
+void matchByValues(Sides& sides, Matches& matches) {
+  if (sides.saved.size() > sides.present.size()) std::ranges::stable_partition(sides.saved, &Line::inUse);
+  std::erase_if(sides.saved, [&](const Line& saved) {
+    const auto same = std::ranges::find(sides.present, saved.values, &Line::values);
+    if (same == sides.present.end()) return false;
+    matches[same->place] = saved.place;
+    sides.present.erase(same);
+    return true;
+  });
+}
 
-/// Places on the two sides.
-struct Namesakes {
-  std::vector<std::size_t> saved, present;
-};
+/// As many lines as before, whose values were changed where they stand. But if some of the new values are the old ones
+/// of another changed line, lines may as well have been added and deleted.
+void matchInOrder(const Sides& sides, Matches& matches) {
+  std::set<std::string_view> replaced;
+  for (std::size_t place = 0; place < sides.saved.size(); ++place)
+    if (sides.saved[place].values != sides.present[place].values) replaced.insert(sides.saved[place].values);
+  bool doubtful = false;
+  for (std::size_t place = 0; place < sides.saved.size(); ++place)
+    doubtful |=
+        sides.saved[place].values != sides.present[place].values && replaced.contains(sides.present[place].values);
+  for (std::size_t place = 0; place < sides.saved.size(); ++place)
+    if (!doubtful || sides.saved[place].values == sides.present[place].values)
+      matches[sides.present[place].place] = sides.saved[place].place;
+}
 
 }  // namespace
 
-std::vector<std::optional<std::size_t>> matchGroups(std::span<const SavedGroup> saved,
-                                                    std::span<const lowering::SavedMembers> present) {
-  std::map<std::pair<std::string_view, std::string_view>, Namesakes> sameText;
-  const auto keyOf = [](std::string_view name) { return std::pair(titleIn(name), textIn(name)); };
-  for (std::size_t place = 0; place < saved.size(); ++place) sameText[keyOf(saved[place].name)].saved.push_back(place);
-  for (std::size_t place = 0; place < present.size(); ++place)
-    sameText[keyOf(present[place].name)].present.push_back(place);
-
-  std::vector<std::optional<std::size_t>> matches(present.size());
-  std::map<std::string_view, Namesakes> changed;
-  for (auto& [key, same] : sameText) {
-    if (same.saved.size() > same.present.size())
-      std::ranges::stable_partition(same.saved, [&](std::size_t place) { return saved[place].carried; });
-    const std::size_t pairs = std::min(same.saved.size(), same.present.size());
-    for (std::size_t pair = 0; pair < pairs; ++pair) matches[same.present[pair]] = same.saved[pair];
-    Namesakes& left = changed[key.first];
-    left.saved.insert(left.saved.end(), same.saved.begin() + std::ptrdiff_t(pairs), same.saved.end());
-    left.present.insert(left.present.end(), same.present.begin() + std::ptrdiff_t(pairs), same.present.end());
+Matches matchLines(std::span<const SavedLine> saved, std::span<const std::string> present) {
+  Matches matches(present.size());
+  std::map<std::array<std::string_view, 2>, Sides> sameTarget;
+  std::map<std::string_view, std::size_t> labelled;  // Those that have no more than a label.
+  for (std::size_t place = 0; place < saved.size(); ++place) {
+    const Line line(saved[place].name, place, saved[place].inUse);
+    if (line.family.empty()) {
+      labelled[line.label] = place;
+    } else {
+      sameTarget[{line.family, line.target}].saved.push_back(line);
+    }
   }
-  for (auto& [title, left] : changed) {
-    if (left.saved.size() != left.present.size()) continue;
-    std::ranges::sort(left.saved);
-    std::ranges::sort(left.present);
-    for (std::size_t pair = 0; pair < left.saved.size(); ++pair) matches[left.present[pair]] = left.saved[pair];
+  for (std::size_t place = 0; place < present.size(); ++place) {
+    const Line line(present[place], place, true);
+    if (const auto same = labelled.find(line.label); same != labelled.end()) {
+      matches[place] = same->second;
+    } else {
+      sameTarget[{line.family, line.target}].present.push_back(line);
+    }
   }
+  std::map<std::string_view, Sides> retargeted;
+  for (auto& [key, sides] : sameTarget) {
+    if (sides.saved.size() == sides.present.size() && valuesOf(sides.saved) != valuesOf(sides.present)) {
+      matchInOrder(sides, matches);
+      continue;
+    }
+    matchByValues(sides, matches);
+    Sides& left = retargeted[key[0]];
+    left.saved.insert(left.saved.end(), sides.saved.begin(), sides.saved.end());
+    left.present.insert(left.present.end(), sides.present.begin(), sides.present.end());
+  }
+  for (auto& [family, sides] : retargeted) matchByValues(sides, matches);
   return matches;
 }
-
-std::string_view stereotypeIn(std::string_view name) { return name.substr(0, name.find(' ')); }
-
-bool wasApplied(std::string_view name) { return titleIn(name).ends_with(lowering::kApplied); }
 
 }  // namespace muster::simulation

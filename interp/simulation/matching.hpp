@@ -1,29 +1,23 @@
-// Which of a snapshot's groups of members each of a model's is. Several lines may apply one stereotype, and an edit may
-// add, delete, move or change any of them.
+// Which of a snapshot's applications or timed transitions each of a model's is. They need not have names, and an edit
+// may add, delete, move or change any of them.
 #pragma once
 
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
-#include "interp/lowering/state.hpp"
-
 namespace muster::simulation {
 
-struct SavedGroup {
-  std::string_view name;  ///< As SavedMembers::name.
-  bool carried = false;   ///< By any agent.
+struct SavedLine {
+  std::string_view name;  ///< From lowering::nameOfLine.
+  bool inUse = true;
 };
 
-/// For each of the model's groups, its place among the saved ones. Those of one stereotype are matched by their texts,
-/// and then, if as many are left on each side, in order.
-std::vector<std::optional<std::size_t>> matchGroups(std::span<const SavedGroup> saved,
-                                                    std::span<const lowering::SavedMembers> present);
-
-/// Such as `<<Fan>>`.
-std::string_view stereotypeIn(std::string_view name);
-/// Whether a statement gave it, and no declaration.
-bool wasApplied(std::string_view name);
+/// For each of the model's lines, its place among the saved ones. One is left out wherever the edit can be read in two
+/// ways.
+std::vector<std::optional<std::size_t>> matchLines(std::span<const SavedLine> saved,
+                                                   std::span<const std::string> present);
 
 }  // namespace muster::simulation

@@ -193,7 +193,11 @@ class Saver {
 
   void saveIndexes() {
     const bool listsVacancies = layout_.vacancies.header >= 0;
-    out_.word(Word(layout_.indexes.size()) + (listsVacancies ? 1 : 0));
+    out_.word(1 + Word(layout_.indexes.size()) + (listsVacancies ? 1 : 0));
+    out_.run(kCalendar);
+    out_.nested([&] {
+      for (const int global : {runtime::Now, runtime::StepLength}) out_.word(world_.globals[global]);
+    });
     for (std::size_t number = 0; number < layout_.indexes.size(); ++number) {
       out_.run(nameOfIndex(layout_, layout_.indexes[number]));
       const runtime::SpatialIndex& index = runtime::indexOf(world_, Word(number));
@@ -259,7 +263,9 @@ std::vector<std::string> namesOfTimedRules(const lowering::SavedMachine& machine
   for (const auto& [rule, timer] : machine.timerOfRule) {
     const model::State* within = rule->from->role == model::State::Role::Any ? rule->from->parent : nullptr;
     const std::string name = fmt::format("{} {} {}", within ? within->name : "", rule->from->name, rule->to->name);
-    names.push_back(fmt::format("{} {}", name, ++namesakes[name]));
+    names.push_back(lowering::nameOfLine(fmt::format("{} {}", name, ++namesakes[name]), name.substr(0, name.rfind(' ')),
+                                         fmt::format("{}:{}", rule->to->name, rule->effect.text),
+                                         std::string(rule->guardText)));
   }
   return names;
 }

@@ -3,9 +3,10 @@
 //   the last id, the phase's serial number, and the space as text
 //   the names of the populations, each with its count
 //   for each population: its ids, positions, shapes and C++ objects, then each group of members (the kind's own, then
-//     each stereotype's): its name and text, since when each agent has had it, its attributes and its machines
+//     each stereotype's): its name, since when each agent has had it, its attributes and its machines
 //   the spatial indexes that are up to date: name, the count it was built for, and the order of its slots
 //   among those, on an exclusive grid: whether its vacant cells are listed, and their order
+//   among those too, unless it is left out: the date, and the length of the step
 //
 // An attribute is its name, its type as text, the names of each enum in that type, and its values. A machine is its
 // name, its states' names, its timed rules' names and timers, and its two columns. Within one process a column may be
@@ -25,7 +26,7 @@ namespace muster::simulation {
 
 using abi::Word;
 
-inline constexpr std::string_view kVacancies = "vacant cells";
+inline constexpr std::string_view kVacancies = "vacant cells", kCalendar = "calendar";
 
 class Writer {
  public:

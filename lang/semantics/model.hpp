@@ -172,6 +172,7 @@ struct Application : Symbol {
   /// Only the tags that were given. In a declaration Self is the carrier. In `apply` Self is whoever applies it.
   std::vector<NamedValue> values;
   const Local* carrier = nullptr;  ///< `it`.
+  SourceRange targetRange;         ///< What follows the `to` of an `apply`.
 };
 
 struct Constraint {

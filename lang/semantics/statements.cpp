@@ -312,6 +312,7 @@ const Statement* Checker::applying(const Syntax& node) {
   if (written->text.empty()) application->nameRange = at(*written->child(0));
   result->application = application;
   if (applies) {
+    application->targetRange = result->value->range;
     checkApplication(*application, carrier, true);
     if (carrier && (!context_.verification || context_.verification == verified_))
       model_.lateApplications.push_back({application, carrier});

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <random>
@@ -152,9 +153,55 @@ TEST(Editing, AgentsKeepWhatEachApplyGaveThem) {
   EXPECT_EQ(edited(one + two, two + larger), "805 1007 1209 ");
   const auto isRefused = ThrowsMessage<Misfit>(HasSubstr("some of Cow still carry <<Fan>> from an `apply`"));
   EXPECT_THAT([&] { edited(one + two, two); }, isRefused);
-  EXPECT_THAT([&] { edited(one + two, idle + larger + two); }, isRefused);
-  EXPECT_THAT([&] { edited(one, "start { apply <<Fan>> { size = it.id } to Cow }\n"); },
+  EXPECT_THAT([&] { edited(one + two, idle + two); }, isRefused);
+  EXPECT_EQ(edited(one + two, idle + larger + two), "805 1007 1209 ");
+
+  // Cow 1 has had 3 turns of the first size, and cow 2 of the second.
+  const auto lines = [](int first, int second, const char* target) {
+    return fmt::format(
+        "start {{ for cow in Cow {{ if cow.id == 1 {{ apply <<Fan>> {{ size = {} }} to cow }}\n"
+        "if cow.id == 2 {{ apply <<Fan>> {{ size = {} }} to {} }} }} }}\n",
+        first, second, target);
+  };
+  EXPECT_EQ(edited(lines(1, 1, "cow"), lines(100, 1, "cow")), "111 213 315 ");
+  EXPECT_EQ(edited(lines(1, 2, "[cow]"), lines(2, 3, "[cow]")), "23 31 39 ");
+  EXPECT_EQ(edited(lines(1, 2, "[cow]"), lines(2, 1, "[cow]")), "19 23 27 ");
+  EXPECT_EQ(edited(lines(1, 2, "cow"), lines(1, 2, "[cow]")), "20 25 30 ");
+  EXPECT_THAT([&] { edited(lines(1, 2, "cow"), lines(2, 3, "cow")); }, isRefused);
+  EXPECT_THAT([&] { edited(one, "start { apply <<Fan>> { size = it.id } to Cow where it.id == 1 }\n"); },
               ThrowsMessage<Misfit>(HasSubstr("`Fan.size` is now worked out by its `apply`")));
+}
+
+TEST(Editing, EachTimedTransitionKeepsItsOwnTimer) {
+  const std::string soon = "a -[after 5 steps]-> b : mark = 1\n", late = "a -[after 50 steps]-> b : mark = 2\n",
+                    twin = "a -[after 50 steps]-> b : mark = 1\n";
+  const auto edited = [&](const std::string& before, const std::string& after) {
+    return afterEdit(
+        {{before, after}}, "sum(Cow, it.mark)", Fit::Edited,
+        "model Barn\nagent Cow { attribute mark: int = 0; states day { state a; state b; state c; start -> a\n" +
+            before + "} }\nstart { create Cow }\nprobe shown = 0\n");
+  };
+  const std::string unedited = "0 1 1 ";
+  EXPECT_EQ(edited(soon + late, late + soon), unedited);
+  EXPECT_EQ(edited(soon, late + soon), unedited);
+  EXPECT_EQ(edited(late + soon, soon), unedited);
+  EXPECT_EQ(edited(twin + soon, soon), unedited);
+  EXPECT_EQ(edited(soon, "a -[after 5 steps]-> c : mark = 1\n"), unedited);
+}
+
+TEST(Editing, BreaksNeitherAConstraintNorTheCalendar) {
+  const std::string barn = R"(model Barn
+    clock { start = 2024-01-01, step = 1 day }
+    attribute spare: int = 9 next 0
+    stereotype Fan { tag size: int; tag most: int; constraint size <= most; constraint size <= spare }
+    agent Cow { <<Fan>> { size = it.id, most = 5 } }
+    start { create 3 Cow }
+    probe shown = 0)";
+  EXPECT_EQ(afterEdit({{"most = 5", "most = 3"}}, "1", Fit::Edited, barn), "1 1 1 ");
+  EXPECT_THAT([&] { afterEdit({{"most = 5", "most = 2"}}, "1", Fit::Edited, barn); },
+              ThrowsMessage<simulation::RunError>(HasSubstr("a constraint of <<Fan>> is broken")));
+  for (const auto& change : {std::pair{"1 day", "2 days"}, std::pair{"2024", "2025"}})
+    EXPECT_THAT([&] { afterEdit({change}, "1", Fit::Edited, barn); }, ThrowsMessage<Misfit>(HasSubstr("the clock's")));
 }
 
 TEST(Editing, ANarrowerRangeHoldsForTheValuesThatAreThere) {
