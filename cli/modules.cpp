@@ -26,20 +26,20 @@ Description describeModule(const project::Module& module, const syntax::Tree& tr
   std::string text = indented(fmt::format("{}  ({})", module.name, module.installed ? "installed" : module.path), 0);
   text += indented(purpose, 2);
   std::vector<Json> uses, parameters, data;
-  for (const Node* node : tree.root->children) {
-    const std::string doc = syntax::documentationOf(tree, *node);
+  for (const Node* node : tree.root->children()) {
+    const std::string_view doc = syntax::documentationOf(tree, *node);
     if (node->kind == NodeKind::Use && node->child(0)) {
-      uses.emplace_back(node->child(0)->text);
+      uses.emplace_back(node->child(0)->text());
       text += indented(tree.textOf(*node), 4);
     } else if (node->kind == NodeKind::Param) {
-      parameters.push_back(Json::object({{"name", node->text},
+      parameters.push_back(Json::object({{"name", node->text()},
                                          {"type", written(node->child(0))},
                                          {"default", written(node->child(1))},
                                          {"range", written(node->child(2) ? node->child(2)->child(0) : nullptr)},
                                          {"doc", doc}}));
       text += indented(tree.textOf(*node), 4) + indented(doc, 8);
     } else if ((node->kind == NodeKind::Data || node->kind == NodeKind::Raster) && node->child(0)) {
-      data.push_back(Json::object({{"name", node->text}, {"path", node->child(0)->text}, {"doc", doc}}));
+      data.push_back(Json::object({{"name", node->text()}, {"path", node->child(0)->text()}, {"doc", doc}}));
       text += indented(tree.slice(node->begin, node->child(0)->end), 4) + indented(doc, 8);
     }
   }

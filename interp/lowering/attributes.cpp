@@ -169,7 +169,7 @@ const model::Expr* tagExpression(const Part& part, std::string_view name) {
 const Attribute& namedAttribute(const Part& part, std::string_view tag) {
   const model::Expr* named = tagExpression(part, tag);
   while (named->op == model::Op::Convert) named = named->operands[0];
-  return *static_cast<const Attribute*>(named->symbol);
+  return *static_cast<const Attribute*>(named->symbol());
 }
 
 Value numberFor(const Attribute& attribute, Scalar number) {
@@ -200,8 +200,8 @@ bool isStoredTag(Context& context, const Part& part, const Attribute& tag) {
   // What belongs to the code that applied it is gone by the time of a later read.
   std::set<const model::Symbol*> own{part.application->carrier};
   return anyPart(*given, [&](const model::Expr& each) {
-    own.insert(each.local);
-    return each.op == model::Op::Self || (each.op == model::Op::Local && !own.contains(each.symbol));
+    own.insert(each.local());
+    return each.op == model::Op::Self || (each.op == model::Op::Local && !own.contains(each.symbol()));
   });
 }
 

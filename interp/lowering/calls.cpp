@@ -88,7 +88,7 @@ Value callOperation(Frame& caller, const Instance& receiver, const Part* part, c
 }
 
 Value lowerCall(Frame& frame, const model::Expr& call) {
-  const auto& seen = *static_cast<const Operation*>(call.symbol);
+  const auto& seen = *static_cast<const Operation*>(call.symbol());
   const Value receiver = lower(frame, *call.operands[0]);
   std::vector<Value> arguments;
   // A function cannot change what it is given, so only an action makes its arguments shared.

@@ -72,10 +72,11 @@ void drawOfKind(Frame& frame, const Expr& set, const Visit& visit) {
   const ir::Label again = newLabel(), end = newLabel();
   jumpUnless(knownSize(frame, set).value_or(0) > 0, end);
   Scalar slots = 0;
-  for (const Population* population : context.populationsOf(set.kind)) slots = slots + slotCount(context, *population);
+  for (const Population* population : context.populationsOf(set.kind()))
+    slots = slots + slotCount(context, *population);
   placeLabel(again);
   Scalar place = drawBelow(context, slots);
-  for (const Population* population : context.populationsOf(set.kind)) {
+  for (const Population* population : context.populationsOf(set.kind())) {
     const Instance agent{population, place};
     when(place < slotCount(context, *population), [&] {
       jumpUnless(isVisible(context, agent), again);
@@ -96,7 +97,7 @@ void drawFrom(Frame& frame, const Expr& set, const Visit& visit) {
   if (isBuiltin(set, "vacant"))
     return pickVacantCell(frame, [&](const Instance& cell) { visit(agentValue(context, cell)); });
   if (set.op == Op::Rows) {
-    const Scalar rows = rowCount(context, *static_cast<const model::Table*>(set.symbol));
+    const Scalar rows = rowCount(context, *static_cast<const model::Table*>(set.symbol()));
     return when(rows > 0, [&] { visit({set.type->element, {drawBelow(context, rows)}}); });
   }
   const Value list = lower(frame, set);
@@ -179,10 +180,10 @@ void chooseByKey(Frame& frame, const Expr& query, const Choice& choice) {
   std::vector<ValueVariable> best;
   for (const Expr* part : parts) best.emplace_back(frame.context, part->type);
   forEach(frame, *query.operands[0], [&](const Value& member) {
-    frame.constants[query.local] = member;
+    frame.constants[query.local()] = member;
     std::vector<Value> keys;
     for (const Expr* part : parts) keys.push_back(lower(frame, *part));
-    choice.offer(member, keys, best, query.text == "min_by" ? Op::Less : Op::Greater);
+    choice.offer(member, keys, best, query.text() == "min_by" ? Op::Less : Op::Greater);
   });
 }
 
@@ -190,9 +191,9 @@ void chooseByKey(Frame& frame, const Expr& query, const Choice& choice) {
 
 Value lowerChoice(Frame& frame, const Expr& query) {
   const Choice choice(frame, query);
-  if (query.text == "pick") {
+  if (query.text() == "pick") {
     pick(frame, query, choice);
-  } else if (query.text == "nearest") {
+  } else if (query.text() == "nearest") {
     nearest(frame, query, choice);
   } else {
     chooseByKey(frame, query, choice);

@@ -77,14 +77,14 @@ Scalar partOfDate(Context& context, std::string_view name, Scalar date) {
 }  // namespace
 
 Value lowerCalendar(Frame& frame, const model::Expr& call) {
-  if (call.text.starts_with("clock.")) return {call.type, {readClock(frame.context, call.text)}};
+  if (call.text().starts_with("clock.")) return {call.type, {readClock(frame.context, call.text())}};
   const Scalar date = call.operands.empty() ? 0 : lower(frame, *call.operands[0]).scalar();
-  return {call.type, {partOfDate(frame.context, call.text, date)}};
+  return {call.type, {partOfDate(frame.context, call.text(), date)}};
 }
 
 Value lowerDuration(Frame& frame, const model::Expr& expression) {
   const Scalar count = lower(frame, *expression.operands[0]).scalar();
-  const Word unit = runtime::durationOf(model::TimeUnit(expression.integer));
+  const Word unit = runtime::durationOf(model::TimeUnit(expression.integer()));
   if (count.isReal()) return {expression.type, frame.context.pureHost<runtime::scaleDuration>({unit, count, 1.0})};
   const Word most = runtime::kMaximumCount / runtime::countOf(unit);
   failIf((count > most) | (count < -most), "{int} is too large a count for a duration", {count});

@@ -18,7 +18,7 @@ using model::Op;
 bool dependsOnTheRun(const Expr& expression) {
   return anyPart(expression, [](const Expr& part) {
     return part.op == Op::Self || part.op == Op::World || part.op == Op::Local || part.op == Op::All ||
-           part.op == Op::Create || part.op == Op::Column || (part.op == Op::Builtin && part.kind) ||
+           part.op == Op::Create || part.op == Op::Column || (part.op == Op::Builtin && part.kind()) ||
            isBuiltin(part, "vacant") || isBuiltin(part, "cell_at");
   });
 }

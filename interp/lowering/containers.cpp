@@ -158,7 +158,8 @@ bool isSamePlace(const model::Expr& a, const model::Expr& b) {
   constexpr Op kSteady[] = {Op::Local,   Op::Self,      Op::World, Op::Constant,
                             Op::Literal, Op::Attribute, Op::Field, Op::Index};
   return std::find(std::begin(kSteady), std::end(kSteady), a.op) != std::end(kSteady) &&
-         std::tie(a.op, a.symbol, a.integer, a.real, a.text) == std::tie(b.op, b.symbol, b.integer, b.real, b.text) &&
+         std::tuple(a.op, a.symbol(), a.integer(), a.real(), a.text()) ==
+             std::tuple(b.op, b.symbol(), b.integer(), b.real(), b.text()) &&
          std::equal(a.operands.begin(), a.operands.end(), b.operands.begin(),
                     [](const model::Expr* x, const model::Expr* y) { return isSamePlace(*x, *y); });
 }
@@ -186,7 +187,7 @@ const model::Expr* extensionIn(const model::Statement& assignment) {
 }
 
 bool dropsKey(const model::Statement& assignment) {
-  return assignment.value->op == Op::Builtin && assignment.value->text == "without" && derivesFromTarget(assignment);
+  return assignment.value->op == Op::Builtin && assignment.value->text() == "without" && derivesFromTarget(assignment);
 }
 
 void shrinkDictionary(Frame& frame, const model::Statement& assignment) {

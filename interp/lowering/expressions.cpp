@@ -20,16 +20,16 @@ using model::TypeKind;
 
 Value lowerLiteral(Context& context, const Expr& literal) {
   switch (literal.type->kind) {
-    case TypeKind::Real: return {literal.type, {literal.real}};
-    case TypeKind::Text: return textConstant(context, literal.text);
+    case TypeKind::Real: return {literal.type, {literal.real()}};
+    case TypeKind::Text: return textConstant(context, literal.text());
     case TypeKind::Optional:
     case TypeKind::None: return zeroValue(context, literal.type);
-    default: return {literal.type, {literal.integer}};
+    default: return {literal.type, {literal.integer()}};
   }
 }
 
 Value lowerLocal(Frame& frame, const Expr& expression) {
-  const auto* local = static_cast<const model::Local*>(expression.symbol);
+  const auto* local = static_cast<const model::Local*>(expression.symbol());
   if (const auto named = frame.namedSets.find(local); named != frame.namedSets.end())
     return lower(frame, *named->second);
   const auto variable = frame.variables.find(local);
@@ -49,8 +49,8 @@ bool isTrifling(const Expr& expression) {
     if (type != TypeKind::Bool && type != TypeKind::Int && type != TypeKind::Real && type != TypeKind::Enum)
       return true;
     if (part.op == Op::Attribute) {
-      const auto& attribute = *static_cast<const model::Attribute*>(part.symbol);
-      return attribute.primitive || part.integer || attribute.role != model::Attribute::Role::Plain ||
+      const auto& attribute = *static_cast<const model::Attribute*>(part.symbol());
+      return attribute.primitive || part.integer() || attribute.role != model::Attribute::Role::Plain ||
              part.operands[0]->op != Op::Self;
     }
     return part.op != Op::Literal && part.op != Op::Not && part.op != Op::And && part.op != Op::Or &&
@@ -100,7 +100,7 @@ Value lowerUnwrap(Frame& frame, const Expr& expression) {
 Value lowerChain(Frame& frame, const Expr& expression) {
   const Value optional = lower(frame, *expression.operands[0]);
   const auto member = [&] {
-    frame.constants[expression.local] = unwrapped(optional);
+    frame.constants[expression.local()] = unwrapped(optional);
     return lower(frame, *expression.operands[1]);
   };
   return choose(frame.context, expression.type, isPresent(optional), member,
@@ -112,16 +112,16 @@ Value lowerKindTest(Frame& frame, const Expr& expression) {
   const Value tested = lower(frame, *expression.operands[0]);
   const bool optional = tested.type->kind == TypeKind::Optional;
   const Value agent = optional ? unwrapped(tested) : tested;
-  const Scalar matches = (optional ? isPresent(tested) : Scalar(true)) & isOfKind(context, agent, expression.kind);
+  const Scalar matches = (optional ? isPresent(tested) : Scalar(true)) & isOfKind(context, agent, expression.kind());
   if (expression.op == Op::IsKind) return boolValue(context, matches);
   return fromRegisters(context, expression.type, some(expression.type, agent, matches).words);
 }
 
 Value lowerAttribute(Frame& frame, const Expr& expression) {
-  const auto& attribute = *static_cast<const model::Attribute*>(expression.symbol);
+  const auto& attribute = *static_cast<const model::Attribute*>(expression.symbol());
   return dispatchValue(
       frame.context, lower(frame, *expression.operands[0]), expression.type, [&](const Instance& agent) {
-        if (!expression.integer) return readAttribute(frame, agent, attribute);
+        if (!expression.integer()) return readAttribute(frame, agent, attribute);
         return readCarried(frame, agent, *attribute.owner, expression,
                            [&](const Part& part) { return readAttribute(frame, agent, attribute, &part); });
       });
@@ -130,9 +130,9 @@ Value lowerAttribute(Frame& frame, const Expr& expression) {
 Value lowerBuiltin(Frame& frame, const Expr& call) {
   Context& context = frame.context;
   if (isStreamed(call)) return materialise(frame, call);
-  if (call.text == "find") return lowerFind(frame, call);
-  if (call.text == "path") return lowerPath(frame, call);
-  if (call.text == "id")
+  if (call.text() == "find") return lowerFind(frame, call);
+  if (call.text() == "path") return lowerPath(frame, call);
+  if (call.text() == "id")
     return dispatchValue(context, lower(frame, *call.operands[0]), call.type,
                          [&](const Instance& agent) { return intValue(context, idOf(context, agent)); });
   if (isMove(call)) {
@@ -159,7 +159,7 @@ Value lowerByForm(Frame& frame, const Expr& expression) {
     case Op::Dictionary:
     case Op::Index: return lowerContainer(frame, expression);
     case Op::Local: return lowerLocal(frame, expression);
-    case Op::Constant: return readConstant(frame, *static_cast<const model::Constant*>(expression.symbol));
+    case Op::Constant: return readConstant(frame, *static_cast<const model::Constant*>(expression.symbol()));
     case Op::Self: return agentValue(context, frame.self);
     case Op::World: return agentValue(context, worldInstance(context));
     case Op::Attribute: return lowerAttribute(frame, expression);

@@ -236,8 +236,8 @@ const std::unordered_map<std::string_view, Function> kFunctions = {
 }  // namespace
 
 Value lowerFunction(Frame& frame, const model::Expr& expression) {
-  if (expression.text == "random") return lowerRandom(frame, *expression.operands[0]);
-  const auto function = kFunctions.find(expression.text);
+  if (expression.text() == "random") return lowerRandom(frame, *expression.operands[0]);
+  const auto function = kFunctions.find(expression.text());
   if (function == kFunctions.end()) return lowerCalendar(frame, expression);
   Call call{frame, frame.context, expression};
   for (const model::Expr* operand : expression.operands) {

@@ -20,7 +20,7 @@ constexpr std::size_t kLookAhead = 16;
 
 bool isLocal(const Expr& expression, const model::Local* local) {
   const Expr& plain = withoutWidening(expression);
-  return plain.op == Op::Local && plain.symbol == local;
+  return plain.op == Op::Local && plain.symbol() == local;
 }
 
 bool isSelf(const Expr& expression) { return withoutWidening(expression).op == Op::Self; }
@@ -37,8 +37,8 @@ bool measuresElement(const Expr& call, const model::Local* element) {
 }
 
 bool sameExpression(const Expr& a, const Expr& b) {
-  return a.op == b.op && a.symbol == b.symbol && a.integer == b.integer && a.real == b.real && a.text == b.text &&
-         a.kind == b.kind &&
+  return a.op == b.op && a.symbol() == b.symbol() && a.integer() == b.integer() && a.real() == b.real() &&
+         a.text() == b.text() && a.kind() == b.kind() &&
          std::equal(a.operands.begin(), a.operands.end(), b.operands.begin(), b.operands.end(),
                     [](const Expr* x, const Expr* y) { return sameExpression(*x, *y); });
 }
@@ -51,21 +51,20 @@ class Tallies {
   /// False when the block does anything else.
   bool collect(model::Block block, const Expr* set) {
     return !block.empty() && std::all_of(block.begin(), block.end(), [&](const model::Statement* statement) {
-      if (statement->kind == StatementKind::If && statement->otherwise.empty()) {
+      if (statement->kind == StatementKind::If && statement->otherwise().empty()) {
         if (anyPart(*statement->value, [&](const Expr& part) { return isCounter(part); })) return false;
         const auto where = [&](const Expr* test) { return make({.op = Op::Where, .type = set->type}, {set, test}); };
-        const bool skips = block.data() == loop_.body.data() && statement != block.back() &&
-                           statement->body.size() == 1 && statement->body[0]->kind == StatementKind::Continue;
-        if (!skips) return collect(statement->body, where(statement->value));
+        const bool skips = block.data() == loop_.body().data() && statement != block.back() &&
+                           statement->body().size() == 1 && statement->body()[0]->kind == StatementKind::Continue;
+        if (!skips) return collect(statement->body(), where(statement->value));
         set = where(&withOperands(context_, {.op = Op::Not, .type = statement->value->type}, {statement->value}));
         return true;
       }
       if (statement->kind != StatementKind::Assign || statement->combine != Op::Add ||
           statement->target->op != Op::Local || statement->target->type->kind != TypeKind::Int ||
-          statement->value->op != Op::Literal || statement->value->integer != 1)
+          statement->value->op != Op::Literal || statement->value->integer() != 1)
         return false;
-      found.emplace_back(make({.op = Op::Query, .type = context_.typeOf(TypeKind::Int), .text = "count"}, {set}),
-                         statement);
+      found.emplace_back(make({.op = Op::Query, .type = context_.typeOf(TypeKind::Int)}, {set}, "count"), statement);
       return true;
     });
   }
@@ -75,12 +74,12 @@ class Tallies {
  private:
   bool isCounter(const Expr& part) const {
     return part.op == Op::Local && anyStatement(loop_, [&](const model::Statement& each) {
-             return each.target && each.target->symbol == part.symbol;
+             return each.target && each.target->symbol() == part.symbol();
            });
   }
 
-  const Expr* make(Expr expression, std::vector<const Expr*> operands) {
-    expression.local = loop_.local;
+  const Expr* make(Expr expression, std::vector<const Expr*> operands, std::string_view query = {}) {
+    expression.hold(context_.keep(model::Details{.local = loop_.local(), .text = query}));
     return &withOperands(context_, expression, std::move(operands));
   }
 
@@ -92,7 +91,7 @@ class Tallies {
 class Totals {
  public:
   Totals(const Expr& query, ir::Type ints, ir::Type reals) : query_(&query), words_(1, Variable(ints)) {
-    if (query.text != "count")
+    if (query.text() != "count")
       while (words_.size() <= storedTypes(query.operands[1]->type).size()) words_.emplace_back(reals);
     for (const Variable& word : words_) word.set(0);
   }
@@ -147,12 +146,12 @@ bool Fusion::fitsLanes(const Expr& expression, const model::Local* element) cons
     case Op::Literal:
     case Op::Constant: return true;
     case Op::Local: {
-      const auto* local = static_cast<const model::Local*>(expression.symbol);
+      const auto* local = static_cast<const model::Local*>(expression.symbol());
       return frame_.constants.contains(local) || frame_.variables.contains(local);
     }
     case Op::Attribute: {
-      const auto& attribute = *static_cast<const model::Attribute*>(expression.symbol);
-      if (attribute.primitive || expression.integer) return false;
+      const auto& attribute = *static_cast<const model::Attribute*>(expression.symbol());
+      if (attribute.primitive || expression.integer()) return false;
       const Expr& receiver = *expression.operands[0];
       if (!isLocal(receiver, element))
         return (isSelf(receiver) || receiver.op == Op::World) && attribute.role != model::Attribute::Role::LiveTag;
@@ -162,11 +161,11 @@ bool Fusion::fitsLanes(const Expr& expression, const model::Local* element) cons
     }
     case Op::Builtin:
       if (measuresElement(expression, element) ||
-          (expression.text == "position" && isLocal(*expression.operands[0], element)))
+          (expression.text() == "position" && isLocal(*expression.operands[0], element)))
         return !exclusive;
-      if (expression.text == "position") return isSelf(*expression.operands[0]);
+      if (expression.text() == "position") return isSelf(*expression.operands[0]);
       for (const std::string_view name : {"x", "y", "vec", "length", "dot", "abs", "min", "max"})
-        if (expression.text == name) return isNumeric(expression.type) && operandsFit();
+        if (expression.text() == name) return isNumeric(expression.type) && operandsFit();
       return false;
     case Op::Convert:
     case Op::Negate:
@@ -184,9 +183,10 @@ bool Fusion::fitsLanes(const Expr& expression, const model::Local* element) cons
 
 std::optional<Fusion::Reduction> Fusion::parse(const Expr& query) const {
   if (query.op != Op::Query) return std::nullopt;
-  const bool adds = query.text == "sum" || query.text == "mean";
-  if (!adds && query.text != "count") return std::nullopt;
-  if (adds && !(isNumeric(query.operands[1]->type) && fitsLanes(*query.operands[1], query.local))) return std::nullopt;
+  const bool adds = query.text() == "sum" || query.text() == "mean";
+  if (!adds && query.text() != "count") return std::nullopt;
+  if (adds && !(isNumeric(query.operands[1]->type) && fitsLanes(*query.operands[1], query.local())))
+    return std::nullopt;
   Reduction reduction{&query};
   const auto unfiltered = [&](const Expr& set) {
     const Filtered filtered = withoutFilters(set);
@@ -194,14 +194,14 @@ std::optional<Fusion::Reduction> Fusion::parse(const Expr& query) const {
     return filtered.base;
   };
   const Expr* set = unfiltered(*query.operands[0]);
-  if (const auto alias = aliases_.find(static_cast<const model::Local*>(set->symbol));
+  if (const auto alias = aliases_.find(static_cast<const model::Local*>(set->symbol()));
       set->op == Op::Local && alias != aliases_.end()) {
     reduction.alias = alias->first;
     set = unfiltered(*alias->second);
   }
   const auto filtersFit = [&] {
     return std::ranges::all_of(reduction.filters,
-                               [&](const Expr* filter) { return fitsLanes(*filter->operands[1], filter->local); });
+                               [&](const Expr* filter) { return fitsLanes(*filter->operands[1], filter->local()); });
   };
   if (followsLinks(*set) && isSelf(*set->operands[0]) && filtersFit()) {
     reduction.links = set;
@@ -212,8 +212,8 @@ std::optional<Fusion::Reduction> Fusion::parse(const Expr& query) const {
   reduction.radius = set->operands[1];
   set = unfiltered(*set->operands[0]);
   if (!filtersFit() || set->op != Op::All) return std::nullopt;
-  reduction.kind = set->kind;
-  for (const Population* population : frame_.context.populationsOf(set->kind))
+  reduction.kind = set->kind();
+  for (const Population* population : frame_.context.populationsOf(set->kind()))
     if (!canSearchInLanes(frame_, *population)) return std::nullopt;
   return reduction;
 }
@@ -224,7 +224,7 @@ void Fusion::collect(const Expr& expression, std::vector<Reduction>& found) cons
     return;
   }
   // What follows the first operand of an expression with a local is evaluated for each member.
-  for (const Expr* operand : expression.local ? expression.operands.first(1) : expression.operands)
+  for (const Expr* operand : expression.local() ? expression.operands.first(1) : expression.operands)
     if (operand) collect(*operand, found);
 }
 
@@ -241,7 +241,7 @@ std::vector<Fusion::Reduction> Fusion::upcoming() const {
 
 Value Fusion::inLanes(const Expr& owner, const LaneBlock& block) {
   lanes_ = &block;
-  element_ = owner.local;
+  element_ = owner.local();
   Value value = lower(frame_, *owner.operands[1]);
   lanes_ = nullptr;
   return value;
@@ -250,9 +250,9 @@ Value Fusion::inLanes(const Expr& owner, const LaneBlock& block) {
 void Fusion::keepResult(const Expr& query, const Scalars& totals) {
   const Scalar count = assume(totals[0], 0, INT32_MAX);
   const Value sum{query.type, {totals.begin() + 1, totals.end()}};
-  results_[&query] = query.text == "count" ? intValue(frame_.context, count)
-                     : query.text == "sum" ? sum
-                                           : meanOf(query, sum, count);
+  results_[&query] = query.text() == "count" ? intValue(frame_.context, count)
+                     : query.text() == "sum" ? sum
+                                             : meanOf(query, sum, count);
 }
 
 void Fusion::followLinks(const std::vector<Reduction>& reductions) {
@@ -310,7 +310,7 @@ bool Fusion::reduce(Frame& frame, const model::Statement& loop) {
   Tallies tallies(frame.context, loop);
   const Expr& set = withNamedSet(frame, *loop.value);
   // A debugger must be able to stop in the body.
-  if (!frame.context.uses("lanes") || frame.context.options.debugging || !tallies.collect(loop.body, &set) ||
+  if (!frame.context.uses("lanes") || frame.context.options.debugging || !tallies.collect(loop.body(), &set) ||
       tallies.found.empty())
     return false;
   Fusion alone(frame);
@@ -336,15 +336,15 @@ bool Fusion::reduce(Frame& frame, const model::Statement& loop) {
 bool Fusion::absorbs(model::Block remaining) {
   remaining_ = remaining;
   const model::Statement& statement = *remaining.front();
-  if (statement.kind != StatementKind::Declare || statement.local->variable ||
+  if (statement.kind != StatementKind::Declare || statement.local()->variable ||
       withoutFilters(*statement.value).base->op != Op::Within || !frame_.context.uses("lanes") ||
       !frame_.context.uses("fuse-queries"))
     return false;
-  aliases_[statement.local] = statement.value;
+  aliases_[statement.local()] = statement.value;
   std::vector<Reduction> group = upcoming();
   aliases_.clear();
-  std::erase_if(group, [&](const Reduction& each) { return each.alias != statement.local; });
-  if (group.empty() || countUses(statement.local, remaining.subspan(1)) != std::ssize(group)) return false;
+  std::erase_if(group, [&](const Reduction& each) { return each.alias != statement.local(); });
+  if (group.empty() || countUses(statement.local(), remaining.subspan(1)) != std::ssize(group)) return false;
   search(group);
   return true;
 }
@@ -352,11 +352,11 @@ bool Fusion::absorbs(model::Block remaining) {
 std::optional<Value> Fusion::laneValue(const Expr& expression) {
   Context& context = frame_.context;
   if (expression.op == Op::Attribute && isLocal(*expression.operands[0], element_))
-    return lanes_->attribute(*static_cast<const model::Attribute*>(expression.symbol));
+    return lanes_->attribute(*static_cast<const model::Attribute*>(expression.symbol()));
   if (isBuiltin(expression, "position") && isLocal(*expression.operands[0], element_))
     return vecValue(context, lanes_->position);
   if (measuresElement(expression, element_)) {
-    if (expression.text == "offset") return vecValue(context, lanes_->offset);
+    if (expression.text() == "offset") return vecValue(context, lanes_->offset);
     return Value{expression.type, {lengthOf(context, positionOf(context, frame_.self), lanes_->offset)}};
   }
   const bool below = expression.op == Op::Less || expression.op == Op::LessEqual;

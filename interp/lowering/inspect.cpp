@@ -13,13 +13,13 @@ bool anyPart(const Expr& expression, const ExprTest& test) {
   if (test(expression)) return true;
   for (const Expr* operand : expression.operands)
     if (operand && anyPart(*operand, test)) return true;
-  return std::any_of(expression.values.begin(), expression.values.end(),
+  return std::any_of(expression.values().begin(), expression.values().end(),
                      [&](const model::NamedValue& given) { return anyPart(*given.value, test); });
 }
 
 bool anyStatement(const model::Statement& statement, const std::function<bool(const model::Statement&)>& test) {
   if (test(statement)) return true;
-  for (const model::Block block : {statement.body, statement.otherwise})
+  for (const model::Block block : {statement.body(), statement.otherwise()})
     for (const model::Statement* inner : block)
       if (anyStatement(*inner, test)) return true;
   return false;
@@ -27,19 +27,19 @@ bool anyStatement(const model::Statement& statement, const std::function<bool(co
 
 bool anyPart(const model::Statement& statement, const ExprTest& test) {
   return anyStatement(statement, [&](const model::Statement& each) {
-    if (each.application)
-      for (const model::NamedValue& given : each.application->values)
+    if (each.application())
+      for (const model::NamedValue& given : each.application()->values)
         if (anyPart(*given.value, test)) return true;
     return (each.value && anyPart(*each.value, test)) || (each.target && anyPart(*each.target, test));
   });
 }
 
 bool isBuiltin(const Expr& expression, std::string_view name) {
-  return expression.op == Op::Builtin && expression.text == name;
+  return expression.op == Op::Builtin && expression.text() == name;
 }
 
 bool isMove(const Expr& expression) {
-  return expression.op == Op::Builtin && (expression.text.starts_with("move_") || expression.text == "wander");
+  return expression.op == Op::Builtin && (expression.text().starts_with("move_") || expression.text() == "wander");
 }
 
 bool followsLinks(const Expr& set) {
@@ -49,7 +49,7 @@ bool followsLinks(const Expr& set) {
 
 bool callsAction(const Expr& expression) {
   if (expression.op != Op::Call && expression.op != Op::SuperCall) return false;
-  const auto role = static_cast<const model::Operation*>(expression.symbol)->role;
+  const auto role = static_cast<const model::Operation*>(expression.symbol())->role;
   return role == model::Operation::Role::Action || role == model::Operation::Role::Activity;
 }
 

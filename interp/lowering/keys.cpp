@@ -41,7 +41,7 @@ Value findAgent(Context& context, const model::Attribute& key, const Value& valu
   return choose(context, type, address != 0, holder, [&] { return zeroValue(context, type); });
 }
 
-const model::Attribute& keyOf(const model::Expr& find) { return *static_cast<const model::Attribute*>(find.symbol); }
+const model::Attribute& keyOf(const model::Expr& find) { return *static_cast<const model::Attribute*>(find.symbol()); }
 
 }  // namespace
 
@@ -66,7 +66,7 @@ void registerKey(Frame& frame, const Instance& agent, const model::Attribute& ke
 }
 
 Value lowerFind(Frame& frame, const model::Expr& call) {
-  return {call.type, findAgent(frame.context, keyOf(call), lower(frame, *call.operands[0]), call.kind).words};
+  return {call.type, findAgent(frame.context, keyOf(call), lower(frame, *call.operands[0]), call.kind()).words};
 }
 
 void renumberKeys(Frame& frame) {

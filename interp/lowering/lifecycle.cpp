@@ -79,8 +79,8 @@ Point birthplace(Frame& frame, const Birth& birth) {
 
 bool inheritsPosition(const Frame& creator, const Expr& creation) {
   const bool given =
-      std::any_of(creation.values.begin(), creation.values.end(), [](const auto& each) { return !each.symbol; });
-  return !given && !creation.kind->unplaced && isPlaced(*creator.self.population) &&
+      std::any_of(creation.values().begin(), creation.values().end(), [](const auto& each) { return !each.symbol; });
+  return !given && !creation.kind()->unplaced && isPlaced(*creator.self.population) &&
          !creator.context.layout.geometry.exclusive;
 }
 
@@ -88,10 +88,10 @@ bool inheritsPosition(const Frame& creator, const Expr& creation) {
 std::vector<Value> evaluateBirth(Frame& frame, const Expr& creation) {
   Context& context = frame.context;
   std::vector<Value> values;
-  for (const model::NamedValue& given : creation.values) {
+  for (const model::NamedValue& given : creation.values()) {
     values.push_back(lowerOwned(frame, *given.value));
     values.back().type = given.value->type;
-    if (!given.symbol && given.name == "shape") context.plan.note({"shaped"}, {{}, creation.kind});
+    if (!given.symbol && given.name == "shape") context.plan.note({"shaped"}, {{}, creation.kind()});
   }
   if (!inheritsPosition(frame, creation)) return values;
   // A position on a grid stays two ints.
@@ -103,8 +103,8 @@ std::vector<Value> evaluateBirth(Frame& frame, const Expr& creation) {
 
 Birth birthFrom(const Expr& creation, const std::vector<Value>& values) {
   Birth birth;
-  for (std::size_t place = 0; place < creation.values.size(); ++place) {
-    const model::NamedValue& given = creation.values[place];
+  for (std::size_t place = 0; place < creation.values().size(); ++place) {
+    const model::NamedValue& given = creation.values()[place];
     if (given.symbol) {
       birth.values.emplace_back(static_cast<const Attribute*>(given.symbol), values[place]);
     } else if (given.name == "shape") {
@@ -113,7 +113,7 @@ Birth birthFrom(const Expr& creation, const std::vector<Value>& values) {
       birth.position = pointOf(values[place]);
     }
   }
-  if (values.size() > creation.values.size())
+  if (values.size() > creation.values().size())
     birth.position = {values[values.size() - 2].scalar(), values.back().scalar()};
   return birth;
 }
@@ -126,18 +126,18 @@ bool onlyGivesValues(const Population& population, const Expr& creation) {
                                [](const Attribute* each) { return each->initial && mayChangeState(*each->initial); });
   };
   return population.parts.empty() && std::ranges::none_of(model::lineage(population.kind), acts) &&
-         std::ranges::none_of(creation.values, [](const auto& given) { return mayChangeState(*given.value); });
+         std::ranges::none_of(creation.values(), [](const auto& given) { return mayChangeState(*given.value); });
 }
 
 Scalar createOne(Frame& frame, const Expr& creation, const std::vector<Value>& values, bool hasRoom = false) {
   const auto body = [&creation, hasRoom](Frame& world, const std::vector<Value>& given) {
     Birth birth = birthFrom(creation, given);
     birth.hasRoom = hasRoom;
-    returnWith({construct(world, populationOf(world.context, creation.kind), birth)});
+    returnWith({construct(world, populationOf(world.context, creation.kind()), birth)});
   };
   Context& context = frame.context;
   const Routine routine{{hasRoom ? "create in room" : "create", &creation, nullptr, Word(values.size())},
-                        fmt::format("create {}", creation.kind->name),
+                        fmt::format("create {}", creation.kind()->name),
                         context.typeOf(model::TypeKind::Int),
                         body,
                         true};
@@ -279,7 +279,7 @@ Value lowerCreate(Frame& frame, const Expr& creation) {
     throw LoweringError(creation.range,
                         "in a `together` phase a new agent appears only afterwards, so `create` has no value here");
   const Scalar slot = createOne(frame, creation, evaluateBirth(frame, creation));
-  return agentValue(frame.context, {&populationOf(frame.context, creation.kind), slot});
+  return agentValue(frame.context, {&populationOf(frame.context, creation.kind()), slot});
 }
 
 void lowerCreateStatement(Frame& frame, const Expr& creation) {
@@ -290,7 +290,7 @@ void lowerCreateStatement(Frame& frame, const Expr& creation) {
   failIf(count < 0, "the number of agents to create must be 0 or more, but it is {int}", {count});
   failIf(count > runtime::kMaximumAgents, "{int} agents cannot be created: the limit is {int} of one kind",
          {count, runtime::kMaximumAgents});
-  const Population& population = populationOf(context, creation.kind);
+  const Population& population = populationOf(context, creation.kind());
   if (many && !frame.together) context.host<runtime::reserveAgents>({population.number, count});
   forRange(0, count, [&](Scalar /*number*/) {
     const std::vector<Value> values = evaluateBirth(frame, creation);

@@ -182,9 +182,9 @@ void forEachAttachedLink(Frame& frame, const Instance& agent, const Visit& visit
 
 void forEachLinked(Frame& frame, const model::Expr& call, const Visit& visit) {
   Context& context = frame.context;
-  const Side side = call.text == "outgoing" || call.text == "successors" ? Side::Outgoing : Side::Incoming;
-  const bool wantsLinks = call.text == "outgoing" || call.text == "incoming";
-  followLinks(context, lower(frame, *call.operands[0]), call.kind, side, [&](const Links& links, Scalar entry) {
+  const Side side = call.text() == "outgoing" || call.text() == "successors" ? Side::Outgoing : Side::Incoming;
+  const bool wantsLinks = call.text() == "outgoing" || call.text() == "incoming";
+  followLinks(context, lower(frame, *call.operands[0]), call.kind(), side, [&](const Links& links, Scalar entry) {
     visit({call.type->element, (wantsLinks ? agentValue(context, links.link(entry)) : links.far(entry)).words});
   });
 }
@@ -198,7 +198,7 @@ Value lowerPath(Frame& frame, const model::Expr& call) {
     const Instance link = links.link(entry);
     Scalar cost = 1.0;
     if (call.operands.size() > 2 && call.operands[2]) {
-      frame.constants.insert_or_assign(call.local, agentValue(context, link));
+      frame.constants.insert_or_assign(call.local(), agentValue(context, link));
       cost = toReal(lower(frame, *call.operands[2]).scalar());
     }
     context.readOnlyHost<runtime::offerLink>({search, handleOf(link), toStored(links.far(entry))[0], cost});
@@ -206,7 +206,7 @@ Value lowerPath(Frame& frame, const model::Expr& call) {
   loopWhile([&] { return (explored = context.readOnlyHost<runtime::nextToExplore>({search})[0]) != 0; },
             [&] {
               const Value agent = fromStored(context, context.agentType(context.model.agent), {explored});
-              followLinks(context, agent, call.kind, Side::Outgoing, offer);
+              followLinks(context, agent, call.kind(), Side::Outgoing, offer);
             });
   const Scalar path = context.readOnlyHost<runtime::finishSearch>({search})[0];
   return {call.type, {path != 0, path}};

@@ -379,19 +379,19 @@ Scalar currentState(Frame& frame, const model::Machine& machine) { return Machin
 
 Value lowerInState(Frame& frame, const model::Expr& expression) {
   Context& context = frame.context;
-  const auto& named = static_cast<const model::Machine&>(*expression.symbol);
+  const auto& named = static_cast<const model::Machine&>(*expression.symbol());
   const auto isInState = [&](Frame& asker, const Instance& agent) {
     const bool carried = named.owner->role == model::Kind::Role::Stereotype;
     const model::Kind* kind = carried ? asker.part->application->stereotype : agent.population->kind;
     const model::Machine& machine = *model::findMember(kind, &model::Kind::machines, named.name);
     const MachineAccess access(asker, machine, agent);
     for (const State* state : machine.states)
-      if (state->role == State::Role::Ordinary && state->name == expression.text)
+      if (state->role == State::Role::Ordinary && state->name == expression.text())
         return boolValue(context, access.contains(state, access.code()));
     return boolValue(context, false);
   };
   return dispatchValue(context, lower(frame, *expression.operands[0]), expression.type, [&](const Instance& agent) {
-    if (!expression.integer) return isInState(frame, agent);
+    if (!expression.integer()) return isInState(frame, agent);
     return readCarried(frame, agent, *named.owner, expression, [&](const Part& part) {
       Frame carrier = frameFor(frame, agent, &part);
       return isInState(carrier, agent);

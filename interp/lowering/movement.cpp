@@ -161,15 +161,15 @@ Point randomPosition(Frame& frame) {
 void lowerMove(Frame& frame, const model::Expr& call) {
   const Value mover = lower(frame, *call.operands[0]);
   const auto forMover = [&](const std::function<void(const Instance&)>& move) { dispatch(frame.context, mover, move); };
-  if (call.text == "wander") return forMover([&](const Instance& agent) { wander(frame, agent); });
+  if (call.text() == "wander") return forMover([&](const Instance& agent) { wander(frame, agent); });
   const Value argument = lower(frame, *call.operands[1]);
-  if (call.text == "move_by") {
+  if (call.text() == "move_by") {
     return forMover([&](const Instance& agent) {
       const Point from = plannedPosition(frame, agent);
       moveTo(frame, agent, {from.x + argument.words[0], from.y + argument.words[1]});
     });
   }
-  if (call.text == "move_toward") {
+  if (call.text() == "move_toward") {
     const Scalar distance = lower(frame, *call.operands[2]).scalar();
     const Place goal = placeOf(frame, argument);
     return forMover([&](const Instance& agent) { moveToward(frame, agent, goal, distance); });

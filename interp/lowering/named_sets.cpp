@@ -23,18 +23,18 @@ bool visitsSet(const Expr& expression) {
 
 struct Uses {
   Uses(const model::Local* name, model::Block later) {
-    const ExprTest isName = [&](const Expr& part) { return part.op == Op::Local && part.symbol == name; };
+    const ExprTest isName = [&](const Expr& part) { return part.op == Op::Local && part.symbol() == name; };
     for (std::size_t place = 0; place < later.size(); ++place) {
       const int before = count;
       anyStatement(*later[place], [&](const Statement& each) {
         visits += each.kind == StatementKind::For && isName(withoutWidening(*each.value));
-        inTags |= each.application && anyPart(each, isName);
+        inTags |= each.application() && anyPart(each, isName);
         return false;
       });
       anyPart(*later[place], [&](const Expr& part) {
         count += isName(part);
         visits += visitsSet(part) && isName(withoutWidening(*part.operands[0]));
-        if (part.local)
+        if (part.local())
           for (const Expr* each : part.operands.subspan(1)) repeated |= each && anyPart(*each, isName);
         return false;
       });
@@ -42,7 +42,7 @@ struct Uses {
     }
     if (count == 0) return;
     const Statement& last = *statements.back();
-    for (const model::Block inner : {last.body, last.otherwise})
+    for (const model::Block inner : {last.body(), last.otherwise()})
       nested |= std::ranges::any_of(inner, [&](const Statement* each) { return anyPart(*each, isName); });
   }
 
@@ -81,22 +81,22 @@ int countUses(const model::Local* name, model::Block later) { return Uses(name, 
 
 bool nameSet(Frame& frame, model::Block remaining) {
   const Statement& statement = *remaining.front();
-  if (statement.kind != StatementKind::Declare || statement.local->variable || !isStreamed(*statement.value) ||
+  if (statement.kind != StatementKind::Declare || statement.local()->variable || !isStreamed(*statement.value) ||
       mayChangeState(*statement.value) || !frame.context.uses("stream-sets"))
     return false;
-  const Uses uses(statement.local, remaining.subspan(1));
+  const Uses uses(statement.local(), remaining.subspan(1));
   const Expr& set = withoutWidening(*statement.value);
   if (uses.count == 0 || uses.visits != uses.count || uses.inTags || !findsTheSame(frame, set, uses)) return false;
   // A debugger shows the list, where building it draws nothing, opens no index and cannot fail.
   if (frame.context.options.debugging && isWhole(set))
-    bindLocal(frame, statement.local, lower(frame, *statement.value));
-  frame.namedSets[statement.local] = statement.value;
+    bindLocal(frame, statement.local(), lower(frame, *statement.value));
+  frame.namedSets[statement.local()] = statement.value;
   return true;
 }
 
 const Expr& withNamedSet(Frame& frame, const Expr& expression) {
   if (expression.op == Op::Local) {
-    const auto named = frame.namedSets.find(static_cast<const model::Local*>(expression.symbol));
+    const auto named = frame.namedSets.find(static_cast<const model::Local*>(expression.symbol()));
     return named == frame.namedSets.end() ? expression : withNamedSet(frame, *named->second);
   }
   if (frame.namedSets.empty() || !(visitsSet(expression) || expression.op == Op::Convert)) return expression;

@@ -244,7 +244,7 @@ OutputTable stateTable(Context& context, const Population& population) {
 
 bool isOwnAttribute(const model::Expr& value, const Kind* kind) {
   return value.op == model::Op::Attribute && value.operands[0]->op == model::Op::Self &&
-         model::findMember(kind, &Kind::attributes, value.symbol->name) == value.symbol;
+         model::findMember(kind, &Kind::attributes, value.symbol()->name) == value.symbol();
 }
 
 OutputTable showTable(Context& context, const Population& population) {

@@ -56,8 +56,8 @@ runtime::Point& addPoint(Frame& frame, std::deque<runtime::Point>& points, Form 
 bool needsOtherLocals(const model::Watch& watch, const Locals& locals) {
   std::set<const model::Symbol*> known(locals.begin(), locals.end());
   const ExprTest isOther = [&](const model::Expr& part) {
-    known.insert(part.local);
-    return part.op == model::Op::Local && !known.contains(part.symbol);
+    known.insert(part.local());
+    return part.op == model::Op::Local && !known.contains(part.symbol());
   };
   if (watch.value) return anyPart(*watch.value, isOther);
   return std::any_of(watch.statement.begin(), watch.statement.end(),

@@ -85,9 +85,9 @@ void writeBack(Frame& frame, const model::Expr& target, const Value& list) {
     return assign(frame, target, [&](const auto& /*old*/) { return list; });
   if (target.op != model::Op::Column) return;
   const Variable place(Scalar(0));
-  for (const Population* population : context.populationsOf(target.kind)) {
+  for (const Population* population : context.populationsOf(target.kind())) {
     forEachInstance(context, *population, [&](const Instance& agent) {
-      writeAttribute(frame, agent, *static_cast<const model::Attribute*>(target.symbol),
+      writeAttribute(frame, agent, *static_cast<const model::Attribute*>(target.symbol()),
                      elementAt(context, list, place.get()));
       place.set(place.get() + 1);
     });
@@ -142,9 +142,9 @@ Value callPrimitive(Frame& frame, const Instance& receiver, const model::Operati
 
 Value lowerColumnPlaces(Frame& frame, const model::Expr& expression) {
   Context& context = frame.context;
-  const auto& attribute = *static_cast<const model::Attribute*>(expression.symbol);
+  const auto& attribute = *static_cast<const model::Attribute*>(expression.symbol());
   const Value handles = emptyValue(context, expression.type);
-  for (const Population* population : context.populationsOf(expression.kind)) {
+  for (const Population* population : context.populationsOf(expression.kind())) {
     forEachInstance(context, *population, [&](const Instance& agent) {
       append(context, handles, intValue(context, toStored(readAttribute(frame, agent, attribute)).back()));
     });

@@ -81,15 +81,15 @@ void forEachSource(const Rule& rule, const Place& centre, Scalar scope,
   Frame& frame = rule.frame;
   Context& context = frame.context;
   const Expr& named = *tagExpression(rule.part, "source");
-  const auto* attribute = static_cast<const Attribute*>(named.symbol);
+  const auto* attribute = static_cast<const Attribute*>(named.symbol());
   if (named.op != model::Op::Column) return visit({worldInstance(context), attribute, nullptr});
-  for (const Population* population : context.populationsOf(named.kind)) {
+  for (const Population* population : context.populationsOf(named.kind())) {
     const Part* supply = nullptr;
-    if (named.symbol->symbolKind == model::SymbolKind::Application) {
+    if (named.symbol()->symbolKind == model::SymbolKind::Application) {
       for (const Part& part : population->parts)
         if (isBuiltIn(part, "Supply") &&
-            (part.application == named.symbol ||
-             (!part.late && !named.symbol->name.empty() && part.application->name == named.symbol->name)))
+            (part.application == named.symbol() ||
+             (!part.late && !named.symbol()->name.empty() && part.application->name == named.symbol()->name)))
           supply = &part;
       if (!supply) continue;
       attribute = &namedAttribute(*supply, "of");
@@ -260,7 +260,7 @@ void move(Frame& frame, const std::function<bool(const Part&)>& included) {
   const ir::Label end = newLabel();
   std::vector<const model::Kind*> sources;
   for (const Part& part : frame.self.population->parts)
-    if (isBuiltIn(part, "Move") && included(part)) sources.push_back(tagExpression(part, "source")->kind);
+    if (isBuiltIn(part, "Move") && included(part)) sources.push_back(tagExpression(part, "source")->kind());
   // Where the space wraps, cells are not met in the order in which ties are drawn.
   if (sources == std::vector<const model::Kind*>{context.model.cell} && !context.layout.geometry.wrap &&
       !mayHaveShape(context, *frame.self.population) && context.uses("climb-cells")) {
@@ -320,7 +320,7 @@ void scanForEmergence(Frame& frame, const Population& population, Scalar key) {
   for (const Part& part : population.parts) {
     if (!isBuiltIn(part, "Emerge")) continue;
     const auto readsCarrier = [&](const Expr& each) {
-      return each.op == model::Op::Self || (each.op == model::Op::Local && each.symbol == part.application->carrier);
+      return each.op == model::Op::Self || (each.op == model::Op::Local && each.symbol() == part.application->carrier);
     };
     for (const model::NamedValue& given : part.application->values)
       if (given.name != "source" && anyPart(*given.value, readsCarrier))

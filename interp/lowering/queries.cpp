@@ -64,7 +64,7 @@ Value sumOrMean(Frame& frame, const Expr& query) {
     sum.set(binaryOperation(frame, Op::Add, sum.get(), term, type));
     count.set(count.get() + 1);
   });
-  if (query.text == "sum") return sum.get();
+  if (query.text() == "sum") return sum.get();
   if (type->kind != TypeKind::Duration) return meanOf(query, sum.get(), count.get());
   const Value divisor = intValue(frame.context, maximum(count.get(), 1));
   return some(query.type, binaryOperation(frame, Op::Divide, sum.get(), divisor, type), count.get() > 0);
@@ -73,7 +73,7 @@ Value sumOrMean(Frame& frame, const Expr& query) {
 Value mapOf(Frame& frame, const Expr& query) {
   return listOver(frame, *query.operands[0], query.type, [&](const Visit& add) {
     forEach(frame, *query.operands[0], [&](const Value& member) {
-      frame.constants[query.local] = member;
+      frame.constants[query.local()] = member;
       add(lowerOwned(frame, *query.operands[1]));
     });
   });
@@ -91,7 +91,7 @@ Value extremeOf(Frame& frame, const Expr& query) {
       best.set(value);
       found.set(true);
     });
-    const Op beats = query.text == "min" ? Op::Less : Op::Greater;
+    const Op beats = query.text() == "min" ? Op::Less : Op::Greater;
     when(binaryOperation(frame, beats, value, best.get(), frame.context.typeOf(TypeKind::Bool)).scalar(),
          [&] { best.set(value); });
   });
@@ -107,14 +107,14 @@ Value firstOrLast(Frame& frame, const Expr& query) {
     result.set(asResult(query, member));
     jump(end);
   };
-  if (query.text == "first") {
+  if (query.text() == "first") {
     forEach(frame, set, take);
   } else if (!isStreamed(set)) {
     const Value list = lower(frame, set);
     const Scalar size = sizeOf(context, list);
     when(size > 0, [&] { take(elementAt(context, list, size - 1)); });
   } else if (set.op == Op::All) {
-    const auto& populations = context.populationsOf(set.kind);
+    const auto& populations = context.populationsOf(set.kind());
     for (auto each = populations.rbegin(); each != populations.rend(); ++each) {
       const Scalar slots = slotCount(context, **each);
       forRange(0, slots, [&](Scalar back) {
@@ -134,7 +134,7 @@ Value firstOrLast(Frame& frame, const Expr& query) {
 Value lowerQuery(Frame& frame, const Expr& written) {
   const Expr& query = reworded(frame, withNamedSet(frame, written));
   if (auto fused = Fusion::reduce(frame, query)) return *fused;
-  const std::string_view name = query.text;
+  const std::string_view name = query.text();
   if (name == "count") return countOf(frame, query);
   if (name == "any") return anyOf(frame, query);
   if (name == "all") return allOf(frame, query);
@@ -158,7 +158,7 @@ Value lowerMembership(Frame& frame, const Expr& expression) {
     });
   }
   const Variable found(Scalar(false));
-  const model::Kind* kind = ofVacant ? context.model.cell : set.base->kind;
+  const model::Kind* kind = ofVacant ? context.model.cell : set.base->kind();
   when(isOfKind(context, sought, kind) & isVisible(context, sought), [&] {
     const Value member = fromRegisters(context, context.agentType(kind), sought.words);
     when(ofVacant ? isVacant(frame, member.words[1]) : Scalar(true),
@@ -171,15 +171,16 @@ Value findOrFail(Frame& frame, const Expr& find) {
   // The key is evaluated once, into a local that both the search and the message read.
   const model::Local key;
   frame.constants[&key] = lower(frame, *find.operands[0]);
-  const Expr read{.op = Op::Local, .range = find.range, .type = find.operands[0]->type, .symbol = &key};
-  const std::array operands{&read};
+  Expr read{.op = Op::Local, .range = find.range, .type = find.operands[0]->type};
+  read.hold(&key);
+  const std::array<const Expr*, 1> operands{&read};
   Expr search = find;
   search.operands = operands;
   const Value found = lowerFind(frame, search);
 
   rarely(!isPresent(found), [&] {
     const Value words =
-        textConstant(frame.context, fmt::format("no {} has the `{}` ", find.kind->name, find.symbol->name));
+        textConstant(frame.context, fmt::format("no {} has the `{}` ", find.kind()->name, find.symbol()->name));
     failWith(frame.context, {words, frame.constants[&key]});
   });
   frame.constants.erase(&key);

@@ -14,14 +14,17 @@ using model::TypeKind;
 
 /// A sum of `if test then 1 else 0` is a count, which is known to be small and so can be done in bytes.
 const Expr& asCount(Context& context, const Expr& query) {
-  if (query.text != "sum" || query.type->kind != TypeKind::Int || query.operands[1]->op != Op::Conditional)
+  if (query.text() != "sum" || query.type->kind != TypeKind::Int || query.operands[1]->op != Op::Conditional)
     return query;
   const auto parts = query.operands[1]->operands;
-  if (parts[1]->op != Op::Literal || parts[1]->integer != 1 || parts[2]->op != Op::Literal || parts[2]->integer != 0)
+  if (parts[1]->op != Op::Literal || parts[1]->integer() != 1 || parts[2]->op != Op::Literal ||
+      parts[2]->integer() != 0)
     return query;
-  const Expr filter{.op = Op::Where, .range = query.range, .type = query.operands[0]->type, .local = query.local};
-  return withOperands(context, {.op = Op::Query, .range = query.range, .type = query.type, .text = "count"},
-                      {&withOperands(context, filter, {query.operands[0], parts[0]})});
+  Expr filter{.op = Op::Where, .range = query.range, .type = query.operands[0]->type};
+  filter.hold(context.keep(model::Details{.local = query.local()}));
+  Expr count{.op = Op::Query, .range = query.range, .type = query.type};
+  count.hold(context.keep(model::Details{.text = "count"}));
+  return withOperands(context, count, {&withOperands(context, filter, {query.operands[0], parts[0]})});
 }
 
 /// What the tests of a filter say about how its members lie to the agent whose code it is.
@@ -37,14 +40,14 @@ struct Nearness {
 
   static bool pairsSelfWith(const Expr& pair, const model::Local* member) {
     const Expr &first = withoutWidening(*pair.operands[0]), &second = withoutWidening(*pair.operands[1]);
-    return (first.op == Op::Self && second.symbol == member) || (second.op == Op::Self && first.symbol == member);
+    return (first.op == Op::Self && second.symbol() == member) || (second.op == Op::Self && first.symbol() == member);
   }
 
   /// Whether it is the same for every member, and may be worked out even where the filter would not have come to it.
   static bool isSteady(const Expr& number, const model::Local* member) {
     constexpr Op kPlain[] = {Op::Literal, Op::Constant, Op::Convert, Op::Local, Op::Attribute, Op::Self, Op::World};
     return number.type->kind == TypeKind::Real && !anyPart(number, [&](const Expr& part) {
-             return part.symbol == member || std::ranges::count(kPlain, part.op) == 0;
+             return part.symbol() == member || std::ranges::count(kPlain, part.op) == 0;
            });
   }
 
@@ -56,9 +59,9 @@ struct Nearness {
 const Expr& asSearch(Frame& frame, const Expr& query) {
   constexpr std::string_view kInAnyOrder[] = {"count", "any", "sum", "mean", "min", "max", "pick", "min_by", "max_by"};
   const Filtered set = withoutFilters(*query.operands[0]);
-  if (set.base->op != Op::All || std::ranges::count(kInAnyOrder, query.text) == 0) return query;
-  Nearness nearness{.leavesSelfOut = !model::isA(frame.self.population->kind, set.base->kind)};
-  for (const Expr* filter : set.filters) nearness.learn(*filter->operands[1], filter->local);
+  if (set.base->op != Op::All || std::ranges::count(kInAnyOrder, query.text()) == 0) return query;
+  Nearness nearness{.leavesSelfOut = !model::isA(frame.self.population->kind, set.base->kind())};
+  for (const Expr* filter : set.filters) nearness.learn(*filter->operands[1], filter->local());
   if (!nearness.radius || !nearness.leavesSelfOut || !onlyLooks(frame, *query.operands[0])) return query;
   Context& context = frame.context;
   const Expr* self = context.keep(Expr{.op = Op::Self, .type = context.agentType(frame.self.population->kind)});

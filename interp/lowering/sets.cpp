@@ -73,7 +73,7 @@ void search(Frame& frame, const Filtered& set, const Place& centre, std::optiona
     when(ofVacant ? isVacant(frame, agent.slot) : Scalar(true),
          [&] { visitIfPasses(frame, set.filters, agentValue(context, agent), visit); });
   };
-  for (const Population* population : context.populationsOf(ofVacant ? context.model.cell : set.base->kind)) {
+  for (const Population* population : context.populationsOf(ofVacant ? context.model.cell : set.base->kind())) {
     if (population->kind->unplaced) continue;
     if (radius) {
       forEachWithin(frame, *population, centre, *radius, found);
@@ -99,7 +99,7 @@ void forEach(Frame& frame, const Expr& written, const Visit& visit) {
     case Op::Convert:
       return forEach(frame, *set.operands[0],
                      [&](const Value& member) { visit(convert(frame, member, set.type->element)); });
-    case Op::All: return forEachOfKind(frame, set.kind, visitAgent);
+    case Op::All: return forEachOfKind(frame, set.kind(), visitAgent);
     case Op::Where:
       return forEach(frame, *set.operands[0],
                      [&](const Value& member) { visitIfPasses(frame, std::array{&set}, member, visit); });
@@ -107,16 +107,16 @@ void forEach(Frame& frame, const Expr& written, const Visit& visit) {
     case Op::Here: return forEachAround(frame, set, visit);
     case Op::Range: return Ends(frame, set).forEach(context, visit);
     case Op::Rows:
-      return forRange(0, rowCount(context, *static_cast<const model::Table*>(set.symbol)),
+      return forRange(0, rowCount(context, *static_cast<const model::Table*>(set.symbol())),
                       [&](Scalar row) { visit({set.type->element, {row}}); });
     case Op::Column:
-      return forEachOfKind(frame, set.kind, [&](const Instance& agent) {
-        visit(readAttribute(frame, agent, *static_cast<const model::Attribute*>(set.symbol)));
+      return forEachOfKind(frame, set.kind(), [&](const Instance& agent) {
+        visit(readAttribute(frame, agent, *static_cast<const model::Attribute*>(set.symbol())));
       });
     default: break;
   }
   if (followsLinks(set)) return forEachLinked(frame, set, visit);
-  if (set.text == "vacant") return forEachVacantCell(frame, visitAgent);
+  if (set.text() == "vacant") return forEachVacantCell(frame, visitAgent);
   forEachNeighbour(frame, lower(frame, *set.operands[0]), visitAgent);
 }
 
@@ -145,7 +145,7 @@ void visitIfPasses(Frame& frame, std::span<const Expr* const> filters, const Val
 }
 
 Value valueFor(Frame& frame, const Expr& query, const Value& member) {
-  frame.constants[query.local] = member;
+  frame.constants[query.local()] = member;
   return lower(frame, *query.operands[1]);
 }
 
@@ -154,11 +154,11 @@ std::optional<Scalar> knownSize(Frame& frame, const Expr& set) {
   const Expr& plain = withoutWidening(set);
   if (isBuiltin(plain, "keys")) return sizeOf(context, lower(frame, *plain.operands[0]));
   if (!isStreamed(plain)) return sizeOf(context, lower(frame, plain));
-  if (plain.op == Op::Rows) return rowCount(context, *static_cast<const model::Table*>(plain.symbol));
+  if (plain.op == Op::Rows) return rowCount(context, *static_cast<const model::Table*>(plain.symbol()));
   if (isBuiltin(plain, "vacant") && context.layout.geometry.exclusive) return vacantCount(context);
   if (plain.op != Op::All) return std::nullopt;
   Scalar size = 0;
-  for (const Population* population : context.populationsOf(plain.kind))
+  for (const Population* population : context.populationsOf(plain.kind()))
     size = size + livingCount(context, *population);
   return size;
 }

@@ -308,19 +308,19 @@ Scalar isWithin(Context& context, const Place& from, const Place& to, Scalar rad
 std::optional<Value> lowerSpatial(Frame& frame, const Expr& call) {
   Context& context = frame.context;
   const auto operand = [&](std::size_t place) { return lower(frame, *call.operands[place]); };
-  if (call.text == "cell_at") return lowerCellAt(frame, call);
-  if (call.text == "position") return vecValue(context, placeOf(frame, operand(0)).point);
-  if (call.text == "shape")
+  if (call.text() == "cell_at") return lowerCellAt(frame, call);
+  if (call.text() == "position") return vecValue(context, placeOf(frame, operand(0)).point);
+  if (call.text() == "shape")
     return dispatchValue(context, operand(0), call.type,
                          [&](const Instance& agent) { return shapeOf(context, agent, call.type); });
-  if (call.text == "cell") {
+  if (call.text() == "cell") {
     const Value agent = operand(0);
     return agent.type->agent == context.model.cell ? agent
                                                    : cellValue(context, cellAt(context, placeOf(frame, agent).point));
   }
-  if (call.text != "distance" && call.text != "offset") return std::nullopt;
+  if (call.text() != "distance" && call.text() != "offset") return std::nullopt;
   const Place from = placeOf(frame, operand(0)), to = placeOf(frame, operand(1));
-  if (call.text == "offset") return vecValue(context, offsetBetween(context, from, to));
+  if (call.text() == "offset") return vecValue(context, offsetBetween(context, from, to));
   return Value{call.type, {distanceBetween(context, from, to)}};
 }
 

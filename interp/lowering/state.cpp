@@ -148,7 +148,7 @@ void addNewAttributes(Context& context, const Population& population, const Part
 /// True of all but tags, constants and operators.
 bool mayVary(const model::Expr& part) {
   using model::Op;
-  const bool isTag = part.op == Op::Attribute && model::asAttribute(part.symbol)->role == Attribute::Role::Tag;
+  const bool isTag = part.op == Op::Attribute && model::asAttribute(part.symbol())->role == Attribute::Role::Tag;
   const bool isOperator = part.op >= Op::Convert && part.op <= Op::In;
   const bool isValue =
       part.op == Op::Literal || part.op == Op::Constant || part.op == Op::Duration || part.op == Op::Range;

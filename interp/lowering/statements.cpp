@@ -49,8 +49,8 @@ void lowerFor(Frame& frame, const Statement& statement, const Visit& note) {
   const Visit visit = [&](const Value& member) {
     if (!isStreamed(set)) share(frame.context, member);
     note(member);
-    bindLocal(frame, statement.local, member);
-    lowerLoopBody(frame, statement.body, end);
+    bindLocal(frame, statement.local(), member);
+    lowerLoopBody(frame, statement.body(), end);
     frame.inScope.pop_back();
   };
   const Filtered inner = withoutFilters(set.op == Op::Within || set.op == Op::Here ? *set.operands[0] : set);
@@ -68,20 +68,20 @@ void lowerWhile(Frame& frame, const Statement& statement) {
   loopWhile([&] { return lower(frame, *statement.value).scalar(); },
             [&] {
               countPass(frame);
-              lowerLoopBody(frame, statement.body, end);
+              lowerLoopBody(frame, statement.body(), end);
             });
   placeLabel(end);
 }
 
 void lowerIf(Frame& frame, const Statement& statement) {
-  const Value tested = statement.local ? lowerOwned(frame, *statement.value) : lower(frame, *statement.value);
+  const Value tested = statement.local() ? lowerOwned(frame, *statement.value) : lower(frame, *statement.value);
   const auto body = [&] {
-    if (statement.local) bindLocal(frame, statement.local, unwrapped(tested));
-    lowerBlock(frame, statement.body);
-    if (statement.local) frame.inScope.pop_back();
+    if (statement.local()) bindLocal(frame, statement.local(), unwrapped(tested));
+    lowerBlock(frame, statement.body());
+    if (statement.local()) frame.inScope.pop_back();
   };
-  if (statement.otherwise.empty()) return when(tested.words[0], body);
-  branch(tested.words[0], body, [&] { lowerBlock(frame, statement.otherwise); });
+  if (statement.otherwise().empty()) return when(tested.words[0], body);
+  branch(tested.words[0], body, [&] { lowerBlock(frame, statement.otherwise()); });
 }
 
 void lowerStatement(Frame& frame, const Statement& statement) {
@@ -90,7 +90,7 @@ void lowerStatement(Frame& frame, const Statement& statement) {
       if (statement.value->op == Op::Create) return lowerCreateStatement(frame, *statement.value);
       lower(frame, *statement.value);
       return;
-    case StatementKind::Declare: return bindLocal(frame, statement.local, lowerOwned(frame, *statement.value));
+    case StatementKind::Declare: return bindLocal(frame, statement.local(), lowerOwned(frame, *statement.value));
     case StatementKind::Assign: return lowerAssignment(frame, statement);
     case StatementKind::If:
     case StatementKind::IfLet: return lowerIf(frame, statement);
@@ -129,14 +129,14 @@ void lowerBlock(Frame& frame, model::Block block) {
 
 void assign(Frame& frame, const Expr& target, const std::function<Value(const std::function<Value()>& old)>& change) {
   if (target.op == Op::Local) {
-    const ValueVariable variable = frame.variables.at(static_cast<const model::Local*>(target.symbol));
+    const ValueVariable variable = frame.variables.at(static_cast<const model::Local*>(target.symbol()));
     return variable.set(change([&] { return variable.get(); }));
   }
   if (target.op == Op::Index) return assignElement(frame, target, change);
   if (isBuiltin(target, "x") || isBuiltin(target, "y")) {
     return assign(frame, *target.operands[0], [&](const std::function<Value()>& old) {
       Value vector = old();
-      Scalar& coordinate = vector.words[target.text == "y" ? 1 : 0];
+      Scalar& coordinate = vector.words[target.text() == "y" ? 1 : 0];
       coordinate = change([&] { return Value{target.type, {coordinate}}; }).scalar();
       return vector;
     });
@@ -146,7 +146,7 @@ void assign(Frame& frame, const Expr& target, const std::function<Value(const st
     const Value moved = change([&] { return vecValue(frame.context, placeOf(frame, receiver).point); });
     return dispatch(frame.context, receiver, [&](const Instance& agent) { moveTo(frame, agent, pointOf(moved)); });
   }
-  const auto& attribute = *static_cast<const model::Attribute*>(target.symbol);
+  const auto& attribute = *static_cast<const model::Attribute*>(target.symbol());
   const Value changed = change([&] {
     return dispatchValue(frame.context, receiver, target.type,
                          [&](const Instance& agent) { return readAttribute(frame, agent, attribute); });

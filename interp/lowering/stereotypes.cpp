@@ -139,17 +139,17 @@ Value readCarried(Frame& frame, const Instance& agent, const model::Kind& stereo
   }
   failIf(carried.get() == 0,
          fmt::format("{{agent}} does not carry <<{0}>>, so it has no `{1}`; first ask whether it `has {0}`",
-                     stereotype.name, member.symbol->name),
+                     stereotype.name, member.symbol()->name),
          {handleOf(agent)});
   failIf(carried.get() > 1,
          fmt::format("{{agent}} carries <<{}>> {{int}} times, so it has no single `{}`", stereotype.name,
-                     member.symbol->name),
+                     member.symbol()->name),
          {handleOf(agent), carried.get()});
   return value.get();
 }
 
 void lowerApply(Frame& frame, const model::Statement& statement) {
-  const model::Application& applied = *statement.application;
+  const model::Application& applied = *statement.application();
   const bool repeats = applied.stereotype->builtIn && applied.name.empty();
   forEachTarget(frame, *statement.value, [&](const Value& carrier) {
     const std::vector<Value> values = evaluateTags(frame, {&applied, true}, carrier);
@@ -168,7 +168,7 @@ void lowerApply(Frame& frame, const model::Statement& statement) {
 }
 
 void lowerRetract(Frame& frame, const model::Statement& statement) {
-  const model::Application& named = *statement.application;
+  const model::Application& named = *statement.application();
   forEachTarget(frame, *statement.value, [&](const Value& carrier) {
     dispatch(frame.context, carrier, [&](const Instance& agent) {
       requirePresent(frame.context, agent);
@@ -184,7 +184,7 @@ Value lowerHas(Frame& frame, const model::Expr& expression) {
                        [&](const Instance& agent) {
                          Scalar has = false;
                          for (const Part& part : agent.population->parts)
-                           if (model::isA(part.application->stereotype, expression.kind))
+                           if (model::isA(part.application->stereotype, expression.kind()))
                              has = has | hasPart(frame, agent, part);
                          return boolValue(frame.context, has);
                        });

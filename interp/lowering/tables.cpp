@@ -63,7 +63,7 @@ Scalars loadField(Context& context, const data::Column& column, Scalar row) {
 Value lowerField(Frame& frame, const model::Expr& expression) {
   Context& context = frame.context;
   const Value row = lower(frame, *expression.operands[0]);
-  const data::Column& column = contentsOf(context, *row.type->table, expression.symbol);
+  const data::Column& column = contentsOf(context, *row.type->table, expression.symbol());
   const Scalars words = loadField(context, column, row.scalar());
   if (expression.type->kind != TypeKind::Optional) return fromRegisters(context, expression.type, words);
   Scalar present = true;
@@ -78,7 +78,7 @@ bool followsCalendar(Context& context, const model::Table& table) { return table
 int currentRowGlobal(Context& context, const model::Table& table) { return context.global({"current row", &table}); }
 
 Value lowerCurrentRow(Context& context, const model::Expr& expression) {
-  const auto& table = static_cast<const model::Table&>(*expression.symbol);
+  const auto& table = static_cast<const model::Table&>(*expression.symbol());
   const std::size_t rows = contentsOf(context, table).rows;
   context.plan.note({"current rows"}, {{}, &table});
   const Scalar row = context.loadGlobal(currentRowGlobal(context, table));
@@ -104,13 +104,13 @@ Value lowerRasterAt(Frame& frame, const model::Expr& expression) {
   Context& context = frame.context;
   const Value point = lower(frame, *expression.operands[0]);
   const Scalar raster =
-      context.addressOf(context.inputs.rasters[placeOf(context.model.rasters, expression.symbol)].get());
+      context.addressOf(context.inputs.rasters[placeOf(context.model.rasters, expression.symbol())].get());
   const Scalar value = context.readOnlyHost<sampleRaster>({raster, point.words[0], point.words[1]})[0];
   return some(expression.type, {expression.type->element, {value}}, isFinite(value));
 }
 
 Value lowerRows(Context& context, const model::Expr& expression) {
-  const auto& table = static_cast<const model::Table&>(*expression.symbol);
+  const auto& table = static_cast<const model::Table&>(*expression.symbol());
   return constantList(context, expression.type, {"rows", &table}, [&] {
     std::vector<Word> rows(contentsOf(context, table).rows);
     std::iota(rows.begin(), rows.end(), 0);
@@ -131,7 +131,7 @@ Value lowerData(Frame& frame, const model::Expr& expression) {
 
 void notingRows(Context& context, const model::Statement& statement,
                 const std::function<void(const Visit& note)>& loop) {
-  const model::Table* table = statement.local->type->table;
+  const model::Table* table = statement.local()->type->table;
   const auto returns = [](const model::Statement& each) { return each.kind == model::StatementKind::Return; };
   if (!table || anyStatement(statement, returns)) return loop([](const Value& /*element*/) {});
   const Address source = context.activation(offsetof(runtime::Activation, table));

@@ -22,9 +22,9 @@ using Locals = std::vector<std::pair<const model::Local*, Value>>;
 bool isCostly(const Expr& part, int depth) {
   for (const std::string_view name : {"exp", "ln", "log10", "sin", "cos", "tan", "atan2", "path"})
     if (isBuiltin(part, name)) return true;
-  if (part.op == Op::Power) return part.operands[1]->op != Op::Convert && part.operands[1]->real != 2;
+  if (part.op == Op::Power) return part.operands[1]->op != Op::Convert && part.operands[1]->real() != 2;
   if (part.op != Op::Call) return part.op == Op::Query;
-  const auto& operation = *static_cast<const model::Operation*>(part.symbol);
+  const auto& operation = *static_cast<const model::Operation*>(part.symbol());
   const auto loops = [](const model::Statement& statement) {
     return statement.kind == model::StatementKind::For || statement.kind == model::StatementKind::While;
   };
@@ -40,16 +40,16 @@ Locals localsOf(Frame& frame, const Expr& query) {
   std::set<const model::Symbol*> seen;
   Locals locals;
   anyPart(query, [&](const Expr& part) {
-    if (part.local) seen.insert(part.local);
-    if (part.op == Op::Local && seen.insert(part.symbol).second)
-      locals.emplace_back(static_cast<const model::Local*>(part.symbol), lower(frame, part));
+    if (part.local()) seen.insert(part.local());
+    if (part.op == Op::Local && seen.insert(part.symbol()).second)
+      locals.emplace_back(static_cast<const model::Local*>(part.symbol()), lower(frame, part));
     return false;
   });
   return locals;
 }
 
 Value termFor(Frame& frame, const Expr& query, const Value& member) {
-  return query.text == "count" ? boolValue(frame.context, true) : valueFor(frame, query, member);
+  return query.text() == "count" ? boolValue(frame.context, true) : valueFor(frame, query, member);
 }
 
 /// Words that threads share: the locals, then for each slot whether it is a member, and its term.
@@ -123,7 +123,7 @@ void shareOut(Context& context, const Population& population, const Job& job, co
 
 Job termsJob(Frame& frame, const Expr& query) {
   Context& context = frame.context;
-  Job job{query.text == "count" ? context.typeOf(model::TypeKind::Bool) : query.operands[1]->type};
+  Job job{query.text() == "count" ? context.typeOf(model::TypeKind::Bool) : query.operands[1]->type};
   const Locals locals = localsOf(frame, query);
   for (const auto& [local, value] : locals) job.given.insert(job.given.end(), value.words.begin(), value.words.end());
   job.work = [&context, &query, locals](const Instance& agent, const Scalars& given, const Visit& keep) {
@@ -153,7 +153,7 @@ bool sharesTerms(Frame& frame, const Expr& query) {
     return false;
   // The collector does not look into the sheet.
   const auto isCollected = [](const Expr& part) { return part.op == Op::Local && runtime::isCollected(*part.type); };
-  if (anyPart(query, isCollected) || (query.text != "count" && runtime::isCollected(*query.operands[1]->type)) ||
+  if (anyPart(query, isCollected) || (query.text() != "count" && runtime::isCollected(*query.operands[1]->type)) ||
       !anyPart(query, [&](const Expr& part) { return &part != &query && isCostly(part, 3); }))
     return false;
   return mayShare(context, query, *context.model.world);
@@ -164,7 +164,7 @@ void forEachTerm(Frame& frame, const Expr& query, const Visit& visit) {
     return forEach(frame, *query.operands[0], [&](const Value& member) { visit(termFor(frame, query, member)); });
   const At at(query.range);
   const Job job = termsJob(frame, query);
-  for (const Population* population : frame.context.populationsOf(withoutFilters(*query.operands[0]).base->kind))
+  for (const Population* population : frame.context.populationsOf(withoutFilters(*query.operands[0]).base->kind()))
     shareOut(frame.context, *population, job, visit);
 }
 

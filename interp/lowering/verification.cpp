@@ -22,7 +22,7 @@ constexpr Word kGoneSlot = INT32_MAX;
 
 bool isWorthShowing(const Expr& operand) {
   return !isStreamed(operand) && operand.op != Op::Range && anyPart(operand, [](const Expr& part) {
-    return part.symbol || part.op == Op::Query || part.op == Op::Builtin;
+    return part.symbol() || part.op == Op::Query || part.op == Op::Builtin;
   });
 }
 
@@ -43,7 +43,8 @@ void expectPart(Frame& frame, const Expr& condition, const model::Statement& sta
     test.operands = sides;
     if (!isWorthShowing(*sides[side])) continue;
     frame.constants[&locals[side]] = lower(frame, *sides[side]);
-    reads[side] = {.op = Op::Local, .range = sides[side]->range, .type = sides[side]->type, .symbol = &locals[side]};
+    reads[side] = {.op = Op::Local, .range = sides[side]->range, .type = sides[side]->type};
+    reads[side].hold(&locals[side]);
     sides[side] = &reads[side];
   }
   rarely(!lower(frame, compares ? test : condition).scalar(), [&] {
@@ -124,7 +125,8 @@ void lowerVerification(Context& context, const model::Verification& verification
   for (const model::Statement* outer : verification.body) {
     anyStatement(*outer, [](const model::Statement& each) {
       const auto runs = [](const model::Statement& inner) { return inner.kind == model::StatementKind::Run; };
-      if (each.kind == model::StatementKind::For && runtime::holdsAgents(*each.local->type) && anyStatement(each, runs))
+      if (each.kind == model::StatementKind::For && runtime::holdsAgents(*each.local()->type) &&
+          anyStatement(each, runs))
         throw LoweringError(
             each.range,
             "the model cannot `run` inside a loop over its agents, who may come and go; loop over numbers instead");

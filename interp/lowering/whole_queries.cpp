@@ -64,7 +64,7 @@ Value sampleOfKind(Frame& frame, const model::Expr& query) {
   Context& context = frame.context;
   const model::Expr& set = *query.operands[0];
   const Scalar wanted = lower(frame, *query.operands[1]).scalar();
-  const auto& populations = context.populationsOf(set.kind);
+  const auto& populations = context.populationsOf(set.kind());
   Scalar slots = 0, living = 0;
   for (const Population* population : populations) {
     slots = slots + slotCount(context, *population);
@@ -93,9 +93,10 @@ Value lowerStatistic(Frame& frame, const model::Expr& query) {
   const Value reals = listOver(frame, *query.operands[0], context.typeOf(TypeKind::List, query.type->element),
                                [&](const Visit& add) { forEachTerm(frame, query, add); });
   const auto statistic = [&] {
-    return some(query.type, {query.type->element,
-                             query.text == "median" ? context.readOnlyHost<runtime::medianOf>(reals.words)
-                                                    : context.readOnlyHost<runtime::standardDeviationOf>(reals.words)});
+    return some(query.type,
+                {query.type->element, query.text() == "median"
+                                          ? context.readOnlyHost<runtime::medianOf>(reals.words)
+                                          : context.readOnlyHost<runtime::standardDeviationOf>(reals.words)});
   };
   return choose(context, query.type, sizeOf(context, reals) > 0, statistic,
                 [&] { return zeroValue(context, query.type); });
@@ -104,13 +105,13 @@ Value lowerStatistic(Frame& frame, const model::Expr& query) {
 }  // namespace
 
 Value lowerWholeQuery(Frame& frame, const model::Expr& query) {
-  if (query.text == "sorted") return lowerSorted(frame, query);
-  if (query.text == "shuffled") return shuffled(frame, *query.operands[0]);
-  if (query.text == "median" || query.text == "sd") return lowerStatistic(frame, query);
-  if (query.text == "sample" && query.operands[0]->op == model::Op::All) return sampleOfKind(frame, query);
+  if (query.text() == "sorted") return lowerSorted(frame, query);
+  if (query.text() == "shuffled") return shuffled(frame, *query.operands[0]);
+  if (query.text() == "median" || query.text() == "sd") return lowerStatistic(frame, query);
+  if (query.text() == "sample" && query.operands[0]->op == model::Op::All) return sampleOfKind(frame, query);
   const Value list = lower(frame, *query.operands[0]);
-  if (query.text == "reversed") return reversed(frame.context, list);
-  if (query.text == "distinct")
+  if (query.text() == "reversed") return reversed(frame.context, list);
+  if (query.text() == "distinct")
     return {list.type,
             frame.context.readOnlyHost<runtime::distinctElements>({frame.context.addressOf(list.type), list.scalar()})};
   return sampleOfList(frame.context, list, lower(frame, *query.operands[1]).scalar());

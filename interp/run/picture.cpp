@@ -79,7 +79,7 @@ class Colouring {
     if (const model::Expr* value = shownAs(*layer.kind, "value")) {
       picture.legend.title = textOf(*value);
       if (!value_ && !colour_ && value->op == model::Op::Attribute)
-        value_ = findColumn(layer.state, value->symbol->name);
+        value_ = findColumn(layer.state, value->symbol()->name);
     }
     if (const model::Expr* colour = shownAs(*layer.kind, "colour")) {
       labelChoices(colour, "");
@@ -124,9 +124,9 @@ class Colouring {
   void labelChoices(const model::Expr* colour, const std::string& label) {
     if (colour->op == model::Op::Convert) return labelChoices(colour->operands[0], label);
     if (colour->op == model::Op::Constant)
-      if (const model::Expr* value = static_cast<const model::Constant*>(colour->symbol)->value)
+      if (const model::Expr* value = static_cast<const model::Constant*>(colour->symbol())->value)
         return labelChoices(value, label);
-    if (colour->op == model::Op::Literal) labels_.emplace(colour->text, label);
+    if (colour->op == model::Op::Literal) labels_.emplace(colour->text(), label);
     computed_ = computed_ || (colour->op != model::Op::Literal && colour->op != model::Op::Conditional);
     if (colour->op != model::Op::Conditional) return;
     labelChoices(colour->operands[1], textOf(*colour->operands[0]));
@@ -333,7 +333,7 @@ simulation::ColumnChoice columnsToDraw(const model::Model& model) {
     std::vector<std::string_view>& own = names[kind] = {"id", "position", "shape", "source", "target"};
     for (const model::Machine* machine : model::allMembers(kind, &model::Kind::machines)) own.push_back(machine->name);
     if (const model::Expr* value = shownAs(*kind, "value"); value && value->op == model::Op::Attribute)
-      own.push_back(value->symbol->name);
+      own.push_back(value->symbol()->name);
     if (const model::Expr* colour = shownAs(*kind, "colour")) own.push_back(causeOf(model, *kind, *colour));
   }
   const bool cellsAreShown = model.cell && (shownAs(*model.cell, "value") || shownAs(*model.cell, "colour"));

@@ -62,7 +62,7 @@ class ActivityCheck {
   int size() const { return int(nodes_.size()); }
 
   void connect() {
-    const Places places(nodes_);
+    const Places<Node> places(nodes_);
     leaving_.reserve(operation_.activity->edges.size());
     for (const Edge& edge : operation_.activity->edges) {
       const int from = places.at(edge.from), to = places.at(edge.to);
@@ -239,7 +239,7 @@ class ActivityCheck {
 
   Findings& findings_;
   const model::Operation& operation_;
-  const std::vector<const Node*>& nodes_;
+  std::span<const Node* const> nodes_;
   Graph graph_;
   std::vector<Leaving> leaving_;  // By node, then as written.
   Marks doubtful_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
 namespace muster::analysis {
@@ -46,7 +47,7 @@ class Graph {
 template <class Element>
 class Places {
  public:
-  explicit Places(const std::vector<const Element*>& elements) {
+  explicit Places(std::span<const Element* const> elements) {
     sorted_.reserve(elements.size());
     for (const Element* element : elements) sorted_.emplace_back(element, int(sorted_.size()));
     std::sort(sorted_.begin(), sorted_.end());

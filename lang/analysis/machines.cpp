@@ -25,8 +25,8 @@ bool mayRemove(model::Block block, int depth = 0) {
     const model::Expr* call = statement->value;
     const bool calls = call && (call->op == model::Op::Call || call->op == model::Op::SuperCall);
     if (statement->kind != model::StatementKind::Evaluate || !calls)
-      return mayRemove(statement->body, depth) || mayRemove(statement->otherwise, depth);
-    const auto* action = static_cast<const model::Operation*>(call->symbol);
+      return mayRemove(statement->body(), depth) || mayRemove(statement->otherwise(), depth);
+    const auto* action = static_cast<const model::Operation*>(call->symbol());
     return action->abstract || action->activity || depth == kDeepestCall || mayRemove(action->body, depth + 1);
   });
 }

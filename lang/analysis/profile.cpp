@@ -19,15 +19,15 @@ std::optional<double> numberOf(const Expr* value) {
   if (value->op == Op::Negate)
     if (const auto inner = numberOf(value->operands[0])) return -*inner;
   if (value->op != Op::Literal) return std::nullopt;
-  if (value->type->kind == TypeKind::Int) return double(value->integer);
-  return value->type->kind == TypeKind::Real ? std::optional(value->real) : std::nullopt;
+  if (value->type->kind == TypeKind::Int) return double(value->integer());
+  return value->type->kind == TypeKind::Real ? std::optional(value->real()) : std::nullopt;
 }
 
 /// One limit out of reach is how DSL3S says that there is none, so all must be.
 void checkLimits(Findings& findings, const Application& application) {
   const Expr* on = valueNamed(application.values, "on");
-  if (!on || !asAttribute(on->symbol)) return;
-  const Attribute& attribute = *asAttribute(on->symbol);
+  if (!on || !asAttribute(on->symbol())) return;
+  const Attribute& attribute = *asAttribute(on->symbol());
   const double least = numberOf(attribute.bounds.low).value_or(-HUGE_VAL);
   const double most = numberOf(attribute.bounds.high).value_or(HUGE_VAL);
   const NamedValue* unreached = nullptr;

@@ -93,17 +93,17 @@ class PurityCheck {
       if (question_) judge(*statement);
       statement->kind == StatementKind::Expect ? ask({"an `expect`"}, statement->value) : scan(statement->value);
       scan(statement->target);
-      if (statement->application) check(*statement->application);
-      scan(statement->body);
-      scan(statement->otherwise);
+      if (statement->application()) check(*statement->application());
+      scan(statement->body());
+      scan(statement->otherwise());
     }
   }
 
   void scan(const Expr* expression) {
     if (!expression) return;
     if (question_) judge(*expression);
-    const bool filters =
-        expression->op == Op::Where || (expression->op == Op::Query && expression->local && expression->text != "map");
+    const bool filters = expression->op == Op::Where ||
+                         (expression->op == Op::Query && expression->local() && expression->text() != "map");
     for (std::size_t place = 0; place < expression->operands.size(); ++place) {
       const Expr* operand = expression->operands[place];
       if (filters && place > 0) {
@@ -112,7 +112,7 @@ class PurityCheck {
         scan(operand);
       }
     }
-    for (const NamedValue& given : expression->values) scan(given.value);
+    for (const NamedValue& given : expression->values()) scan(given.value);
   }
 
   void judge(const Statement& statement) {
@@ -120,7 +120,7 @@ class PurityCheck {
     if (statement.kind == StatementKind::Apply) report(statement.range, "applies a stereotype");
     if (statement.kind == StatementKind::Retract) report(statement.range, "retracts a stereotype");
     if (const Expr* stored = statement.kind == StatementKind::Assign ? storedIn(statement.target) : nullptr)
-      report(statement.range, fmt::format("changes `{}`", stored->symbol->name));
+      report(statement.range, fmt::format("changes `{}`", stored->symbol()->name));
   }
 
   /// A call to a test or function is not followed: any fault in there is reported there.
@@ -128,12 +128,12 @@ class PurityCheck {
     if (expression.op == Op::Create) report(expression.range, "creates an agent");
     if (isMove(expression)) report(expression.range, "moves an agent");
     if (expression.op != Op::Call && expression.op != Op::SuperCall) return;
-    const auto& operation = *static_cast<const Operation*>(expression.symbol);
+    const auto& operation = *static_cast<const Operation*>(expression.symbol());
     if (acts(&operation) && !question_->reported && effects_.of(operation).changesState())
       report(expression.range, fmt::format("calls the action `{}`, which does", operation.name));
     for (std::size_t place = 1; place < expression.operands.size(); ++place)
       if (const Expr* stored = writesArgument(expression, place) ? storedIn(expression.operands[place]) : nullptr)
-        report(stored->range, fmt::format("lets `{}` change `{}`", operation.name, stored->symbol->name));
+        report(stored->range, fmt::format("lets `{}` change `{}`", operation.name, stored->symbol()->name));
   }
 
   void report(SourceRange range, std::string_view deed) {

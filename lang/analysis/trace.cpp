@@ -30,7 +30,7 @@ const Kind* topmostBinder(const Kind* kind) {
 }
 
 const primitives::Type* cppParameter(const Expr& call, std::size_t place) {
-  const primitives::Member* member = static_cast<const Operation*>(call.symbol)->primitive;
+  const primitives::Member* member = static_cast<const Operation*>(call.symbol())->primitive;
   return member && place > 0 && place <= member->parameters.size() ? &member->parameters[place - 1].type : nullptr;
 }
 
@@ -39,7 +39,7 @@ bool holdsObject(const primitives::Type& type) {
 }
 
 bool givesPlace(const Expr& creation) {
-  return std::any_of(creation.values.begin(), creation.values.end(),
+  return std::any_of(creation.values().begin(), creation.values().end(),
                      [](const NamedValue& given) { return !given.symbol; });
 }
 
@@ -50,12 +50,12 @@ Subject subjectFor(const Kind* kind, bool own) {
 }  // namespace
 
 bool isMove(const Expr& expression) {
-  return expression.op == Op::Builtin && (expression.text.starts_with("move_") || expression.text == "wander");
+  return expression.op == Op::Builtin && (expression.text().starts_with("move_") || expression.text() == "wander");
 }
 
 const Expr* storedIn(const Expr* target) {
   while (target && (target->op == Op::Index || target->op == Op::Convert ||
-                    (target->op == Op::Builtin && among(target->text, {"x", "y"}))))
+                    (target->op == Op::Builtin && among(target->text(), {"x", "y"}))))
     target = target->operands[0];
   return target && (target->op == Op::Attribute || target->op == Op::Column) ? target : nullptr;
 }
@@ -63,7 +63,7 @@ const Expr* storedIn(const Expr* target) {
 bool writesArgument(const Expr& call, std::size_t place) {
   const primitives::Type* type = cppParameter(call, place);
   if (!type) return false;
-  const bool action = static_cast<const Operation*>(call.symbol)->role == Operation::Role::Action;
+  const bool action = static_cast<const Operation*>(call.symbol())->role == Operation::Role::Action;
   return type->writable || (action && holdsObject(*type) && !type->spelling.starts_with("const "));
 }
 
@@ -126,25 +126,25 @@ Hop Tracer::hopOf(const Expr* expression) const {
   if (!expression) return {};
   switch (expression->op) {
     case Op::Self: return self_.hop;
-    case Op::Local: return hopOfLocal_.contains(expression->symbol) ? hopOfLocal_.at(expression->symbol) : Hop{};
+    case Op::Local: return hopOfLocal_.contains(expression->symbol()) ? hopOfLocal_.at(expression->symbol()) : Hop{};
     case Op::Convert:
     case Op::Unwrap:
     case Op::AsKind:
     case Op::Where: return hopOf(expression->operands[0]);
     case Op::Query:
-      return among(expression->text, {"first", "last", "pick", "min_by", "max_by", "sorted"})
+      return among(expression->text(), {"first", "last", "pick", "min_by", "max_by", "sorted"})
                  ? hopOf(expression->operands[0])
                  : Hop{};
     case Op::Attribute: {
-      if (!among(expression->symbol->name, {"source", "target"})) return {};
+      if (!among(expression->symbol()->name, {"source", "target"})) return {};
       const Hop link = hopOf(expression->operands[0]);
       return {link.isLink ? link.links : nullptr};
     }
     case Op::Builtin: {
-      const bool givesLinks = among(expression->text, {"outgoing", "incoming"});
-      if (!givesLinks && !among(expression->text, {"successors", "predecessors"})) return {};
+      const bool givesLinks = among(expression->text(), {"outgoing", "incoming"});
+      if (!givesLinks && !among(expression->text(), {"successors", "predecessors"})) return {};
       const bool own = self_.own && unconverted(expression->operands[0])->op == Op::Self;
-      return own ? Hop{expression->kind, givesLinks} : Hop{};
+      return own ? Hop{expression->kind(), givesLinks} : Hop{};
     }
     default: return {};
   }
@@ -156,19 +156,19 @@ void Tracer::follow(Block block) {
 
 void Tracer::follow(const Statement& statement) {
   const Expr* value = statement.value;
-  if (statement.kind == StatementKind::Evaluate && value && value->op == Op::Create && value->kind) {
+  if (statement.kind == StatementKind::Evaluate && value && value->op == Op::Create && value->kind()) {
     for (const Expr* count : value->operands) follow(count);
-    for (const NamedValue& given : value->values) follow(given.value);
-    return create(*value->kind, value->range, true, givesPlace(*value));
+    for (const NamedValue& given : value->values()) follow(given.value);
+    return create(*value->kind(), value->range, true, givesPlace(*value));
   }
   follow(value);
-  if (statement.local && !statement.local->variable) hopOfLocal_[statement.local] = hopOf(value);
-  follow(statement.body);
-  follow(statement.otherwise);
+  if (statement.local() && !statement.local()->variable) hopOfLocal_[statement.local()] = hopOf(value);
+  follow(statement.body());
+  follow(statement.otherwise());
   switch (statement.kind) {
     case StatementKind::Assign: {
       const Expr* stored = storedIn(statement.target);
-      const bool adds = stored && static_cast<const Attribute*>(stored->symbol)->role == Attribute::Role::Channel &&
+      const bool adds = stored && static_cast<const Attribute*>(stored->symbol())->role == Attribute::Role::Channel &&
                         (statement.combine == Op::Add || statement.combine == Op::Subtract);
       const bool replaces = stored && stored == statement.target && statement.combine == Op::Error;
       follow((adds || replaces) && stored->op == Op::Attribute ? stored->operands[0] : statement.target);
@@ -185,50 +185,51 @@ void Tracer::follow(const Statement& statement) {
 
 void Tracer::assign(const Expr* target, Verb verb) {
   if (!target) return;
-  const Subject holder = target->op == Op::Column ? Subject{target->kind} : subjectOf(target->operands[0]);
-  touch(verb, *static_cast<const Attribute*>(target->symbol), holder, target->range);
+  const Subject holder = target->op == Op::Column ? Subject{target->kind()} : subjectOf(target->operands[0]);
+  touch(verb, *static_cast<const Attribute*>(target->symbol()), holder, target->range);
 }
 
 void Tracer::follow(const Expr* expression) {
   if (!expression || expression->op == Op::Error) return;
-  if (expression->local && expression->op != Op::Builtin)
-    hopOfLocal_[expression->local] = hopOf(expression->operands[0]);
+  if (expression->local() && expression->op != Op::Builtin)
+    hopOfLocal_[expression->local()] = hopOf(expression->operands[0]);
   for (const Expr* operand : expression->operands) follow(operand);
-  for (const NamedValue& given : expression->values) follow(given.value);
+  for (const NamedValue& given : expression->values()) follow(given.value);
   const SourceRange range = expression->range;
   const auto operand = [&](std::size_t place) { return subjectOf(expression->operands[place]); };
   const auto locateAll = [&] {
     for (const Expr* placed : expression->operands) note(Verb::Locate, subjectOf(placed), range);
   };
   switch (expression->op) {
-    case Op::Attribute: return touch(Verb::Read, *static_cast<const Attribute*>(expression->symbol), operand(0), range);
+    case Op::Attribute:
+      return touch(Verb::Read, *static_cast<const Attribute*>(expression->symbol()), operand(0), range);
     case Op::Column:
     case Op::ColumnPlaces:
-      note(Verb::Query, {expression->kind}, range);
-      if (const Attribute* column = asAttribute(expression->symbol))
-        touch(Verb::Read, *column, {expression->kind}, range);
+      note(Verb::Query, {expression->kind()}, range);
+      if (const Attribute* column = asAttribute(expression->symbol()))
+        touch(Verb::Read, *column, {expression->kind()}, range);
       return;
     case Op::Call:
     case Op::SuperCall: return call(*expression);
     case Op::Has:
-      for (const Applied& applied : applicationsOf(expression->kind))
+      for (const Applied& applied : applicationsOf(expression->kind()))
         note(Verb::Read, operand(0), range, applied.application->stereotype);
-      return note(Verb::Read, operand(0), range, expression->kind);
+      return note(Verb::Read, operand(0), range, expression->kind());
     case Op::InState:
-      for (const Kind* kind : familyOf(ownerOf(expression->symbol)))
-        note(Verb::Read, operand(0), range, findMember(kind, &Kind::machines, expression->symbol->name));
+      for (const Kind* kind : familyOf(ownerOf(expression->symbol())))
+        note(Verb::Read, operand(0), range, findMember(kind, &Kind::machines, expression->symbol()->name));
       return;
-    case Op::All: return note(Verb::Query, subjectFor(expression->kind, false), range);
+    case Op::All: return note(Verb::Query, subjectFor(expression->kind(), false), range);
     case Op::Within:
     case Op::Here: return locateAll();
     case Op::Query:
-      if (expression->text == "nearest") locateAll();
-      if (among(expression->text, {"shuffled", "sample", "pick", "min_by", "max_by", "nearest"}))
+      if (expression->text() == "nearest") locateAll();
+      if (among(expression->text(), {"shuffled", "sample", "pick", "min_by", "max_by", "nearest"}))
         note(Verb::Draw, self_, range);
       return;
     case Op::Builtin: return builtin(*expression);
     case Op::Create:
-      if (expression->kind) create(*expression->kind, range, false, givesPlace(*expression));
+      if (expression->kind()) create(*expression->kind(), range, false, givesPlace(*expression));
       return;
     default: return;
   }
@@ -265,7 +266,7 @@ void Tracer::touchThroughTag(Verb verb, const Attribute& tag, Subject holder, So
         later(value, 0, self, postponed_, [this, value] { follow(value); });
     } else if (const Expr* named = storedIn(value)) {
       later(named, 1 + int(verb), carrier, postponed_,
-            [this, verb, named, range] { touch(verb, *static_cast<const Attribute*>(named->symbol), self_, range); });
+            [this, verb, named, range] { touch(verb, *static_cast<const Attribute*>(named->symbol()), self_, range); });
     }
   };
   use(tag.initial, holder, false);
@@ -279,7 +280,7 @@ void Tracer::touchThroughTag(Verb verb, const Attribute& tag, Subject holder, So
 }
 
 void Tracer::call(const Expr& call) {
-  const auto& operation = *static_cast<const Operation*>(call.symbol);
+  const auto& operation = *static_cast<const Operation*>(call.symbol());
   const Subject receiver = subjectOf(call.operands[0]);
   call.op == Op::SuperCall ? enter(operation, receiver, call.range) : dispatch(operation, receiver, call.range);
   for (std::size_t place = 1; place < call.operands.size(); ++place) {
@@ -352,18 +353,18 @@ void Tracer::touchObject(Verb verb, Subject holder, SourceRange range) {
 }
 
 void Tracer::builtin(const Expr& expression) {
-  const std::string_view name = expression.text;
+  const std::string_view name = expression.text();
   const SourceRange range = expression.range;
   if (library::drawsAtRandom(name) || name == "wander") note(Verb::Draw, self_, range);
   if (name == "id") return note(Verb::Identify, subjectOf(expression.operands[0]), range);
   if (among(name, {"keys", "values", "without"})) return;
   note(Verb::Query, {agentsIn(expression.type)}, range);
   if (name == "find") {
-    if (expression.symbol)
-      touch(Verb::Read, *static_cast<const Attribute*>(expression.symbol), {expression.kind}, range);
+    if (expression.symbol())
+      touch(Verb::Read, *static_cast<const Attribute*>(expression.symbol()), {expression.kind()}, range);
     return;
   }
-  if (expression.kind && expression.kind->role == Kind::Role::Link) return readLinks(*expression.kind, range);
+  if (expression.kind() && expression.kind()->role == Kind::Role::Link) return readLinks(*expression.kind(), range);
   if (name == "vacant") {
     note(Verb::Query, {model_.agent}, range);
     note(Verb::Locate, {model_.agent}, range);

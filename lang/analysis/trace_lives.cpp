@@ -12,7 +12,7 @@ using namespace model;
 
 const Attribute* attributeNamedBy(const Application& application, std::string_view tag) {
   const Expr* named = storedIn(valueNamed(application.values, tag));
-  return named ? asAttribute(named->symbol) : nullptr;
+  return named ? asAttribute(named->symbol()) : nullptr;
 }
 
 /// The built-in stereotype that this one is or extends, or nothing.
@@ -149,7 +149,7 @@ void Tracer::remove(Subject removed, SourceRange range) {
 
 /// `apply` and `retract`. Applying a stereotype again retracts the old one.
 void Tracer::change(const Statement& statement) {
-  const Application* application = statement.application;
+  const Application* application = statement.application();
   Subject carrier = subjectOf(statement.value);
   if (!application || !application->stereotype || !carrier.kind) return;
   carrier.stereotype = nullptr;
@@ -315,23 +315,23 @@ void Tracer::profileTurn(std::string_view name, const Application& application) 
 void Tracer::useSource(const Application& application, Verb verb) {
   const SourceRange range = application.range;
   const Expr* source = storedIn(valueNamed(application.values, "source"));
-  if (!source || !source->symbol) return;
+  if (!source || !source->symbol()) return;
   if (source->op == Op::Attribute) return follow(source);
-  const Subject others{source->kind};
+  const Subject others{source->kind()};
   note(Verb::Query, others, range);
   note(Verb::Locate, others, range);
   note(Verb::Locate, self_, range);
-  const Attribute* attribute = source->symbol->symbolKind == SymbolKind::Application
-                                   ? attributeNamedBy(*static_cast<const Application*>(source->symbol), "of")
-                                   : static_cast<const Attribute*>(source->symbol);
+  const Attribute* attribute = source->symbol()->symbolKind == SymbolKind::Application
+                                   ? attributeNamedBy(*static_cast<const Application*>(source->symbol()), "of")
+                                   : static_cast<const Attribute*>(source->symbol());
   if (!attribute) return;
   touch(Verb::Read, *attribute, others, range);
   if (verb != Verb::Write) return;
   touch(Verb::Write, *attribute, others, range);
   // What is harvested may perish at once.
   for (const Applied& applied : catalogue().perishing) {
-    if (!related(applied.carrier, source->kind)) continue;
-    const Subject victim{narrower(applied.carrier, source->kind)};
+    if (!related(applied.carrier, source->kind())) continue;
+    const Subject victim{narrower(applied.carrier, source->kind())};
     if (const Attribute* tested = attributeNamedBy(*applied.application, "on"))
       touch(Verb::Read, *tested, victim, range);
     remove(victim, range);

@@ -219,7 +219,7 @@ class ClassDrawing {
     for (const Application* application : kind.applications)
       for (const NamedValue& given : application->values)
         if (given.value && given.value->op == Op::Column)
-          relate(kind, given.value->kind, "dependency", given.range,
+          relate(kind, given.value->kind(), "dependency", given.range,
                  fmt::format("arrowtail=vee, style=dashed, label=< «{}» >", plain(application->stereotype->name)));
   }
 

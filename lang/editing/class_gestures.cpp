@@ -38,10 +38,10 @@ std::string requireFreeName(const model::Model& model, const Kind& kind, std::st
 /// The file itself for the world, and null when the kind is not declared or extended in this file.
 const syntax::Node* declarationOf(const Document& document, const Kind& kind) {
   if (&kind == document.model.world) return document.tree.root;
-  for (const syntax::Node* item : document.tree.root->children) {
+  for (const syntax::Node* item : document.tree.root->children()) {
     const bool declaresKind =
         item->kind == NodeKind::Agent || item->kind == NodeKind::Stereotype || item->kind == NodeKind::Link;
-    if (&kind == document.model.cell ? item->kind == NodeKind::Cell : declaresKind && item->text == kind.name)
+    if (&kind == document.model.cell ? item->kind == NodeKind::Cell : declaresKind && item->text() == kind.name)
       return item;
   }
   return nullptr;
@@ -91,7 +91,7 @@ Change addStep(const Document& document, std::string_view kind, std::string_view
   const Kind& owner = requireKind(document.model, kind);
   for (const model::Block block : owner.steps)
     for (const model::Statement* statement : block)
-      if (statement->value && statement->value->op == model::Op::Call && statement->value->symbol->name == activity)
+      if (statement->value && statement->value->op == model::Op::Call && statement->value->symbol()->name == activity)
         throw Refusal(fmt::format("`{}` is done in each turn already", activity));
   return addMember(document, owner, fmt::format("step {{ {} }}", requireName(activity)), {});
 }

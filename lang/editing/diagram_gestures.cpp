@@ -58,7 +58,7 @@ Sketch machineSketch(const Document& document, DiagramAt diagram) {
 
 const syntax::Node& requireState(const Sketch& sketch, std::string_view name) {
   if (const syntax::Node* state = sketch.declared(name)) return *state;
-  throw Refusal(fmt::format("`{}` has no state `{}`", sketch.declaration().text, name));
+  throw Refusal(fmt::format("`{}` has no state `{}`", sketch.declaration().text(), name));
 }
 
 void requireEnds(const Sketch& sketch, std::string_view from, std::string_view to) {
@@ -138,7 +138,7 @@ Change addState(const Document& document, DiagramAt diagram, std::string_view na
   Sketch sketch = machineSketch(document, diagram);
   const auto taken = [&](const std::string& one) { return sketch.has(one); };
   const std::string made = name.empty() ? freshName("new_state", taken) : requireName(name);
-  if (taken(made)) throw Refusal(fmt::format("`{}` already has a `{}`", sketch.declaration().text, made));
+  if (taken(made)) throw Refusal(fmt::format("`{}` already has a `{}`", sketch.declaration().text(), made));
   const syntax::Node& owner = parent.empty() ? sketch.declaration() : requireState(sketch, parent);
   const std::string line = fmt::format("{}state {}", instant ? "instant " : "", made);
   const auto members = membersOf(owner);
@@ -284,7 +284,7 @@ Change deleteDiagram(const Document& document, DiagramAt diagram) {
   if (!activity || model::findMember(owner->parent, &Kind::operations, activity->name)) return writer.finish();
   for (const model::Block block : owner->steps) {
     const model::Expr* call = block.size() == 1 ? block[0]->value : nullptr;
-    if (!call || call->symbol != activity || call->range.file != document.file) continue;
+    if (!call || call->symbol() != activity || call->range.file != document.file) continue;
     for (const syntax::Node* node : syntax::nodesAt(document.tree, call->range.begin))
       if (node->kind == NodeKind::Step) writer.erase(*node);
   }

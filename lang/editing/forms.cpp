@@ -8,6 +8,7 @@
 
 #include "lang/base/text.hpp"
 #include "lang/editing/writer.hpp"
+#include "lang/syntax/lexer.hpp"
 
 namespace muster::editing {
 namespace {
@@ -65,11 +66,13 @@ class Rewriting {
   void optionalPart(const Node* old, std::string_view word, std::string_view text, std::uint32_t after) {
     if (!old) return insert(after, text.empty() ? "" : fmt::format(" {} {}", word, text));
     if (!text.empty()) return replace(*old, text);
-    writer_.replace(tree_.tokens[codeBefore(codeBefore(old->firstToken))].end, old->end, "");
+    writer_.replace(tree_.tokens()[codeBefore(codeBefore(firstToken(*old)))].end, old->end, "");
   }
 
-  std::uint32_t codeBefore(std::uint32_t token) const {
-    while (tree_.tokens[--token].kind <= syntax::TokenKind::DocComment) continue;
+  std::size_t firstToken(const Node& node) const { return syntax::codeFrom(tree_.tokens(), node.begin); }
+
+  std::size_t codeBefore(std::size_t token) const {
+    while (tree_.tokens()[--token].kind <= syntax::TokenKind::DocComment) continue;
     return token;
   }
 
@@ -96,17 +99,18 @@ class Rewriting {
   void kind() {
     const bool abstract = !field("abstract").empty();
     if (abstract && !node_.has(syntax::Flag::Abstract)) insert(node_.begin, "abstract ");
-    for (std::uint32_t token = node_.firstToken; !abstract && tree_.tokens[token].begin < node_.textBegin; ++token)
-      if (tree_.textOf(tree_.tokens[token]) == "abstract")
-        writer_.replace(tree_.tokens[token].begin, tree_.tokens[token + 1].begin, "");
-    optionalPart(node_.child(1), "extends", field("parent").empty() ? "" : requireName(field("parent")), node_.textEnd);
+    for (std::size_t token = firstToken(node_); !abstract && tree_.tokens()[token].begin < node_.textBegin(); ++token)
+      if (tree_.textOf(tree_.tokens()[token]) == "abstract")
+        writer_.replace(tree_.tokens()[token].begin, tree_.tokens()[token + 1].begin, "");
+    optionalPart(node_.child(1), "extends", field("parent").empty() ? "" : requireName(field("parent")),
+                 node_.textEnd());
   }
 
   void application() {
-    const std::uint32_t head = tree_.tokens[node_.child(0)->firstToken + 1].end;
-    const std::uint32_t named = node_.text.empty() ? head : node_.textEnd;
-    if (node_.text.empty() != field(kOwnName).empty())
-      writer_.replace(head, named, node_.text.empty() ? " " + requireName(field(kOwnName)) : "");
+    const std::uint32_t head = tree_.tokens()[firstToken(*node_.child(0)) + 1].end;
+    const std::uint32_t named = node_.text().empty() ? head : node_.textEnd();
+    if (node_.text().empty() != field(kOwnName).empty())
+      writer_.replace(head, named, node_.text().empty() ? " " + requireName(field(kOwnName)) : "");
 
     const auto old = node_.list(1);
     std::string added;
@@ -115,12 +119,12 @@ class Rewriting {
         added += ", " + taggedValue(tag, value);
     const Node *kept = nullptr, *dropped = nullptr;  // The last so far, and the first since that.
     for (const Node* value : old) {
-      if (field(value->text).empty()) {
+      if (field(value->text()).empty()) {
         dropped = dropped ? dropped : value;
         continue;
       }
       if (dropped) writer_.replace(std::exchange(dropped, nullptr)->begin, value->begin, "");
-      replace(*value->child(0), requireTagValue(value->text, field(value->text)));
+      replace(*value->child(0), requireTagValue(value->text(), field(value->text())));
       kept = value;
     }
     if (kept) return writer_.replace(kept->end, old.back()->end, added);
@@ -137,10 +141,10 @@ class Rewriting {
 template <class Test>
 void eraseCreations(Writer& writer, const syntax::Tree& tree, const Test& goes) {
   const auto isGone = [&](const Node* statement) { return statement->kind == NodeKind::Create && goes(*statement); };
-  for (const Node* start : tree.root->children) {
+  for (const Node* start : tree.root->children()) {
     const auto statements = start->list(0);
     if (start->kind != NodeKind::Start || std::ranges::none_of(statements, isGone)) continue;
-    if (start->text.empty() && std::ranges::all_of(statements, isGone)) {
+    if (start->text().empty() && std::ranges::all_of(statements, isGone)) {
       writer.erase(*start);
       continue;
     }
@@ -173,7 +177,7 @@ std::vector<Declared> declarationsOf(const model::Model& model, const model::Kin
   for (const model::Start* start : model.starts)
     for (const model::Statement* statement : start->body)
       if (statement->kind == model::StatementKind::Evaluate && statement->value->op == model::Op::Create &&
-          statement->value->kind == &kind)
+          statement->value->kind() == &kind)
         add("creation", "the first agents", statement->value->range, {});
   return found;
 }
@@ -181,7 +185,7 @@ std::vector<Declared> declarationsOf(const model::Model& model, const model::Kin
 Form formOf(const Document& document, DeclarationAt at) {
   const Node& node = nodeAt(document, at);
   const auto text = [&](const Node* part) { return part ? std::string(document.tree.textOf(*part)) : ""; };
-  const std::string name(node.text);
+  const std::string name(node.text());
   if (isKind(node))
     return {
         {"name", name}, {"parent", text(node.child(1))}, {"abstract", node.has(syntax::Flag::Abstract) ? "on" : ""}};
@@ -190,7 +194,7 @@ Form formOf(const Document& document, DeclarationAt at) {
   if (node.kind == NodeKind::Channel) return {{"name", name}};
   if (node.kind == NodeKind::Application) {
     Form form{{std::string(kOwnName), name}};
-    for (const Node* value : node.list(1)) form.emplace_back(value->text, text(value->child(0)));
+    for (const Node* value : node.list(1)) form.emplace_back(value->text(), text(value->child(0)));
     return form;
   }
   Form form{{"name", name},
@@ -211,9 +215,10 @@ Change deleteDeclaration(const Document& document, DeclarationAt at) {
   if (node.kind == NodeKind::Create) {
     eraseCreations(writer, document.tree, [&](const Node& creation) { return &creation == &node; });
   } else if (isKind(node)) {
-    for (const Node* part : document.tree.root->children)
-      if (part->kind == node.kind && part->text == node.text) writer.erase(*part);
-    eraseCreations(writer, document.tree, [&](const Node& creation) { return creation.child(1)->text == node.text; });
+    for (const Node* part : document.tree.root->children())
+      if (part->kind == node.kind && part->text() == node.text()) writer.erase(*part);
+    eraseCreations(writer, document.tree,
+                   [&](const Node& creation) { return creation.child(1)->text() == node.text(); });
   } else {
     writer.erase(node);
   }

@@ -47,20 +47,20 @@ Sketch::Sketch(const Document& document, DiagramAt diagram) : tree_(document.tre
 }
 
 std::string Sketch::qualified(std::string_view name, const Node& scope) const {
-  return &scope != declaration_ && isPseudo(name, true) ? fmt::format("{}.{}", scope.text, name) : std::string(name);
+  return &scope != declaration_ && isPseudo(name, true) ? fmt::format("{}.{}", scope.text(), name) : std::string(name);
 }
 
 void Sketch::read(const Node& scope) {
   for (const Node* item : membersOf(scope)) {
     scopes_[item] = &scope;
-    if (item->kind == NodeKind::NodeDefinition || item->kind == NodeKind::State) declared_.emplace(item->text, item);
+    if (item->kind == NodeKind::NodeDefinition || item->kind == NodeKind::State) declared_.emplace(item->text(), item);
     if (item->kind == NodeKind::State) read(*item);
     if (item->kind != NodeKind::Edges) continue;
     for (std::size_t i = 0; item->child(i + 2); i += 2) {
-      const Node &from = *item->children[i], &arrow = *item->children[i + 1], &to = *item->children[i + 2];
+      const Node &from = *item->children()[i], &arrow = *item->children()[i + 1], &to = *item->children()[i + 2];
       const std::string_view written = tree_.textOf(arrow);
-      links.push_back({.from = qualified(from.text, scope),
-                       .to = qualified(to.text, scope),
+      links.push_back({.from = qualified(from.text(), scope),
+                       .to = qualified(to.text(), scope),
                        .arrow = std::string(tree_.slice(from.end, to.begin)),
                        .effect = std::string(item->child(i + 4) ? "" : tree_.slice(to.end, item->end)),
                        .guard = std::string(written == "->" ? "" : trimmed(written.substr(2, written.size() - 5))),
@@ -95,7 +95,7 @@ bool Sketch::has(std::string_view name) const {
 
 void Sketch::require(std::string_view name) const {
   if (!has(name))
-    throw Refusal(fmt::format("`{}` has no {} `{}`", declaration_->text, isMachine() ? "state" : "node", name));
+    throw Refusal(fmt::format("`{}` has no {} `{}`", declaration_->text(), isMachine() ? "state" : "node", name));
 }
 
 void Sketch::drop(std::string_view name) {
@@ -109,7 +109,7 @@ void Sketch::drop(std::string_view name) {
 
 bool Sketch::isDropped(const Node* item) const {
   for (; item && item != declaration_; item = scopes_.at(item))
-    if (item->kind != NodeKind::Edges && dropped_.contains(item->text)) return true;
+    if (item->kind != NodeKind::Edges && dropped_.contains(item->text())) return true;
   return false;
 }
 

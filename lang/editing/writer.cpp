@@ -34,7 +34,7 @@ std::optional<std::string> objectionTo(std::string_view before, std::string_view
 }  // namespace
 
 std::span<const Node* const> membersOf(const Node& owner) {
-  return owner.kind == NodeKind::File ? owner.children : owner.list(0);
+  return owner.kind == NodeKind::File ? owner.children() : owner.list(0);
 }
 
 std::string requireName(std::string_view text) {
@@ -87,7 +87,8 @@ void Writer::add(std::uint32_t begin, std::uint32_t end, std::string text) {
 }
 
 bool Writer::opensLine(const Node& item) const {
-  return item.firstToken == 0 || tree_.tokens[item.firstToken - 1].kind == TokenKind::Newline;
+  const std::size_t first = codeFrom(tree_.tokens(), item.begin);
+  return first == 0 || tree_.tokens()[first - 1].kind == TokenKind::Newline;
 }
 
 std::uint32_t Writer::lineStart(std::uint32_t offset) const {
@@ -96,9 +97,9 @@ std::uint32_t Writer::lineStart(std::uint32_t offset) const {
 }
 
 void Writer::replace(std::uint32_t begin, std::uint32_t end, std::string_view text) {
-  for (std::size_t token = tokenFrom(tree_.tokens, begin); tree_.tokens[token].begin < end; ++token) {
-    const std::string_view comment = tree_.textOf(tree_.tokens[token]);
-    if (tree_.tokens[token].kind == TokenKind::Comment && text.find(comment) == std::string_view::npos)
+  for (std::size_t token = tokenFrom(tree_.tokens(), begin); tree_.tokens()[token].begin < end; ++token) {
+    const std::string_view comment = tree_.textOf(tree_.tokens()[token]);
+    if (tree_.tokens()[token].kind == TokenKind::Comment && text.find(comment) == std::string_view::npos)
       add(lineStart(begin), lineStart(begin), indentLines(comment, indentationAt(text_, begin), lineEnd_));
   }
   const std::string_view old = tree_.slice(begin, end);
@@ -115,8 +116,8 @@ void Writer::replace(std::uint32_t begin, std::uint32_t end, std::string_view te
 }
 
 void Writer::erase(const Node& item) {
-  const std::vector<Token>& tokens = tree_.tokens;
-  std::size_t first = item.firstToken, next = tokenFrom(tree_.tokens, item.end);
+  const std::vector<Token>& tokens = tree_.tokens();
+  std::size_t first = codeFrom(tokens, item.begin), next = tokenFrom(tokens, item.end);
   if (tokens[next].kind == TokenKind::Semicolon) ++next;
   if (!opensLine(item)) {
     const bool last = tokens[next - 1].kind != TokenKind::Semicolon && tokens[first - 1].kind == TokenKind::Semicolon;
@@ -144,10 +145,11 @@ void Writer::insertAmong(const Node& owner, NodeKind kind, std::string_view line
       std::find_if(members.rbegin(), members.rend(), [&](const Node* member) { return member->kind == kind; });
   if (members.empty() || (last == members.rend() && owner.kind == NodeKind::File)) return append(owner, lines);
   const Node& neighbour = last == members.rend() ? *members.front() : **last;
-  std::size_t token = last == members.rend() ? owner.child(0)->firstToken + 1 : tokenFrom(tree_.tokens, neighbour.end);
-  if (tree_.tokens[token].kind == TokenKind::Comment) ++token;
-  if (tree_.tokens[token].kind != TokenKind::Newline || !opensLine(neighbour)) return append(owner, lines);
-  const std::uint32_t place = tree_.tokens[token].end;
+  std::size_t token = last == members.rend() ? codeFrom(tree_.tokens(), owner.child(0)->begin) + 1
+                                             : tokenFrom(tree_.tokens(), neighbour.end);
+  if (tree_.tokens()[token].kind == TokenKind::Comment) ++token;
+  if (tree_.tokens()[token].kind != TokenKind::Newline || !opensLine(neighbour)) return append(owner, lines);
+  const std::uint32_t place = tree_.tokens()[token].end;
   add(place, place, indentLines(lines, indentationAt(text_, neighbour.begin), lineEnd_));
 }
 

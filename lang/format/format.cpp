@@ -28,7 +28,7 @@ struct Role {
 
 class RoleFinder {
  public:
-  explicit RoleFinder(const Tree& tree) : tree_(tree), roles_(tree.tokens.size()) {}
+  explicit RoleFinder(const Tree& tree) : tree_(tree), tokens_(tree.tokens()), roles_(tokens_.size()) {}
 
   std::vector<Role> run() {
     syntax::walk(*tree_.root, [this](const Node& node) { visit(node); });
@@ -36,23 +36,18 @@ class RoleFinder {
   }
 
  private:
-  /// The first token that means something at or after an offset.
-  std::size_t tokenFrom(std::uint32_t offset) const {
-    std::size_t token = syntax::tokenFrom(tree_.tokens, offset);
-    while (tree_.tokens[token].kind == TokenKind::Newline || isComment(tree_.tokens[token].kind)) ++token;
-    return token;
-  }
+  std::size_t tokenFrom(std::uint32_t offset) const { return syntax::codeFrom(tokens_, offset); }
 
   void markItems(const Node& node) {
-    for (const Node* item : node.children) roles_[tokenFrom(item->begin)].beginsItem = true;
+    for (const Node* item : node.children()) roles_[tokenFrom(item->begin)].beginsItem = true;
   }
 
   void visit(const Node& node) {
     switch (node.kind) {
       case NodeKind::Values:
       case NodeKind::Names:
-        if (tree_.tokens[node.firstToken].kind != TokenKind::OpenBrace) return;
-        roles_[node.firstToken].opensList = true;
+        if (tokens_[tokenFrom(node.begin)].kind != TokenKind::OpenBrace) return;
+        roles_[tokenFrom(node.begin)].opensList = true;
         return markItems(node);
       case NodeKind::File:
       case NodeKind::Members:
@@ -64,29 +59,30 @@ class RoleFinder {
         return;
       case NodeKind::Call:
       case NodeKind::Index: roles_[tokenFrom(node.child(0)->end)].tightBefore = true; return;
-      case NodeKind::PhaseCall: roles_[tokenFrom(node.textEnd)].tightBefore = true; return;
-      case NodeKind::Parameters: roles_[node.firstToken].tightBefore = true; return;
-      case NodeKind::Effect: roles_[node.firstToken].looseBefore = true; return;
+      case NodeKind::PhaseCall: roles_[tokenFrom(node.textEnd())].tightBefore = true; return;
+      case NodeKind::Parameters: roles_[tokenFrom(node.begin)].tightBefore = true; return;
+      case NodeKind::Effect: roles_[tokenFrom(node.begin)].looseBefore = true; return;
       case NodeKind::Unary:
         // `-[` would open a guard.
-        roles_[node.firstToken].tightAfter =
-            node.text == "-" && tree_.tokens[node.firstToken + 1].kind != TokenKind::OpenBracket;
+        roles_[tokenFrom(node.begin)].tightAfter =
+            node.text() == "-" && tokens_[tokenFrom(node.begin) + 1].kind != TokenKind::OpenBracket;
         return;
       case NodeKind::Range: {
-        Role& dots = roles_[node.child(0) ? tokenFrom(node.child(0)->end) : node.firstToken];
+        Role& dots = roles_[node.child(0) ? tokenFrom(node.child(0)->end) : tokenFrom(node.begin)];
         dots.tightBefore = node.child(0) != nullptr;
         dots.tightAfter = node.child(1) != nullptr;
         return;
       }
       case NodeKind::Type:
-        for (std::size_t token = node.firstToken + 1; tree_.tokens[token].begin < node.end; ++token)
-          roles_[token].tightBefore = tree_.tokens[token - 1].kind != TokenKind::Comma;
+        for (std::size_t token = tokenFrom(node.begin) + 1; tokens_[token].begin < node.end; ++token)
+          roles_[token].tightBefore = tokens_[token - 1].kind != TokenKind::Comma;
         return;
       default: return;
     }
   }
 
   const Tree& tree_;
+  const std::vector<syntax::Token>& tokens_;
   std::vector<Role> roles_;
 };
 
@@ -116,7 +112,7 @@ bool clingsToPrevious(TokenKind kind) {
 class Formatter {
  public:
   explicit Formatter(const Tree& tree)
-      : tree_(tree), tokens_(tree.tokens), roles_(RoleFinder(tree).run()), lineEnd_(lineEndOf(tree.source.text)) {}
+      : tree_(tree), tokens_(tree.tokens()), roles_(RoleFinder(tree).run()), lineEnd_(lineEndOf(tree.source.text)) {}
 
   std::vector<TextEdit> run() {
     std::uint32_t written = tree_.source.text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;

@@ -17,8 +17,8 @@ bool drawsAtRandom(std::string_view function) {
     const std::string& text = tree()->source.text;
     const std::size_t heading = text.find("\n// Random draws"), nextHeading = text.find("\n\n// ", heading);
     std::vector<std::string_view> names;
-    for (const syntax::Node* node : tree()->root->children)
-      if (heading < node->begin && node->begin < nextHeading) names.push_back(node->text);
+    for (const syntax::Node* node : tree()->root->children())
+      if (heading < node->begin && node->begin < nextHeading) names.push_back(node->text());
     return names;
   }();
   return std::find(draws.begin(), draws.end(), function) != draws.end();

@@ -178,7 +178,7 @@ void Describer::probes(Page& page) const {
 void Describer::declarations(Page& page, std::initializer_list<syntax::NodeKind> wanted) const {
   for (std::uint32_t file = 0; file < project_.sources.size(); ++file) {
     const syntax::Tree& tree = *project_.sources[file];
-    for (const syntax::Node* node : tree.root->children) {
+    for (const syntax::Node* node : tree.root->children()) {
       if (std::find(wanted.begin(), wanted.end(), node->kind) == wanted.end()) continue;
       page.paragraph(page.text(syntax::documentationOf(tree, *node)));
       page.source(sourceAt({FileId{file}, node->begin, node->end}));

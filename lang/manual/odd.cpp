@@ -51,7 +51,7 @@ class Odd {
 
   bool declares(NodeKind kind) const {
     return std::any_of(describer_.project().sources.begin(), describer_.project().sources.end(), [&](const auto& tree) {
-      return std::any_of(tree->root->children.begin(), tree->root->children.end(),
+      return std::any_of(tree->root->children().begin(), tree->root->children().end(),
                          [&](const syntax::Node* node) { return node->kind == kind; });
     });
   }
@@ -170,7 +170,7 @@ class Odd {
       };
       for (const Operation* operation : kind->operations) {
         Names decisions;
-        for (const Node* node : operation->activity ? operation->activity->nodes : std::vector<const Node*>{})
+        for (const Node* node : operation->activity ? operation->activity->nodes : std::span<const Node* const>())
           if (node->decision) decisions.emplace(node->definition.empty() ? node->name : node->definition);
         add(*operation, decisions);
       }

@@ -26,7 +26,7 @@ std::vector<Allowance> allowancesIn(const syntax::Tree& tree) {
   std::vector<Allowance> allowances;
   std::size_t placed = 0;
   bool lineHasCode = false;
-  for (const syntax::Token& token : tree.tokens) {
+  for (const syntax::Token& token : tree.tokens()) {
     if (token.kind == TokenKind::Newline) {
       lineHasCode = false;
     } else if (token.kind == TokenKind::Comment) {

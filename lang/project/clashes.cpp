@@ -64,7 +64,7 @@ struct Setter {
   std::size_t file;
   const syntax::Node *block, *entry;
 
-  SourceRange range() const { return {FileId(file), entry->textBegin, entry->textEnd}; }
+  SourceRange range() const { return {FileId(file), entry->textBegin(), entry->textEnd()}; }
 };
 
 /// Text may be a path, which depends on the folder that it is written in.
@@ -80,10 +80,10 @@ std::string valueOf(const Setter& setter, const Sources& sources) {
 std::vector<Diagnostic> clashingSettings(const Sources& sources, const Request& request) {
   std::map<std::string_view, std::vector<Setter>> setters;
   for (std::size_t file = 0; file < sources.size(); ++file)
-    for (const syntax::Node* block : sources[file]->root->children)
+    for (const syntax::Node* block : sources[file]->root->children())
       for (const syntax::Node* entry :
-           block->kind == syntax::NodeKind::Set ? block->list(0) : decltype(block->children)())
-        if (entry->child(0)) setters[entry->text].push_back({file, block, entry});
+           block->kind == syntax::NodeKind::Set ? block->list(0) : decltype(block->children())())
+        if (entry->child(0)) setters[entry->text()].push_back({file, block, entry});
   for (const semantics::Setting& setting : request.overrides.settings) setters.erase(setting.name);
 
   std::vector<Diagnostic> clashes;

@@ -47,7 +47,7 @@ bool bearsOnAll(const Node& node) {
   using enum NodeKind;
   const bool binds = (node.kind == Agent || node.kind == Link) && node.child(2);
   return node.kind == Model || node.kind == Clock || node.kind == Grid || node.kind == Plane || node.kind == Cell ||
-         node.kind == Set || node.kind == Application || node.text == "Cell" || binds;
+         node.kind == Set || node.kind == Application || node.text() == "Cell" || binds;
 }
 
 /// The library declares what may stand in the braces of each of these as a stereotype of that name.
@@ -135,7 +135,7 @@ class Excerpts::Selection {
       for (const Span span : focus[file]) input.focus->push_back({own, span.begin, span.end});
       for (const Span span : bare[file]) input.bare.push_back({own, span.begin, span.end});
     }
-    for (const Node* node : library::tree()->root->children)
+    for (const Node* node : library::tree()->root->children())
       if (isNeedless(*node)) input.bare.push_back({FileId(input.sources.size()), node->begin, node->end});
     return checkedParts(std::move(input));
   }
@@ -194,8 +194,8 @@ class Excerpts::Selection {
 
   /// True of a stereotype or function of the library's that nothing here can ask about.
   bool isNeedless(const Node& node) const {
-    return (node.kind == NodeKind::Stereotype || node.kind == NodeKind::Function) && !named_.contains(node.text) &&
-           !isOffered(node.text);
+    return (node.kind == NodeKind::Stereotype || node.kind == NodeKind::Function) && !named_.contains(node.text()) &&
+           !isOffered(node.text());
   }
 
   const Revised* revisedAt(FileId file) const {
@@ -244,7 +244,7 @@ class Excerpts::Selection {
     focusBytes_ += span.end - span.begin;
     if (!worthwhile()) return;
     news_.push_back(syntax::parse({"", std::string(revision.text.substr(span.begin, span.end - span.begin))}));
-    unfit_ |= std::ranges::any_of(news_.back()->root->children, isUse);
+    unfit_ |= std::ranges::any_of(news_.back()->root->children(), isUse);
   }
 
   void focusOn(std::size_t piece) {
@@ -298,7 +298,7 @@ class Excerpts::Selection {
 
   /// Takes in whatever has a name that the checker will meet in this syntax.
   void reach(const Node& node, Need need) {
-    reachName(node.text, std::min(need, Need::Members));
+    reachName(node.text(), std::min(need, Need::Members));
     reachName(tagsOf(node.kind), Need::Members);
     dots_ += node.kind == NodeKind::Member;
     if (node.kind == NodeKind::Stereotype) need = Need::Code;
@@ -308,7 +308,7 @@ class Excerpts::Selection {
         reachInMember(*member, Need::Name);
         members_.push_back(member);
       }
-    const std::size_t count = need == Need::Code || !semantics::holdsOnlyCode(node.kind) ? node.children.size()
+    const std::size_t count = need == Need::Code || !semantics::holdsOnlyCode(node.kind) ? node.children().size()
                               : node.kind <= NodeKind::Function                          ? 2  // Parameters and result.
                                                                                          : 0;
     for (std::size_t place = ofKind ? 1 : 0; place < count; ++place)
@@ -325,7 +325,7 @@ class Excerpts::Selection {
   /// Goes on from the members that have been named. False when there is none.
   bool followMembers() {
     const auto named = std::partition(members_.begin(), members_.end(), [&](const Node* member) {
-      return member->kind != NodeKind::Application && !named_.contains(member->text);
+      return member->kind != NodeKind::Application && !named_.contains(member->text());
     });
     const std::vector<const Node*> followed(named, members_.end());
     members_.erase(named, members_.end());
@@ -370,7 +370,7 @@ void Excerpts::addPieces(FileId file) {
   const syntax::Tree& tree = *sources_[std::size_t(file)];
   const std::string_view text = tree.source.text;
   const auto size = std::uint32_t(text.size());
-  const auto nodes = tree.root->children;
+  const auto nodes = tree.root->children();
   bytes_ += size;
   firstPieces_.push_back(pieces_.size());
   std::size_t next = 0;
@@ -399,13 +399,13 @@ void Excerpts::addNames(const Node& node) {
   const auto add = [&](std::string_view name, NodeKind sort) {
     if (!name.empty()) names_.push_back({name, sort, pieces_.size()});
   };
-  add(node.text, node.kind);
+  add(node.text(), node.kind);
   if (node.kind == NodeKind::Enum)
-    for (const Node* value : node.list(0)) add(value->text, NodeKind::Name);
+    for (const Node* value : node.list(0)) add(value->text(), NodeKind::Name);
   // Others read a stereotype's members without naming it.
   if (node.kind == NodeKind::Stereotype)
     for (const Node* member : node.list(0))
-      if (!member->text.empty()) declarers_.emplace(member->text, pieces_.size());
+      if (!member->text().empty()) declarers_.emplace(member->text(), pieces_.size());
   // These phases look for their link kind by themselves.
   if (node.kind == NodeKind::Link)
     for (const std::string_view phase : {"up", "down"}) declarers_.emplace(phase, pieces_.size());

@@ -84,13 +84,13 @@ std::string findModule(Loader& loader, const std::string& name, const std::strin
 
 std::string purposeOf(const syntax::Tree& tree) {
   using syntax::TokenKind;
-  for (const syntax::Node* node : tree.root->children)
+  for (const syntax::Node* node : tree.root->children())
     if (node->kind == syntax::NodeKind::Model)
-      if (std::string doc = syntax::documentationOf(tree, *node); !doc.empty()) return doc;
+      if (const auto doc = syntax::documentationOf(tree, *node); !doc.empty()) return std::string(doc);
   std::string purpose;
   // A comment and its line end are two tokens, and a blank line ends the opening comment.
-  for (std::size_t i = 0; i + 1 < tree.tokens.size(); i += 2) {
-    const syntax::Token& token = tree.tokens[i];
+  for (std::size_t i = 0; i + 1 < tree.tokens().size(); i += 2) {
+    const syntax::Token& token = tree.tokens()[i];
     if (token.kind != TokenKind::Comment && token.kind != TokenKind::DocComment) break;
     purpose += purpose.empty() ? "" : "\n";
     purpose += trimmed(tree.textOf(token).substr(token.kind == TokenKind::Comment ? 2 : 3));

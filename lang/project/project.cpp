@@ -229,7 +229,7 @@ TreePointer Loader::parse(const std::string& path, const SourceFile* overlay) {
   std::string saved = overlay ? "" : decodeSource(readFile(path, syntax::kMaxFileBytes));
   stamp = now;
   if (!tree || tree->source.text != (overlay ? overlay->text : saved))
-    tree = syntax::parse({path, overlay ? std::string(overlay->text) : std::move(saved)});
+    tree = overlay ? syntax::parse({path, overlay->text}) : syntax::parseWithoutTokens({path, std::move(saved)});
   return tree;
 }
 
@@ -261,7 +261,7 @@ bool isCppPath(std::string_view path) {
 }
 
 bool isModel(const syntax::Tree& tree) {
-  return std::ranges::any_of(tree.root->children,
+  return std::ranges::any_of(tree.root->children(),
                              [](const syntax::Node* node) { return node->kind == syntax::NodeKind::Model; });
 }
 

@@ -16,54 +16,57 @@ bool isExpression(const Syntax& node) {
 /// The member that an expression does no more than call or read.
 const Symbol* soleMember(const Expr* value) {
   const bool isMember = value->op == Op::Call || value->op == Op::SuperCall || value->op == Op::Attribute;
-  return isMember && (value->operands[0]->op == Op::Self || value->operands[0]->op == Op::World) ? value->symbol
+  return isMember && (value->operands[0]->op == Op::Self || value->operands[0]->op == Op::World) ? value->symbol()
                                                                                                  : nullptr;
 }
 
 }  // namespace
 
 const Activity* Checker::activity(const Operation& operation, const Syntax& node) {
-  Activity* result = arena_.make<Activity>();
+  NodeList nodes;
+  std::vector<Edge> edges;
   nodes_.clear();
-  result->nodes.reserve(node.list(0).size() + 2);
-  result->edges.reserve(node.list(0).size());
+  nodes.reserve(node.list(0).size() + 2);
+  edges.reserve(node.list(0).size());
   for (const NodeRole role : {NodeRole::Start, NodeRole::End}) {
     model::Node* terminal = make<model::Node>(SymbolKind::Node, nullptr);
     terminal->role = role;
     terminal->name = role == NodeRole::Start ? "start" : "end";
     terminal->range = terminal->nameRange = operation.nameRange;
-    nodes_.at(result, terminal->name) = terminal;
-    result->nodes.push_back(terminal);
+    nodes_.at(&nodes, terminal->name) = terminal;
+    nodes.push_back(terminal);
   }
   for (const Syntax* line : node.list(0)) {
     if (line->kind != NodeKind::NodeDefinition) continue;
     Entry<model::Node>* defined = make<model::Node>(SymbolKind::Node, line);
-    if (line->text == "start" || line->text == "end") {
+    if (line->text() == "start" || line->text() == "end") {
       error(Code::DuplicateName, nameAt(*line), "every activity already has its `{}`; give this node another name",
-            line->text);
-    } else if (declare(nodes_, result, defined)) {
-      result->nodes.push_back(defined);
+            line->text());
+    } else if (declare(nodes_, &nodes, defined)) {
+      nodes.push_back(defined);
     }
     if (line->child(0)) defined->definition = textOf(at(*line->child(0)));
     defineNode(*defined, line->child(0));
   }
   for (const Syntax* line : node.list(0)) {
     if (line->kind != NodeKind::Edges) continue;
-    const model::Node* from = activityNode(*result, operation, *line->child(0));
+    const model::Node* from = activityNode(nodes, operation, *line->child(0));
     for (std::size_t place = 1; line->child(place + 1); place += 2) {
       Edge added = edge(from, *line->child(place));
-      added.to = from = activityNode(*result, operation, *line->child(place + 1));
+      added.to = from = activityNode(nodes, operation, *line->child(place + 1));
       added.range = {context_.file, line->child(place - 1)->begin, line->child(place + 1)->end};
-      result->edges.push_back(added);
+      edges.push_back(added);
     }
-    if (const Syntax* last = line->children.back(); last->kind == NodeKind::Effect)
+    if (const Syntax* last = line->children().back(); last->kind == NodeKind::Effect)
       error(Code::InvalidEdge, at(*last), "only an edge between states has an effect; in an activity, make it a node");
   }
+  Activity* result = arena_.make<Activity>();
+  *result = {arena_.copy(nodes), arena_.copy(edges)};
   return result;
 }
 
-const model::Node* Checker::activityNode(Activity& activity, const Operation& operation, const Syntax& name) {
-  if (const auto* known = static_cast<const model::Node*>(nodes_.find(&activity, name.text))) {
+const model::Node* Checker::activityNode(NodeList& nodes, const Operation& operation, const Syntax& name) {
+  if (const auto* known = static_cast<const model::Node*>(nodes_.find(&nodes, name.text()))) {
     Entry<model::Node>& node = entry(known);
     if (node.role == NodeRole::Start || node.role == NodeRole::End) {
       if (node.range == operation.nameRange) node.range = node.nameRange = at(name);
@@ -74,21 +77,21 @@ const model::Node* Checker::activityNode(Activity& activity, const Operation& op
   }
   Entry<model::Node>* node = make<model::Node>(SymbolKind::Node, &name);
   node->doc = {};
-  nodes_.at(&activity, name.text) = node;
-  activity.nodes.push_back(node);
-  const Symbol* symbol = lookUp(name.text);
+  nodes_.at(&nodes, name.text()) = node;
+  nodes.push_back(node);
+  const Symbol* symbol = lookUp(name.text());
   const Operation* called = asOperation(symbol);
   const Builtin* function = asBuiltin(symbol);
   if (!symbol) {
-    unknownNode(activity, name);
+    unknownNode(nodes, name);
   } else if ((called && !called->parameters.empty()) || (function && !function->parameters.empty())) {
     refer(at(name), symbol);
     error(Code::InvalidNode, at(name),
-          "`{0}` needs arguments, since it is `{1}`; give them in a line such as `node {0}_some = {0}(...)`", name.text,
-          signatureOf(*symbol));
+          "`{0}` needs arguments, since it is `{1}`; give them in a line such as `node {0}_some = {0}(...)`",
+          name.text(), signatureOf(*symbol));
   } else if (!called && !function && !asAttribute(symbol) && symbol->symbolKind != SymbolKind::Constant) {
     refer(at(name), symbol);
-    error(Code::InvalidNode, at(name), "`{}` is neither an action nor a test, so it cannot be a node", name.text);
+    error(Code::InvalidNode, at(name), "`{}` is neither an action nor a test, so it cannot be a node", name.text());
   } else {
     defineNode(*node, &name);
   }
@@ -109,7 +112,7 @@ void Checker::defineNode(Entry<model::Node>& node, const Syntax* definition) {
   if (failed(value)) return;
   node.type = value->type;
   node.member = soleMember(value);
-  const Operation* called = value->op == Op::Call ? asOperation(value->symbol) : nullptr;
+  const Operation* called = value->op == Op::Call ? asOperation(value->symbol()) : nullptr;
   if (value->type == types_.nothing || value->op == Op::Create || (called && acts(called))) {
     node.role = NodeRole::Action;
     node.action = single(evaluation(value));
@@ -124,11 +127,11 @@ void Checker::defineNode(Entry<model::Node>& node, const Syntax* definition) {
   }
 }
 
-void Checker::unknownNode(const Activity& activity, const Syntax& name) {
+void Checker::unknownNode(const NodeList& nodes, const Syntax& name) {
   if (entry(context_.kind).opaque || entry(selfKind()).opaque) return;
   Names candidates;
   if (suggests()) {
-    for (const model::Node* node : activity.nodes) candidates.push_back(node->name);
+    for (const model::Node* node : nodes) candidates.push_back(node->name);
     for (const Symbol* symbol : namesIn(model_, index_, context_.kind)) {
       const Builtin* function = asBuiltin(symbol);
       if (asOperation(symbol) || (function && function->action) ||
@@ -138,7 +141,7 @@ void Checker::unknownNode(const Activity& activity, const Syntax& name) {
   }
   unknown(Code::UnknownName, name,
           fmt::format("{} has no action or test named `{}`",
-                      context_.kind == world_ ? "the world" : fmt::format("`{}`", context_.kind->name), name.text),
+                      context_.kind == world_ ? "the world" : fmt::format("`{}`", context_.kind->name), name.text()),
           candidates);
 }
 
@@ -148,21 +151,20 @@ Edge Checker::edge(const model::Node* from, const Syntax& arrow) {
   if (arrow.has(Flag::Else)) {
     result.guard = Edge::Guard::Else;
     result.guardText = "else";
-    const std::uint32_t begin = tree(context_.file).tokens[arrow.firstToken + 1].begin;
-    result.guardRange = {context_.file, begin, std::min(begin + 4, arrow.end)};
+    result.guardRange = nameAt(arrow);
   }
   if (!guard) return result;
   result.guardRange = at(*guard);
   if (arrow.has(Flag::After)) result.guardRange.begin = arrow.begin + 2;
   const bool plain = guard->kind == NodeKind::Name && !arrow.has(Flag::After);
-  result.guardText = plain ? guard->text : textOf(result.guardRange);
+  result.guardText = plain ? guard->text() : textOf(result.guardRange);
   result.guard = result.guardText == "yes"  ? Edge::Guard::Yes
                  : result.guardText == "no" ? Edge::Guard::No
                                             : Edge::Guard::Name;
   const Enum* choices = from->role == NodeRole::Decision ? from->type->enumeration : nullptr;
-  if (!choices || !(plain || (guard->kind == NodeKind::Member && guard->child(0)->text == choices->name)))
+  if (!choices || !(plain || (guard->kind == NodeKind::Member && guard->child(0)->text() == choices->name)))
     return result;
-  if (const auto* value = static_cast<const EnumValue*>(names_.find(choices, guard->text))) {
+  if (const auto* value = static_cast<const EnumValue*>(names_.find(choices, guard->text()))) {
     if (!plain) refer(at(*guard->child(0)), choices);
     refer(nameAt(*guard), value);
     result.guard = Edge::Guard::Name;
@@ -192,9 +194,9 @@ void Checker::declareStates(Machine& machine, State* parent, SyntaxList nodes) {
     if (node->kind != NodeKind::State) continue;
     State* state = addState(machine, parent, *node);
     state->instant = node->has(Flag::Instant);
-    if (node->text == "start" || node->text == "end" || node->text == "any") {
+    if (node->text() == "start" || node->text() == "end" || node->text() == "any") {
       error(Code::DuplicateName, nameAt(*node),
-            "in an edge `{}` has a meaning of its own; give this state another name", node->text);
+            "in an edge `{}` has a meaning of its own; give this state another name", node->text());
       machine.faulty = true;
     } else if (!declare(&machine, state)) {
       machine.faulty = true;
@@ -262,7 +264,7 @@ void Checker::transitions(Machine& machine, State* parent, const Syntax& node) {
 }
 
 const State* Checker::findState(const Machine& machine, const Syntax& name) {
-  if (const Symbol* state = names_.find(&machine, name.text)) {
+  if (const Symbol* state = names_.find(&machine, name.text())) {
     refer(at(name), state);
     return static_cast<const State*>(state);
   }
@@ -270,41 +272,41 @@ const State* Checker::findState(const Machine& machine, const Syntax& name) {
   if (suggests())
     for (const State* state : machine.states) candidates.push_back(state->name);
   candidates.insert(candidates.end(), {"start", "end", "any"});
-  unknown(Code::UnknownName, name, fmt::format("`{}` has no state named `{}`", machine.name, name.text), candidates);
+  unknown(Code::UnknownName, name, fmt::format("`{}` has no state named `{}`", machine.name, name.text()), candidates);
   return nullptr;
 }
 
 const State* Checker::stateNamed(Machine& machine, State* parent, const Syntax& name) {
   using enum State::Role;
-  const State::Role role = name.text == "start" ? Start
-                           : name.text == "end" ? End
-                           : name.text == "any" ? Any
-                                                : Ordinary;
+  const State::Role role = name.text() == "start" ? Start
+                           : name.text() == "end" ? End
+                           : name.text() == "any" ? Any
+                                                  : Ordinary;
   // Each level has its own `start`, `end` and `any`, and the machine one placeholder for each unknown name.
   const void* scope = role == Ordinary ? static_cast<const void*>(&machine.states)
                       : parent         ? &parent->children
                                        : &entry(&machine).top;
-  if (const Symbol* made = names_.find(scope, name.text)) return static_cast<const State*>(made);
+  if (const Symbol* made = names_.find(scope, name.text())) return static_cast<const State*>(made);
   const std::size_t said = diagnostics_.size();
   if (const State* declared = role == Ordinary ? findState(machine, name) : nullptr) return declared;
   if (diagnostics_.size() > said && suggests() && !syntaxErrors_)
     diagnostics_.back().fixes.push_back(
-        {fmt::format("Create the state `{}`", name.text),
+        {fmt::format("Create the state `{}`", name.text()),
          {appendInsideBraces(tree(context_.file).source.text, parent ? parent->range : machine.range,
-                             fmt::format("state {}", name.text))}});
+                             fmt::format("state {}", name.text()))}});
   State* state = addState(machine, parent, name);
   state->role = role;
   state->doc = {};
   machine.faulty |= role == Ordinary;
-  names_.at(scope, name.text) = state;
+  names_.at(scope, name.text()) = state;
   return state;
 }
 
 Behaviour Checker::behaviour(const Syntax* node) {
   if (!node) return {};
-  const bool braced = node->kind == NodeKind::Block && !node->children.empty();
+  const bool braced = node->kind == NodeKind::Block && !node->children().empty();
   const SourceRange shown =
-      braced ? SourceRange{context_.file, node->children.front()->begin, node->children.back()->end} : at(*node);
+      braced ? SourceRange{context_.file, node->children().front()->begin, node->children().back()->end} : at(*node);
   return {block(node), node->kind == NodeKind::Block && !braced ? "" : textOf(shown)};
 }
 

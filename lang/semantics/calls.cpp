@@ -27,7 +27,7 @@ void Checker::declareLibrary() {
 
   const Within within(*this, {.file = libraryFile_});
   std::vector<const Kind*> tagBlocks;
-  const SyntaxList nodes = tree(libraryFile_).root->children;
+  const SyntaxList nodes = tree(libraryFile_).root->children();
   for (const Syntax* node : nodes) {
     if (node->kind == NodeKind::Enum) declareEnum(*node);
     if (node->kind == NodeKind::Const) declareTopLevel(*node);
@@ -54,9 +54,9 @@ void Checker::declareLibrary() {
   }
   for (const Syntax* node : nodes) {
     if (node->kind == NodeKind::Function)
-      startsIn(input_.bare, at(*node)) ? passedOver_.push_back(node->text) : declareBuiltin(Group::Function, *node);
+      startsIn(input_.bare, at(*node)) ? passedOver_.push_back(node->text()) : declareBuiltin(Group::Function, *node);
     if (node->kind != NodeKind::Agent) continue;
-    const auto group = Group(std::find(std::begin(kGroups), std::end(kGroups), node->text) - std::begin(kGroups));
+    const auto group = Group(std::find(std::begin(kGroups), std::end(kGroups), node->text()) - std::begin(kGroups));
     for (const Syntax* member : node->list(0)) declareBuiltin(group, *member);
   }
 }
@@ -67,9 +67,8 @@ void Checker::declareBuiltin(Group group, const Syntax& node) {
   function->signature = textOf(at(node)).substr(sizeof "abstract");
   function->action = node.kind == NodeKind::Action;
   function->type = function->action ? types_.nothing : typeOf(node.child(1));
-  for (const Syntax* parameter : node.list(0))
-    function->parameters.push_back(makeLocal(parameter, typeOf(parameter->child(0))));
-  const Symbol*& first = names_.at(&groups_[std::size_t(group)], node.text);
+  function->parameters = parametersOf(node);
+  const Symbol*& first = names_.at(&groups_[std::size_t(group)], node.text());
   if (first) {
     function->doc = first->doc;
     entry(static_cast<const Builtin*>(first)).overload = function;
@@ -136,7 +135,7 @@ const Expr* Checker::call(const Operation* operation, const Expr* receiver, cons
     operands_.push_back(argument);
   }
   Expr* result = makeList(op, at(*site.whole), operation->type, mark);
-  result->symbol = operation;
+  result->hold(operation);
   return result;
 }
 
@@ -171,12 +170,12 @@ const Expr* Checker::plainBuiltin(const Builtin* function, const Expr* receiver,
   for (std::size_t index = 0; index < site.arguments.size(); ++index) {
     const Expr*& argument = operands_[first + index];
     const Syntax* written = parameterType(function, index);
-    argument = written->text == "place" ? place(argument, written->has(Flag::Optional))
-                                        : convert(argument, function->parameters[index]->type, function->name);
+    argument = written->text() == "place" ? place(argument, written->has(Flag::Optional))
+                                          : convert(argument, function->parameters[index]->type, function->name);
     sound &= !failed(argument);
   }
   Expr* result = makeList(Op::Builtin, at(*site.whole), overloaded && !sound ? types_.error : function->type, mark);
-  result->text = function->name;
+  detailsOf(result).text = function->name;
   if (const Known given = function->name == "chance" ? known(result->operands[0]) : Known{};
       given.state == Known::State::Number && !given.fromParameter && (given.number < 0 || given.number > 1))
     error(Code::OutOfRange, result->operands[0]->range,
@@ -248,33 +247,33 @@ const Expr* Checker::create(const Syntax& node) {
     if (!braces || !firstValues_.find(braces, attribute->name)) missing.push_back(attribute->name);
   if (!missing.empty()) reportMissing(Code::MissingValue, kind, missing, {braces, name, node.end});
   Expr* result = make(Op::Create, at(node), count ? types_.nothing : kind->type, {count});
-  result->kind = kind;
-  result->values = arena_.copy(values.data(), values.size());
+  detailsOf(result).kind = kind;
+  detailsOf(result).values = arena_.copy(values);
   return result;
 }
 
 /// Its value is null when the name is wrong.
 NamedValue Checker::creationValue(const Kind* kind, const Syntax& node) {
-  NamedValue named{.name = node.text, .range = at(node)};
-  const Symbol* symbol = findMember(kind, node.text);
+  NamedValue named{.name = node.text(), .range = at(node)};
+  const Symbol* symbol = findMember(kind, node.text());
   if (const Attribute* attribute = asAttribute(symbol)) {
     refer(nameAt(node), attribute);
     named.symbol = attribute;
     noteUse(attribute, true);
-    named.value = expect(node.child(0), attribute->type, node.text);
+    named.value = expect(node.child(0), attribute->type, node.text());
     given_.push_back({attribute, named.value});
     if (attribute->primitive && attribute->primitive->readOnly)
-      error(Code::ReadOnly, nameAt(node), "`{}` is `const` in C++", node.text);
-  } else if (node.text == "position" || node.text == "shape") {
-    refer(nameAt(node), findBuiltin(Group::Placed, node.text));
+      error(Code::ReadOnly, nameAt(node), "`{}` is `const` in C++", node.text());
+  } else if (node.text() == "position" || node.text() == "shape") {
+    refer(nameAt(node), findBuiltin(Group::Placed, node.text()));
     isPlaced(make(Op::Create, at(node), kind->type), nameAt(node));
-    named.value = expect(node.child(0), node.text == "shape" ? types_.shape : types_.vec, node.text);
+    named.value = expect(node.child(0), node.text() == "shape" ? types_.shape : types_.vec, node.text());
   } else if (!entry(kind).opaque) {
     Names candidates;
     if (suggests())
       for (const Attribute* other : allMembers(kind, &Kind::attributes)) candidates.push_back(other->name);
     if (!kind->unplaced) candidates.insert(candidates.end(), {"position", "shape"});
-    unknown(Code::UnknownName, node, fmt::format("`{}` has no attribute named `{}`", kind->name, node.text),
+    unknown(Code::UnknownName, node, fmt::format("`{}` has no attribute named `{}`", kind->name, node.text()),
             candidates);
   }
   return named;

@@ -1,4 +1,6 @@
 // The order of the passes, and the reporting that they share.
+#include <boost/sort/flat_stable_sort/flat_stable_sort.hpp>
+
 #include "lang/base/edits.hpp"
 #include "lang/base/text.hpp"
 #include "lang/library/library.hpp"
@@ -28,7 +30,7 @@ bool losesName(const Syntax& node) {
   using enum NodeKind;
   const bool named = node.kind == Let || node.kind == For || node.kind == Parameter ||
                      (node.kind >= Model && node.kind < Start) || node.kind == Field || node.kind == Probe;
-  return node.kind == Error || (named && node.text.empty());
+  return node.kind == Error || (named && node.text().empty());
 }
 
 bool before(const SourceRange& a, const SourceRange& b) {
@@ -68,7 +70,7 @@ Checked Checker::run() {
   declareLibrary();
   for (std::size_t file = 0; file < input_.sources.size(); ++file) {
     const Within within(*this, {.file = FileId(file)});
-    for (const Syntax* node : input_.sources[file]->root->children) declareTopLevel(*node);
+    for (const Syntax* node : input_.sources[file]->root->children()) declareTopLevel(*node);
   }
   declareCatalogue();
   linkKinds();
@@ -79,7 +81,7 @@ Checked Checker::run() {
   // An editor shows the types of the library's constants, even of those that are not used.
   for (const Symbol* global : index_.globals)
     if (const Constant* constant = as<Constant>(global, SymbolKind::Constant)) checkConstant(constant);
-  for (const Member& member : members_) checkCode(member);
+  for (; !members_.empty(); members_.pop_front()) checkCode(members_.front());
   for (const Written& written : topLevel_) checkTopLevel(written);
   for (const Experiment* experiment : model_.experiments) checkExperiment(entry(experiment));
   for (const auto& [constant, written] : unusedOverrides_) checkUnusedOverride(constant, written);
@@ -97,8 +99,10 @@ Checked Checker::run() {
   }
   for (const WatchRequest& request : input_.watches) model_.watches.push_back(checkWatch(request));
   if (input_.wantsIndex) {
-    std::stable_sort(index_.references.begin(), index_.references.end(),
-                     [](const Reference& a, const Reference& b) { return before(a.range, b.range); });
+    // It needs no second copy, as the standard sort does, but it cannot take an empty list.
+    if (!index_.references.empty())
+      boost::sort::flat_stable_sort(index_.references.begin(), index_.references.end(),
+                                    [](const Reference& a, const Reference& b) { return before(a.range, b.range); });
     checked.index = std::make_shared<Index>(std::move(index_));
   }
   model_.storage = storage_;
@@ -118,9 +122,9 @@ FileId Checker::addTree(std::shared_ptr<const syntax::Tree> tree) {
 }
 
 void Checker::addSources() {
-  std::size_t tokens = 0;
-  for (const auto& source : input_.sources) tokens += tree(addTree(source)).tokens.size();
-  if (input_.wantsIndex) index_.references.reserve(tokens / 2);  // Growing it would hold two copies for a while.
+  std::size_t names = 0;
+  for (const auto& source : input_.sources) names += tree(addTree(source)).names;
+  if (input_.wantsIndex) index_.references.reserve(names);  // Growing it would hold two copies for a while.
   libraryFile_ = addTree(library::tree());
   storage_->texts = input_.cppSources;
   for (const auto& source : input_.cppSources) {
@@ -135,14 +139,14 @@ void Checker::noteDamage() {
   for (const auto& source : input_.sources) {
     if (source->diagnostics.empty()) continue;
     syntaxErrors_ = true;
-    for (const Syntax* node : source->root->children)
+    for (const Syntax* node : source->root->children())
       structureInDoubt_ |= node->has(Flag::Damaged) && shapesTheModel(node->kind);
     syntax::walk(*source->root,
                  [&](const Syntax& node) { structureInDoubt_ |= node.has(Flag::Damaged) && losesName(node); });
     for (const syntax::Span& span : source->damaged) {
       structureInDoubt_ |= span.end - span.begin == source->source.text.size();
-      auto token = source->tokens.begin() + std::ptrdiff_t(syntax::tokenFrom(source->tokens, span.begin));
-      for (; token != source->tokens.end() && token->end <= span.end; ++token) {
+      auto token = source->tokens().begin() + std::ptrdiff_t(syntax::tokenFrom(source->tokens(), span.begin));
+      for (; token != source->tokens().end() && token->end <= span.end; ++token) {
         const std::string_view text = source->textOf(*token);
         if (token->kind == syntax::TokenKind::Word) damagedWords_.at(this, arena_.keep(syntax::composed(text))) = true;
         // A text that is not closed has swallowed the rest of its line.
@@ -175,7 +179,7 @@ void Checker::checkCode(const Member& member) {
       return checkApplication(entry(static_cast<Application*>(member.symbol)), selfKind(), false);
     case NodeKind::Probe: return checkProbe(static_cast<Probe*>(member.symbol), member.owner);
     case NodeKind::Constraint:
-      owner.constraints.push_back({expect(node.child(0), types_.boolean), node.child(1) ? node.child(1)->text : ""});
+      owner.constraints.push_back({expect(node.child(0), types_.boolean), node.child(1) ? node.child(1)->text() : ""});
       return;
     case NodeKind::Start:
     case NodeKind::Step:
@@ -200,7 +204,7 @@ void Checker::checkTopLevel(const Written& written) {
     case NodeKind::Chart: return checkChart(node);
 
     case NodeKind::Raster: {
-      const Raster* raster = as<Raster>(names_.find(world_, node.text), SymbolKind::Raster);
+      const Raster* raster = as<Raster>(names_.find(world_, node.text()), SymbolKind::Raster);
       if (raster) readTags(asKind(names_.find(&tagBlocks_, "raster")), node.list(1), node, entry(raster).reading);
       return;
     }
@@ -250,7 +254,7 @@ std::vector<Diagnostic> Checker::finishDiagnostics() {
 
 /// The first word of a declaration or statement.
 SourceRange Checker::headOf(const Syntax& node) const {
-  return {context_.file, node.begin, std::max(node.begin, tree(context_.file).tokens[node.firstToken].end)};
+  return {context_.file, node.begin, syntax::firstTokenOf(tree(context_.file), node).end};
 }
 
 /// The text in backquotes, or "this" when it is too long to repeat.
@@ -271,16 +275,17 @@ bool Checker::suggests() const {
 }
 
 Diagnostic* Checker::unknown(Code code, const Syntax& name, std::string message, const Names& candidates) {
-  if (name.text.empty() || incomplete_ || damagedWords_.find(this, name.text)) return nullptr;
+  if (name.text().empty() || incomplete_ || damagedWords_.find(this, name.text())) return nullptr;
   // A kind's name and a member's seldom stand for each other, so a capital counts unless it is the only difference.
   const auto capital = [](std::string_view word) { return std::isupper(static_cast<unsigned char>(word[0])) != 0; };
   const auto sameLetter = [](char a, char b) { return (a | ' ') == (b | ' '); };
   Names others = suggests() ? candidates : Names();
   std::erase_if(others, [&](std::string_view other) {
-    return other.empty() || (capital(other) != capital(name.text) &&
-                             !std::equal(other.begin(), other.end(), name.text.begin(), name.text.end(), sameLetter));
+    return other.empty() ||
+           (capital(other) != capital(name.text()) &&
+            !std::equal(other.begin(), other.end(), name.text().begin(), name.text().end(), sameLetter));
   });
-  const std::string_view nearest = nearestName(name.text, others);
+  const std::string_view nearest = nearestName(name.text(), others);
   message += didYouMean(nearest);
   Diagnostic& diagnostic = report(code, nameAt(name), std::move(message));
   if (nearest.empty()) return &diagnostic;
@@ -291,8 +296,8 @@ Diagnostic* Checker::unknown(Code code, const Syntax& name, std::string message,
     std::erase_if(digits, [](unsigned char letter) { return !std::isdigit(letter); });
     return digits;
   };
-  const bool certain = sameLetter(nearest[0], name.text[0]) && digitsOf(nearest) == digitsOf(name.text) &&
-                       nearestName(name.text, others).empty();
+  const bool certain = sameLetter(nearest[0], name.text()[0]) && digitsOf(nearest) == digitsOf(name.text()) &&
+                       nearestName(name.text(), others).empty();
   diagnostic.fixes.push_back(changeTo(nearest, nameAt(name), certain));
   return &diagnostic;
 }

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <deque>
 
 #include "lang/base/codes.hpp"
 #include "lang/semantics/check.hpp"
@@ -126,7 +127,7 @@ class Checker {
   std::vector<Diagnostic> finishDiagnostics();
   const syntax::Tree& tree(FileId file) const { return *storage_->trees[std::size_t(file)]; }
   SourceRange at(const Syntax& node) const { return {context_.file, node.begin, node.end}; }
-  SourceRange nameAt(const Syntax& node) const { return {context_.file, node.textBegin, node.textEnd}; }
+  SourceRange nameAt(const Syntax& node) const { return {context_.file, node.textBegin(), node.textEnd()}; }
   static SourceRange at(const Written& written) { return {written.file, written.node->begin, written.node->end}; }
   SourceRange headOf(const Syntax& node) const;
   std::string_view textOf(SourceRange range) const { return textAt(model_, range); }
@@ -163,6 +164,7 @@ class Checker {
   const Symbol* findMember(const Kind* kind, const Key& name) const;
   const Kind* kindNamed(const Syntax* name, bool stereotype);
   void linkKinds();
+  const Syntax& asName(const Syntax& node, std::string_view text);
   void extendKind(const Written& extension);
   void linkParent(Entry<Kind>& kind);
   void inherit(Entry<Kind>& kind);
@@ -177,6 +179,7 @@ class Checker {
   void addAttribute(Entry<Kind>& kind, Entry<Attribute>* attribute);
   void checkKey(Entry<Kind>& kind, const Attribute* attribute);
   Symbol* declareOperation(Entry<Kind>& kind, const Syntax& node);
+  std::span<const Local* const> parametersOf(const Syntax& operation);
   void addOperation(Entry<Kind>& kind, const Operation* operation);
   bool addMember(const Kind& kind, const Symbol* member);
   void checkComplete(const Kind& kind);
@@ -275,6 +278,7 @@ class Checker {
   }
   const Kind* selfKind() const { return isStereotype(context_.kind) ? context_.kind->carrier : context_.kind; }
   Expr* self(SourceRange range);
+  const Expr* impliedReceiver(const Kind* owner);
   const Expr* name(const Site& site, const Type* hint);
   const Expr* valueWord(const Syntax& node);
   const Expr* unknownName(const Site& site, const Type* hint);
@@ -329,6 +333,8 @@ class Checker {
   // expressions.cpp
   Expr* make(Op op, SourceRange range, const Type* type, std::initializer_list<const Expr*> operands = {});
   void setOperands(Expr* value, std::initializer_list<const Expr*> operands);
+  std::span<const Expr* const> keep(std::span<const Expr* const> operands);
+  Details& detailsOf(Expr* value);
   Expr* makeList(Op op, SourceRange range, const Type* type, std::size_t mark);
   Expr* makeBuiltin(std::string_view name, SourceRange range, const Type* type,
                     std::initializer_list<const Expr*> operands);
@@ -371,6 +377,7 @@ class Checker {
   Block block(const Syntax* node);
   Block single(const Statement* statement);
   Statement* make(StatementKind kind, SourceRange range, const Expr* value = nullptr);
+  StatementParts& partsOf(Statement* statement);
   const Statement* statement(const Syntax& node);
   const Statement* evaluation(const Expr* value);
   const Statement* declaration(const Syntax& node);
@@ -385,10 +392,11 @@ class Checker {
   void checkReturns(const Operation& operation);
 
   // behaviours.cpp
+  using NodeList = std::vector<const model::Node*>;
   const Activity* activity(const Operation& operation, const Syntax& node);
-  const model::Node* activityNode(Activity& activity, const Operation& operation, const Syntax& name);
+  const model::Node* activityNode(NodeList& nodes, const Operation& operation, const Syntax& name);
   void defineNode(Entry<model::Node>& node, const Syntax* definition);
-  void unknownNode(const Activity& activity, const Syntax& name);
+  void unknownNode(const NodeList& nodes, const Syntax& name);
   Edge edge(const model::Node* from, const Syntax& arrow);
   Symbol* declareMachine(Entry<Kind>& kind, const Syntax& node);
   State* addState(Machine& machine, State* parent, const Syntax& node);
@@ -457,7 +465,7 @@ class Checker {
   FileId libraryFile_{};
   Names passedOver_;  ///< The library's functions that are `bare`, and so not declared. A misspelling may be of one.
   std::vector<Written> extensions_, topLevel_;
-  std::vector<Member> members_;
+  std::deque<Member> members_;  ///< Those whose code is still to be checked.
   std::vector<Given> given_;
   std::vector<Tagged> tagged_;
   std::vector<Applying> carried_;

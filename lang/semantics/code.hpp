@@ -50,7 +50,7 @@ struct Type {
 
 enum class TimeUnit : std::uint8_t { Step, Second, Minute, Hour, Day, Week, Month, Year };
 
-/// Each comment gives the operands, then the other fields in use.
+/// Each comment gives the operands, then the Details in use.
 enum class Op : std::uint8_t {
   Error,
   Literal,      ///< `integer` (bool, int, enum place, seconds since 1970), `real` or `text`; Optional type: `none`.
@@ -61,7 +61,7 @@ enum class Op : std::uint8_t {
   Range,        ///< Low, high; an open end is null.
   Local,        ///< `symbol` is the Local.
   Constant,     ///< `symbol` is the Constant.
-  Self,
+  Self,         ///< Like World, it has no range where it is only implied.
   World,
   Attribute,     ///< Receiver; `symbol`. Also tags and channels. `integer` is 1 for a stereotype's, read from outside.
   Call,          ///< Receiver, then arguments; `symbol` is the Operation seen from the receiver's type.
@@ -132,11 +132,8 @@ struct NamedValue {
   SourceRange range;
 };
 
-struct Expr {
-  Op op = Op::Error;
-  SourceRange range;
-  const Type* type = nullptr;
-  std::span<const Expr* const> operands;
+/// All that an Op may need besides its operands.
+struct Details {
   const Symbol* symbol = nullptr;
   const Kind* kind = nullptr;
   const Local* local = nullptr;
@@ -144,6 +141,45 @@ struct Expr {
   double real = 0;
   std::string_view text;
   std::span<const NamedValue> values;
+};
+
+struct Expr {
+  /// Most need one detail at most, which they hold themselves. The others point to theirs.
+  enum class Holds : std::uint8_t { Nothing, Symbol, Integer, Real, Details };
+  union Held {
+    const model::Symbol* symbol;
+    std::int64_t integer;
+    double real;
+    const model::Details* details;
+  };
+
+  Op op = Op::Error;
+  Holds holds = Holds::Nothing;
+  SourceRange range;
+  const Type* type = nullptr;
+  std::span<const Expr* const> operands;
+  Held held{};
+
+  const Symbol* symbol() const { return holds == Holds::Symbol ? held.symbol : apart().symbol; }
+  std::int64_t integer() const { return holds == Holds::Integer ? held.integer : apart().integer; }
+  double real() const { return holds == Holds::Real ? held.real : apart().real; }
+  const Kind* kind() const { return apart().kind; }
+  const Local* local() const { return apart().local; }
+  std::string_view text() const { return apart().text; }
+  std::span<const NamedValue> values() const { return apart().values; }
+  Details details() const { return {symbol(), kind(), local(), integer(), real(), text(), values()}; }
+
+  /// Each takes the place of all the details that it had.
+  void hold(const Symbol* symbol) { holds = Holds::Symbol, held = {.symbol = symbol}; }
+  void hold(std::int64_t integer) { holds = Holds::Integer, held = {.integer = integer}; }
+  void hold(double real) { holds = Holds::Real, held = {.real = real}; }
+  void hold(const Details* details) { holds = Holds::Details, held = {.details = details}; }
+
+ private:
+  const Details& apart() const {
+    static constexpr Details kNone;
+    return holds == Holds::Details ? *held.details : kNone;
+  }
 };
 
 enum class StatementKind : std::uint8_t {
@@ -171,16 +207,27 @@ enum class StatementKind : std::uint8_t {
 struct Statement;
 using Block = std::span<const Statement* const>;
 
+/// What only some statements have.
+struct StatementParts {
+  const Local* local = nullptr;
+  const Application* application = nullptr;
+  Block body;
+  Block otherwise;
+};
+inline constexpr StatementParts kNoParts;
+
 struct Statement {
   StatementKind kind = StatementKind::Evaluate;
   Op combine = Op::Error;  ///< Add, Subtract, Multiply or Divide in a compound assignment.
   SourceRange range;
   const Expr* value = nullptr;
   const Expr* target = nullptr;
-  const Local* local = nullptr;
-  const Application* application = nullptr;
-  Block body;
-  Block otherwise;
+  const StatementParts* parts = &kNoParts;
+
+  const Local* local() const { return parts->local; }
+  const Application* application() const { return parts->application; }
+  Block body() const { return parts->body; }
+  Block otherwise() const { return parts->otherwise; }
 };
 
 }  // namespace muster::model

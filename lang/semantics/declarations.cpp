@@ -1,6 +1,5 @@
 // Top-level names, inheritance between kinds, and types as written.
 #include "lang/base/edits.hpp"
-#include "lang/library/library.hpp"
 #include "lang/semantics/checker.hpp"
 
 namespace muster::semantics {
@@ -10,29 +9,17 @@ std::string_view wordFor(const Kind* kind) {
   return isStereotype(kind) ? "a stereotype" : kind->role == Kind::Role::Link ? "a link kind" : "an agent kind";
 }
 
-/// Every check declares the library, and an editor checks at each key, so its comments are put together only once.
-std::string_view libraryDocumentationOf(const Syntax& declaration) {
-  static const auto byFirstToken = [] {
-    const syntax::Tree& tree = *library::tree();
-    std::vector<std::string> all(tree.tokens.size());
-    syntax::walk(*tree.root, [&](const Syntax& node) { all[node.firstToken] = syntax::documentationOf(tree, node); });
-    return all;
-  }();
-  return byFirstToken[declaration.firstToken];
-}
-
 }  // namespace
 
 void Checker::describe(Symbol& symbol, SymbolKind kind, const Syntax* node) {
   symbol.symbolKind = kind;
   symbol.type = types_.error;
   if (!node) return;
-  symbol.name = node->text;
+  symbol.name = node->text();
   symbol.range = at(*node);
-  symbol.nameRange = node->text.empty() ? headOf(*node) : nameAt(*node);
+  symbol.nameRange = node->text().empty() ? headOf(*node) : nameAt(*node);
   if (kind == SymbolKind::Local) return;
-  symbol.doc = context_.file == libraryFile_ ? libraryDocumentationOf(*node)
-                                             : arena_.keep(syntax::documentationOf(tree(context_.file), *node));
+  symbol.doc = syntax::documentationOf(tree(context_.file), *node);
 }
 
 bool Checker::declare(NameTable<const Symbol*>& table, const void* scope, const Symbol* symbol) {
@@ -61,8 +48,8 @@ void Checker::declareTopLevel(const Syntax& node) {
     case NodeKind::Model:
       if (std::size_t(context_.file) + 1 != input_.sources.size()) return;
       if (!isModule()) return void(error(Code::DuplicateName, at(node), "a file has one `model` line"));
-      model_.name = node.text;
-      model_.doc = arena_.keep(syntax::documentationOf(tree(context_.file), node));
+      model_.name = node.text();
+      model_.doc = syntax::documentationOf(tree(context_.file), node);
       world_->range = world_->nameRange = nameAt(node);
       return;
     case NodeKind::Param:
@@ -134,7 +121,7 @@ const Enum* Checker::declareEnum(const Syntax& node) {
   for (const Syntax* name : node.list(0))
     if (name->kind == NodeKind::Name) addEnumValue(enumeration, make<EnumValue>(SymbolKind::EnumValue, name));
   if (enumeration->values.empty())
-    error(Code::MissingValue, nameAt(node), "the enum `{}` needs at least one value", node.text);
+    error(Code::MissingValue, nameAt(node), "the enum `{}` needs at least one value", node.text());
   return enumeration;
 }
 
@@ -168,23 +155,23 @@ const Kind* Checker::kindNamed(const Syntax* name, bool stereotype) {
     error(Code::TypeMismatch, at(*name), "the name of a {} is needed here", wanted);
     return nullptr;
   }
-  const Symbol* symbol = findGlobal(name->text);
+  const Symbol* symbol = findGlobal(name->text());
   const Kind* kind = asKind(symbol);
-  if (const Kind* builtIn = asKind(names_.find(&library_, name->text));
+  if (const Kind* builtIn = asKind(names_.find(&library_, name->text()));
       builtIn && (!kind || isStereotype(kind) != stereotype))
     kind = builtIn;
   if (kind) refer(nameAt(*name), kind);
   if (kind && isStereotype(kind) == stereotype) return kind;
   if (kind) {
     error(stereotype ? Code::MisappliedStereotype : Code::InvalidKind, nameAt(*name),
-          "`{}` is {}, but a {} is needed here", name->text, wordFor(kind), wanted);
+          "`{}` is {}, but a {} is needed here", name->text(), wordFor(kind), wanted);
     return nullptr;
   }
   Names candidates;
   if (suggests())
     for (const Kind* other : model_.kinds)
       if (other != world_ && isStereotype(other) == stereotype) candidates.push_back(other->name);
-  unknown(Code::UnknownName, *name, fmt::format("there is no {} named `{}`", wanted, name->text), candidates);
+  unknown(Code::UnknownName, *name, fmt::format("there is no {} named `{}`", wanted, name->text()), candidates);
   return nullptr;
 }
 
@@ -205,19 +192,23 @@ void Checker::linkKinds() {
   for (const Kind* kind : parentsFirst) checkComplete(*kind);
 }
 
+const Syntax& Checker::asName(const Syntax& node, std::string_view text) {
+  const NodeKind kind = text.empty() ? NodeKind::Error : NodeKind::Name;
+  return *Syntax::make(arena_, {kind, 0, node.begin, node.textBegin(), node.textEnd(), text}, node.end);
+}
+
 void Checker::extendKind(const Written& extension) {
   const Syntax& node = *extension.node;
   const Within within(*this, {.file = extension.file});
-  Syntax name = node;
-  name.kind = node.text.empty() ? NodeKind::Error : NodeKind::Name;
+  const Syntax& name = asName(node, node.text());
   const Kind* kind = node.kind == NodeKind::Cell ? model_.cell : kindNamed(&name, node.kind == NodeKind::Stereotype);
   if (kind == model_.cell) hasSpace(headOf(node));
   if (kind && kind->builtIn && kind != model_.cell) {
-    error(Code::InvalidKind, nameAt(node), "`{}` is built in and cannot be extended", node.text);
+    error(Code::InvalidKind, nameAt(node), "`{}` is built in and cannot be extended", node.text());
     kind = nullptr;
   }
   if (kind) return entry(kind).parts.push_back(extension);
-  for (const Syntax* member : node.list(0)) damagedWords_.at(this, member->text) = true;
+  for (const Syntax* member : node.list(0)) damagedWords_.at(this, member->text()) = true;
 }
 
 void Checker::linkParent(Entry<Kind>& kind) {
@@ -301,11 +292,11 @@ void Checker::inheritEnds(Entry<Kind>& kind) {
 
 const Type* Checker::typeOf(const Syntax* node) {
   if (!node || node->kind != NodeKind::Type) return types_.error;
-  const std::size_t wanted = node->text == "list" ? 1 : node->text == "dictionary" ? 2 : 0;
+  const std::size_t wanted = node->text() == "list" ? 1 : node->text() == "dictionary" ? 2 : 0;
   const Type* type = wanted == 0 ? namedType(*node) : nullptr;
   if (type == types_.error) return type;
-  if (node->children.size() != wanted) {
-    error(Code::TypeMismatch, at(*node), "this type is written `{}{}`", node->text,
+  if (node->children().size() != wanted) {
+    error(Code::TypeMismatch, at(*node), "this type is written `{}{}`", node->text(),
           wanted == 0   ? ""
           : wanted == 1 ? "<real>`, with the type of its elements between `<` and `>"
                         : "<text, real>`, with the types of its keys and values between `<` and `>");
@@ -328,9 +319,9 @@ const Type* Checker::namedType(const Syntax& node) {
       {"real", types_.real}, {"int", types_.integer}, {"bool", types_.boolean},      {"text", types_.text},
       {"vec", types_.vec},   {"date", types_.date},   {"duration", types_.duration}, {"shape", types_.shape}};
   for (const auto& [name, type] : plain)
-    if (name == node.text) return type;
+    if (name == node.text()) return type;
   const bool inLibrary = context_.file == libraryFile_;
-  const Symbol* symbol = inLibrary ? names_.find(&library_, node.text) : findGlobal(node.text);
+  const Symbol* symbol = inLibrary ? names_.find(&library_, node.text()) : findGlobal(node.text());
   const Kind* kind = asKind(symbol);
   const Table* table = as<Table>(symbol, SymbolKind::Table);
   if ((kind && !isStereotype(kind)) || table || as<Enum>(symbol, SymbolKind::Enum)) {
@@ -339,12 +330,12 @@ const Type* Checker::namedType(const Syntax& node) {
   }
   if (inLibrary) {
     // A tag whose values have rules of their own still needs some type, for constraints to ask whether it is given.
-    if (node.text == "any" || node.text == "layers" || node.text == "scenario") return types_.text;
-    return node.text == "range" ? types_.range(types_.real) : types_.error;
+    if (node.text() == "any" || node.text() == "layers" || node.text() == "scenario") return types_.text;
+    return node.text() == "range" ? types_.range(types_.real) : types_.error;
   }
   if (kind) {
     error(Code::TypeMismatch, nameAt(node), "the stereotype `{}` is not a type; name the kind that carries it",
-          node.text);
+          node.text());
     return types_.error;
   }
 
@@ -352,7 +343,7 @@ const Type* Checker::namedType(const Syntax& node) {
       {"float", "real"},  {"double", "real"}, {"number", "real"},  {"integer", "int"},
       {"string", "text"}, {"String", "text"}, {"boolean", "bool"}, {"vector", "vec"}};
   for (const auto& [theirs, ours] : kForeign) {
-    if (theirs != node.text) continue;
+    if (theirs != node.text()) continue;
     error(Code::UnknownName, nameAt(node), "Muster calls this type `{}`", ours)
         .fixes.push_back(changeTo(ours, nameAt(node), true));
     return types_.error;
@@ -362,7 +353,7 @@ const Type* Checker::namedType(const Syntax& node) {
   if (suggests())
     for (const Symbol* global : index_.globals)
       if (asKind(global) || global->symbolKind == SymbolKind::Enum) candidates.push_back(global->name);
-  unknown(Code::UnknownName, node, fmt::format("there is no type named `{}`", node.text), candidates);
+  unknown(Code::UnknownName, node, fmt::format("there is no type named `{}`", node.text()), candidates);
   return types_.error;
 }
 

@@ -55,7 +55,7 @@ struct More<Probe> {
 };
 template <>
 struct More<Attribute> {
-  std::size_t place = 0;  ///< Among its owner's.
+  std::uint32_t place = 0;  ///< Among its owner's.
   bool linkEnd = false;
   bool hasInitial = false;
 };
@@ -76,6 +76,7 @@ struct More<Kind> {
   std::vector<Written> parts;              ///< Its declaration, then its extensions.
   std::vector<const Attribute*> required;  ///< Its own that have no value until one is given.
   const Attribute* key = nullptr;
+  const Expr* receiver = nullptr;  ///< Of the members that its code names without a dot.
   const Kind *source = nullptr, *target = nullptr;
   int depth = 0;
   Progress nesting = Progress::Waiting;
@@ -109,13 +110,13 @@ std::vector<const Symbol*> membersOf(const Index& index, const Receiver& receive
 std::vector<const Symbol*> namesIn(const Model& model, const Index& index, const Kind* kind);
 inline bool failed(const Expr* value) { return is(value->type, TypeKind::Error); }
 
-/// The first part of an expression, itself included, that passes a test.
+/// The first part of an expression, itself included, that passes a test. A member stands for its implied receiver.
 template <class Test>
 const Expr* findPart(const Expr* value, const Test& test) {
   if (!value || test(*value)) return value;
   for (const Expr* operand : value->operands)
-    if (const Expr* found = findPart(operand, test)) return found;
-  for (const NamedValue& named : value->values)
+    if (const Expr* found = findPart(operand, test)) return found->range == SourceRange() ? value : found;
+  for (const NamedValue& named : value->values())
     if (const Expr* found = findPart(named.value, test)) return found;
   return nullptr;
 }

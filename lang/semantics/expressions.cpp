@@ -23,12 +23,25 @@ Expr* Checker::make(Op op, SourceRange range, const Type* type, std::initializer
 }
 
 void Checker::setOperands(Expr* value, std::initializer_list<const Expr*> operands) {
-  value->operands = arena_.copy(operands.begin(), operands.size());
+  value->operands = keep(operands);
+}
+
+/// Many have only the implied receiver, and those share one list.
+std::span<const Expr* const> Checker::keep(std::span<const Expr* const> operands) {
+  const Expr* const* implied = context_.kind ? &entry(context_.kind).receiver : nullptr;
+  if (operands.size() == 1 && operands[0] && implied && operands[0] == *implied) return {implied, 1};
+  return arena_.copy(operands.data(), operands.size());
+}
+
+/// Of an expression that is still being made. It then keeps all of them apart.
+Details& Checker::detailsOf(Expr* value) {
+  if (value->holds != Expr::Holds::Details) value->hold(&(*arena_.make<Details>() = value->details()));
+  return const_cast<Details&>(*value->held.details);
 }
 
 Expr* Checker::makeList(Op op, SourceRange range, const Type* type, std::size_t mark) {
   Expr* made = make(op, range, type);
-  made->operands = arena_.copy(operands_.data() + mark, operands_.size() - mark);
+  made->operands = keep(std::span(operands_).subspan(mark));
   operands_.resize(mark);
   return made;
 }
@@ -36,13 +49,13 @@ Expr* Checker::makeList(Op op, SourceRange range, const Type* type, std::size_t 
 Expr* Checker::makeBuiltin(std::string_view name, SourceRange range, const Type* type,
                            std::initializer_list<const Expr*> operands) {
   Expr* made = make(Op::Builtin, range, type, operands);
-  made->text = name;
+  detailsOf(made).text = name;
   return made;
 }
 
 const Expr* Checker::localValue(const Local* local, SourceRange range) {
   Expr* made = make(Op::Local, range, local->type);
-  made->symbol = local;
+  made->hold(local);
   return made;
 }
 
@@ -66,7 +79,7 @@ const Expr* Checker::dispatch(const Syntax& node, const Type* hint) {
     case NodeKind::Name: return name({&node, &node}, hint);
     case NodeKind::Member: return member({&node, &node});
     case NodeKind::Call: {
-      const Site site{&node, node.child(0), node.children.subspan(1)};
+      const Site site{&node, node.child(0), node.children().subspan(1)};
       return site.name->kind == NodeKind::Name ? name(site, nullptr) : member(site);
     }
     case NodeKind::Integer:
@@ -74,7 +87,7 @@ const Expr* Checker::dispatch(const Syntax& node, const Type* hint) {
     case NodeKind::Date: return date(node);
     case NodeKind::Text: {
       Expr* literal = make(Op::Literal, at(node), types_.text);
-      literal->text = node.text;
+      detailsOf(literal).text = node.text();
       return literal;
     }
     case NodeKind::Interpolate: return interpolation(node);
@@ -171,7 +184,7 @@ const Expr* Checker::convert(const Expr* value, const Type* type, std::string_vi
   if (value->op == Op::Literal &&
       (value->type == types_.none || is(value->type, TypeKind::Optional) || type == types_.real)) {
     Expr* literal = make(Op::Literal, value->range, type);
-    literal->real = double(value->integer);
+    literal->hold(double(value->integer()));
     return literal;
   }
   if (value->op == Op::Conditional && !isSettled(value->type))
@@ -243,14 +256,17 @@ const Expr* Checker::wrongType(const Expr* value, std::string_view wanted) {
 
 const Expr* Checker::number(const Syntax& node, SourceRange range, bool negative) {
   std::string digits = negative ? "-" : "";
-  for (const char c : node.text)
+  for (const char c : node.text())
     if (c != '_') digits += c;
   const bool whole = node.kind == NodeKind::Integer;
   Expr* literal = make(Op::Literal, range, whole ? types_.integer : types_.real);
   const char *begin = digits.data(), *end = begin + digits.size();
-  if ((whole ? std::from_chars(begin, end, literal->integer) : std::from_chars(begin, end, literal->real)).ec ==
-      std::errc())
-    return literal;
+  const auto read = [&](auto number) {
+    const bool fits = std::from_chars(begin, end, number).ec == std::errc();
+    literal->hold(number);
+    return fits;
+  };
+  if (whole ? read(std::int64_t()) : read(0.0)) return literal;
   error(Code::OutOfRange, range, "{}",
         whole ? "this whole number is too large; add `.0` to make it a `real`"
               : "this number is too large or too small for a `real`");
@@ -258,29 +274,31 @@ const Expr* Checker::number(const Syntax& node, SourceRange range, bool negative
 }
 
 const Expr* Checker::date(const Syntax& node) {
-  const auto seconds = parseIsoDate(node.text);
+  const auto seconds = parseIsoDate(node.text());
   if (!seconds) {
-    error(Code::OutOfRange, at(node), "the calendar has no `{}`; a date is written year-month-day", node.text);
+    error(Code::OutOfRange, at(node), "the calendar has no `{}`; a date is written year-month-day", node.text());
     return faulty(at(node));
   }
   Expr* literal = make(Op::Literal, at(node), types_.date);
-  literal->integer = *seconds;
+  literal->hold(*seconds);
   return literal;
 }
 
 const Expr* Checker::duration(const Syntax& node) {
   constexpr std::string_view kUnits[] = {"step", "second", "minute", "hour", "day", "week", "month", "year"};
   const Expr* count = value(node.child(0));
-  if (!isNumber(count->type)) count = convert(count, types_.real, node.text);
+  if (!isNumber(count->type)) count = convert(count, types_.real, node.text());
   Expr* result = make(Op::Duration, at(node), types_.duration, {count});
-  while (!node.text.starts_with(kUnits[result->integer])) ++result->integer;
+  std::int64_t unit = 0;
+  while (!node.text().starts_with(kUnits[unit])) ++unit;
+  result->hold(unit);
   return result;
 }
 
 const Expr* Checker::interpolation(const Syntax& node) {
   const std::size_t mark = operands_.size();
-  for (const Syntax* part : node.children) {
-    if (part->kind == NodeKind::Text && part->text.empty()) continue;
+  for (const Syntax* part : node.children()) {
+    if (part->kind == NodeKind::Text && part->text().empty()) continue;
     const Expr* checked = settledValue(part);
     operands_.push_back(checked);
   }
@@ -294,9 +312,9 @@ const Expr* Checker::collection(const Syntax& node, const Type* hint) {
   std::array<const Type*, 2> parts{hinted ? hint->element : nullptr, hinted ? hint->key : nullptr};
   const std::size_t mark = operands_.size();
   bool sound = true;
-  for (std::size_t place = 0; place < node.children.size(); ++place) {
+  for (std::size_t place = 0; place < node.children().size(); ++place) {
     const Type*& part = parts[dictionary && place % 2 == 0];
-    const Expr* element = value(node.children[place], part ? part : hint == types_.error ? hint : nullptr);
+    const Expr* element = value(node.children()[place], part ? part : hint == types_.error ? hint : nullptr);
     if (is(element->type, TypeKind::Range)) element = settled(element);
     operands_.push_back(element);
     const Type* common = part ? types_.common(part, element->type) : element->type;
@@ -310,8 +328,8 @@ const Expr* Checker::collection(const Syntax& node, const Type* hint) {
     operands_.resize(mark);
     return faulty(at(node));
   }
-  if (node.children.empty()) parts = {types_.none, types_.none};
-  for (std::size_t place = 0; place < node.children.size(); ++place) {
+  if (node.children().empty()) parts = {types_.none, types_.none};
+  for (std::size_t place = 0; place < node.children().size(); ++place) {
     const Expr* element = convert(operands_[mark + place], parts[dictionary && place % 2 == 0]);
     operands_[mark + place] = element;
   }
@@ -365,7 +383,7 @@ const Expr* Checker::indexed(const Syntax& node) {
   const Expr* index =
       failed(whole = asList(whole)) ? value(node.child(1), types_.error) : expect(node.child(1), types_.integer);
   if (failed(whole)) return whole;
-  if (index->op == Op::Literal && index->integer < 1)
+  if (index->op == Op::Literal && index->integer() < 1)
     error(Code::OutOfRange, index->range, "the first element of a list is number 1");
   return make(Op::Index, at(node), type->element, {whole, index});
 }

@@ -69,7 +69,7 @@ std::string headOf(const Attribute& attribute) {
                                                           : "attribute";
   return fmt::format(
       "{} {}: {}", word, attribute.name,
-      special ? fmt::format("{}{}", written->text, written->has(Flag::Optional) ? "?" : "") : nameOf(attribute.type));
+      special ? fmt::format("{}{}", written->text(), written->has(Flag::Optional) ? "?" : "") : nameOf(attribute.type));
 }
 
 std::string headOf(const Operation& operation) {

@@ -52,13 +52,13 @@ std::optional<long double> calculate(const Expr& value, Number a, Number b) {
     case Op::Builtin: break;
     default: return {};
   }
-  if (value.text == "min") return std::min(a, b);
-  if (value.text == "max") return std::max(a, b);
-  if (value.text == "abs") return std::abs(a);
-  if (value.text == "sqrt") return std::sqrt(a);
-  if (value.text == "floor") return std::floor(a);
-  if (value.text == "ceil") return std::ceil(a);
-  if (value.text == "round") return std::round(a);
+  if (value.text() == "min") return std::min(a, b);
+  if (value.text() == "max") return std::max(a, b);
+  if (value.text() == "abs") return std::abs(a);
+  if (value.text() == "sqrt") return std::sqrt(a);
+  if (value.text() == "floor") return std::floor(a);
+  if (value.text() == "ceil") return std::ceil(a);
+  if (value.text() == "round") return std::round(a);
   return {};
 }
 
@@ -93,7 +93,7 @@ bool needsRun(const Expr& part) {
   }
   constexpr std::string_view kChanging[] = {"pick", "sample", "shuffled",   "vacant",    "cell_at",
                                             "find", "path",   "clock.step", "clock.now", "clock.length"};
-  return library::drawsAtRandom(part.text) || std::count(std::begin(kChanging), std::end(kChanging), part.text) > 0;
+  return library::drawsAtRandom(part.text()) || std::count(std::begin(kChanging), std::end(kChanging), part.text()) > 0;
 }
 
 }  // namespace
@@ -108,12 +108,12 @@ Known Checker::evaluate(const Expr* value, const Tagged* tagged) {
   switch (value->op) {
     case Op::Literal:
       if (value->type == types_.none || is(value->type, TypeKind::Optional)) return {.state = Is::None};
-      if (value->type == types_.text) return {.state = Is::Text, .text = value->text};
-      return numberOf(value->type == types_.real ? static_cast<long double>(value->real) : value->integer);
-    case Op::Constant: return entry(static_cast<const Constant*>(value->symbol)).known;
+      if (value->type == types_.text) return {.state = Is::Text, .text = value->text()};
+      return numberOf(value->type == types_.real ? static_cast<long double>(value->real()) : value->integer());
+    case Op::Constant: return entry(static_cast<const Constant*>(value->symbol())).known;
     case Op::Attribute: return evaluateTag(value, tagged);
     case Op::Convert: return evaluate(value->operands[0], tagged);
-    case Op::Duration: return durationOf(evaluate(value->operands[0], tagged), TimeUnit(value->integer));
+    case Op::Duration: return durationOf(evaluate(value->operands[0], tagged), TimeUnit(value->integer()));
     default: break;
   }
   const bool computes = (value->op >= Op::Negate && value->op <= Op::In) || value->op == Op::Builtin ||
@@ -122,7 +122,7 @@ Known Checker::evaluate(const Expr* value, const Tagged* tagged) {
 }
 
 Known Checker::evaluateTag(const Expr* value, const Tagged* tagged) {
-  const Attribute* tag = asAttribute(value->symbol);
+  const Attribute* tag = asAttribute(value->symbol());
   if (!tagged || !isTag(tag)) return {};
   for (const NamedValue& named : tagged->values) {
     if (named.symbol != tag) continue;
@@ -186,7 +186,7 @@ Known Checker::knownNow(const Expr* value, std::string_view what) {
   const Expr* constant = requireConstant(value, what);
   const Known result = known(constant);
   const bool doubtful = findPart(constant, [](const Expr& part) {
-    const Constant* used = part.op == Op::Constant ? static_cast<const Constant*>(part.symbol) : nullptr;
+    const Constant* used = part.op == Op::Constant ? static_cast<const Constant*>(part.symbol()) : nullptr;
     return failed(&part) || (used && (!used->value || failed(used->value)));
   });
   if (!isSet(result) && !doubtful)
@@ -243,7 +243,7 @@ bool Checker::hasCalendar(SourceRange range) {
   // A clock that lacks only its `start`, or misspells a tag, has a message of its own.
   if (clockNode_.node)
     for (const Syntax* tag : clockNode_.node->list(0))
-      if (tag->text != "duration" && tag->text != "until") return true;
+      if (tag->text() != "duration" && tag->text() != "until") return true;
   if (!quiet_ && !std::exchange(calendarMissed_, true))
     error(Code::MissingClock, range,
           "{} needs a calendar, but this model counts only steps; give it one, as in "
@@ -260,7 +260,7 @@ void Checker::checkConstraints(const Tagged& tagged) {
       if (!holds(known(constraint.test, &tagged), false)) continue;
       // A built-in constraint that asks whether tags are there is broken either by too few of them or by too many.
       const auto given = std::count_if(tagged.values.begin(), tagged.values.end(), [&](const NamedValue& named) {
-        return findPart(constraint.test, [&](const Expr& part) { return part.symbol == named.symbol; });
+        return findPart(constraint.test, [&](const Expr& part) { return part.symbol() == named.symbol; });
       });
       const bool counts = findPart(constraint.test, [](const Expr& part) { return part.op == Op::NotEqual; });
       const Code code = kind->builtIn && counts && given < 2 ? Code::MissingTag : Code::BrokenConstraint;

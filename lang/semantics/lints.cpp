@@ -11,7 +11,7 @@ constexpr int kMaxCallsFollowed = 4;
 /// True of a number that is handed in and never calculated, so that it is exactly as someone wrote it.
 bool isHandedIn(const Expr* value) {
   value = unconverted(value);
-  const Attribute* attribute = value->op == Op::Attribute ? asAttribute(value->symbol) : nullptr;
+  const Attribute* attribute = value->op == Op::Attribute ? asAttribute(value->symbol()) : nullptr;
   return value->op == Op::Literal || value->op == Op::Constant || value->op == Op::Field ||
          !is(unwrapped(value->type), TypeKind::Real) ||
          (attribute && isTag(attribute) && attribute->role != Attribute::Role::AttributeTag);
@@ -19,14 +19,14 @@ bool isHandedIn(const Expr* value) {
 
 /// Such as `position.x`, which on a grid is a whole number.
 bool isCoordinate(const Expr* value) {
-  return value->op == Op::Builtin && (value->text == "x" || value->text == "y") &&
+  return value->op == Op::Builtin && (value->text() == "x" || value->text() == "y") &&
          value->operands[0]->op == Op::Builtin &&
-         (value->operands[0]->text == "position" || value->operands[0]->text == "offset");
+         (value->operands[0]->text() == "position" || value->operands[0]->text() == "offset");
 }
 
 /// An attribute that is counted down may pass zero without meeting it, unless a clamp or a new step puts it there.
 bool mayMissZero(const Expr* value) {
-  const Attribute* attribute = value->op == Op::Attribute ? asAttribute(value->symbol) : nullptr;
+  const Attribute* attribute = value->op == Op::Attribute ? asAttribute(value->symbol()) : nullptr;
   return attribute && !attribute->bounds.clamps && attribute->role != Attribute::Role::Channel;
 }
 
@@ -51,7 +51,7 @@ void Checker::lintLocal(const Local* local, const Expr* initial) {
   if (!hidden) hidden = names_.find(world_, local->name);
   // `if let mother = mother` and `var stock = stock` mean to stand for the attribute.
   if (!asAttribute(hidden) ||
-      findPart(initial, [&](const Expr& part) { return &part == initial && part.symbol == hidden; }))
+      findPart(initial, [&](const Expr& part) { return &part == initial && part.symbol() == hidden; }))
     return;
   const std::string_view owner = asAttribute(hidden)->owner == world_ ? "world" : "self";
   warn(
@@ -68,7 +68,7 @@ void Checker::lintEquality(const Expr* comparison) {
     return;
   // Zero is tested exactly before a division, and `floor(x) == x` asks whether a number is whole.
   for (const auto& [one, other] : {std::pair{left, right}, std::pair{right, left}}) {
-    const bool zero = one->op == Op::Literal && one->real == 0 && one->integer == 0;
+    const bool zero = one->op == Op::Literal && one->real() == 0 && one->integer() == 0;
     if ((zero && !mayMissZero(other)) || (one->op == Op::Builtin && one->type == types_.integer)) return;
     if (spaceNode_.node && spaceNode_.node->kind == NodeKind::Grid && isCoordinate(one)) return;
   }
@@ -84,16 +84,16 @@ std::pair<long double, long double> Checker::extentOf(const Expr* value) {
     return result.state == Known::State::Number && !result.fromParameter ? result.number : otherwise;
   };
   value = unconverted(value);
-  const Attribute* attribute = value->op == Op::Attribute ? asAttribute(value->symbol) : nullptr;
+  const Attribute* attribute = value->op == Op::Attribute ? asAttribute(value->symbol()) : nullptr;
   if (attribute) return {fixed(attribute->bounds.low, -HUGE_VALL), fixed(attribute->bounds.high, HUGE_VALL)};
-  if (value->op == Op::Query && value->text == "count") return {0, HUGE_VALL};
+  if (value->op == Op::Query && value->text() == "count") return {0, HUGE_VALL};
   return {fixed(value, -HUGE_VALL), fixed(value, HUGE_VALL)};
 }
 
 /// The one answer that a test can give, if there is only one.
 std::optional<bool> Checker::verdictOf(const Expr* test, int calls) {
   const auto operands = test->operands;
-  if (test->op == Op::Literal && test->type == types_.boolean) return test->integer != 0;
+  if (test->op == Op::Literal && test->type == types_.boolean) return test->integer() != 0;
   if (test->op == Op::Not) {
     const auto inner = verdictOf(operands[0], calls);
     return inner ? std::optional(!*inner) : inner;
@@ -104,7 +104,7 @@ std::optional<bool> Checker::verdictOf(const Expr* test, int calls) {
     return a == decisive || b == decisive ? std::optional(decisive) : a == b ? a : std::nullopt;
   }
   if (test->op == Op::Call) {
-    const Operation* called = asOperation(test->symbol);
+    const Operation* called = asOperation(test->symbol());
     const bool plain =
         called->body.size() == 1 && called->body[0]->kind == StatementKind::Return && called->body[0]->value;
     // What a module answers may be a default that is there to be overridden.
@@ -113,7 +113,7 @@ std::optional<bool> Checker::verdictOf(const Expr* test, int calls) {
       return {};
     return verdictOf(called->body[0]->value, calls + 1);
   }
-  if (test->op == Op::Builtin && test->text == "chance") {
+  if (test->op == Op::Builtin && test->text() == "chance") {
     const auto [least, most] = extentOf(operands[0]);
     return least >= 1 || most <= 0 ? std::optional(least >= 1) : std::nullopt;
   }

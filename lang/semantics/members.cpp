@@ -63,7 +63,7 @@ void Checker::declareMember(Entry<Kind>& kind, const Syntax& node) {
     error(Code::Misplaced, headOf(node), "only a stereotype has a {}",
           node.kind == NodeKind::Tag ? "tag; an agent or the world has an `attribute`"
                                      : "constraint; use `expect` in a `step`");
-    damagedWords_.at(this, node.text) = true;
+    damagedWords_.at(this, node.text()) = true;
     return;
   }
   switch (node.kind) {
@@ -84,16 +84,16 @@ void Checker::declareMember(Entry<Kind>& kind, const Syntax& node) {
       symbol = probe;
       const Symbol* inherited = nullptr;
       for (const Kind* above = kind.parent; above && !inherited; above = above->parent)
-        inherited = names_.find(&above->probes, node.text);
-      if (inherited) duplicate(node.text, probe->nameRange, inherited->nameRange);
-      if (node.text == "step")
+        inherited = names_.find(&above->probes, node.text());
+      if (inherited) duplicate(node.text(), probe->nameRange, inherited->nameRange);
+      if (node.text() == "step")
         error(Code::DuplicateName, nameAt(node),
               "the results already have a column `step`; give this probe another name");
       if (declare(&kind.probes, probe)) kind.probes.push_back(probe);
       break;
     }
     case NodeKind::Start:
-      if (!node.text.empty() || node.child(1) || node.child(2))
+      if (!node.text().empty() || node.child(1) || node.child(2))
         error(Code::Misplaced, headOf(node), "only a `start` at the top level has a name or an order");
       break;
     default: break;
@@ -106,11 +106,11 @@ Symbol* Checker::declareAttribute(Entry<Kind>& kind, const Syntax& node) {
   Entry<Attribute>* attribute = make<Attribute>(SymbolKind::Attribute, &node);
   attribute->key = node.has(Flag::Key);
   attribute->hasInitial = node.child(1) != nullptr;
-  const std::string_view typeName = node.child(0) ? node.child(0)->text : "";
+  const std::string_view typeName = node.child(0) ? node.child(0)->text() : "";
   if (node.kind == NodeKind::Channel) {
     attribute->role = Attribute::Role::Channel;
     attribute->type = types_.real;
-    if (const Symbol* shared = findMember(&kind, node.text); isChannel(shared)) {
+    if (const Symbol* shared = findMember(&kind, node.text()); isChannel(shared)) {
       refer(nameAt(node), shared);
       return nullptr;
     }
@@ -125,7 +125,7 @@ Symbol* Checker::declareAttribute(Entry<Kind>& kind, const Syntax& node) {
     const Type* type = typeOf(node.child(0));
     if (!node.has(Flag::Damaged)) attribute->type = type;
   }
-  if (node.text == "position" && !kind.unplaced && &kind != world_ && !isStereotype(&kind))
+  if (node.text() == "position" && !kind.unplaced && &kind != world_ && !isStereotype(&kind))
     error(Code::DuplicateName, nameAt(node),
           "every agent in a space already has a `position`; remove or rename this one");
   addAttribute(kind, attribute);
@@ -163,6 +163,13 @@ void Checker::checkKey(Entry<Kind>& kind, const Attribute* attribute) {
   if (!kind.key) kind.key = attribute;
 }
 
+std::span<const Local* const> Checker::parametersOf(const Syntax& operation) {
+  std::vector<const Local*> parameters;
+  for (const Syntax* parameter : operation.list(0))
+    parameters.push_back(makeLocal(parameter, typeOf(parameter->child(0))));
+  return arena_.copy(parameters);
+}
+
 Symbol* Checker::declareOperation(Entry<Kind>& kind, const Syntax& node) {
   using enum Operation::Role;
   Operation* operation = make<Operation>(SymbolKind::Operation, &node);
@@ -174,8 +181,7 @@ Symbol* Checker::declareOperation(Entry<Kind>& kind, const Syntax& node) {
   operation->abstract = node.has(Flag::Abstract);
   operation->type = operation->role == Test ? types_.boolean : types_.nothing;
   if (operation->role != Activity) {
-    for (const Syntax* parameter : node.list(0))
-      operation->parameters.push_back(makeLocal(parameter, typeOf(parameter->child(0))));
+    operation->parameters = parametersOf(node);
     if (const Syntax* result = node.child(1)) {
       const Type* type = typeOf(result);
       if (operation->role != Function && type != operation->type && type != types_.error) {
@@ -189,7 +195,7 @@ Symbol* Checker::declareOperation(Entry<Kind>& kind, const Syntax& node) {
   if (node.has(Flag::Damaged)) operation->type = types_.error;
   if (operation->abstract && !kind.abstract)
     error(Code::MissingOperation, nameAt(node),
-          "`{}` has no body, so it needs to be in an `abstract` kind or stereotype", node.text);
+          "`{}` has no body, so it needs to be in an `abstract` kind or stereotype", node.text());
   addOperation(kind, operation);
   return operation;
 }
@@ -316,21 +322,21 @@ void Checker::checkProbe(const Probe* probe, const Kind* owner) {
 }
 
 void Checker::checkChart(const Syntax& node) {
-  Chart chart{node.child(0) ? node.child(0)->text : ""};
+  Chart chart{node.child(0) ? node.child(0)->text() : ""};
   for (const Syntax* name : node.list(1)) {
-    const Probe* probe = as<Probe>(names_.find(&world_->probes, name->text), SymbolKind::Probe);
+    const Probe* probe = as<Probe>(names_.find(&world_->probes, name->text()), SymbolKind::Probe);
     if (!probe) {
       Names candidates;
       if (suggests())
         for (const Probe* other : world_->probes) candidates.push_back(other->name);
       unknown(Code::UnknownName, *name,
-              fmt::format("a chart shows the world's probes, and none is named `{}`", name->text), candidates);
+              fmt::format("a chart shows the world's probes, and none is named `{}`", name->text()), candidates);
       continue;
     }
     refer(nameAt(*name), probe);
     const Type* type = unwrapped(probe->type);
     if (!isNumber(type) && type != types_.boolean && type != types_.error)
-      error(Code::TypeMismatch, at(*name), "a chart shows numbers, but `{}` is {}", name->text, phrase(probe->type));
+      error(Code::TypeMismatch, at(*name), "a chart shows numbers, but `{}` is {}", name->text(), phrase(probe->type));
     chart.probes.push_back(probe);
   }
   model_.charts.push_back(std::move(chart));

@@ -36,12 +36,12 @@ enum class SymbolKind : std::uint8_t {
 
 /// Anything with a name. `symbolKind` says which of the structs below it is.
 struct Symbol {
-  SymbolKind symbolKind = SymbolKind::Local;
   std::string_view name;
   std::string_view doc;
   SourceRange range;  ///< The whole declaration.
   SourceRange nameRange;
-  const Type* type = nullptr;  ///< Of a value, or of an operation's result.
+  const Type* type = nullptr;                 ///< Of a value, or of an operation's result.
+  SymbolKind symbolKind = SymbolKind::Local;  ///< Last, so that a struct's own small fields share its word.
 };
 
 struct Local : Symbol {
@@ -50,8 +50,8 @@ struct Local : Symbol {
 
 /// A function or member of lang/library. Its `type` is Error where that depends on the arguments.
 struct Builtin : Symbol {
-  std::string_view signature;            ///< As the library writes it: `function sqrt(x: real): real`.
-  std::vector<const Local*> parameters;  ///< Without the receiver.
+  std::string_view signature;                ///< As the library writes it: `function sqrt(x: real): real`.
+  std::span<const Local* const> parameters;  ///< Without the receiver.
   bool action = false;
   const Builtin* overload = nullptr;  ///< The next of the same name.
 };
@@ -87,8 +87,8 @@ struct Attribute : Symbol {
     SourceTag,
   };
   Role role = Role::Plain;
-  const Kind* owner = nullptr;
   bool key = false;
+  const Kind* owner = nullptr;
   const Expr* initial = nullptr;  ///< Or a tag's default.
   const Expr* next = nullptr;
   Bounds bounds;
@@ -108,8 +108,8 @@ struct Edge {
   enum class Guard : std::uint8_t { None, Yes, No, Else, Name };
   const Node* from = nullptr;
   const Node* to = nullptr;
-  Guard guard = Guard::None;
   std::string_view guardText;
+  Guard guard = Guard::None;
   int enumValue = -1;  ///< For Name: the place of that value in the decision's enum, if it is one.
   SourceRange range;   ///< From the start of `from` to the end of `to`.
   SourceRange guardRange;
@@ -117,16 +117,16 @@ struct Edge {
 
 /// `nodes[0]` is the start and `nodes[1]` the end, even when no edge names them.
 struct Activity {
-  std::vector<const Node*> nodes;
-  std::vector<Edge> edges;
+  std::span<const Node* const> nodes;
+  std::span<const Edge> edges;
 };
 
 struct Operation : Symbol {
   enum class Role : std::uint8_t { Action, Test, Function, Activity };
   Role role = Role::Action;
-  const Kind* owner = nullptr;
   bool abstract = false;
-  std::vector<const Local*> parameters;
+  const Kind* owner = nullptr;
+  std::span<const Local* const> parameters;
   Block body;  ///< `= e` is one Return, or one Evaluate in an action.
   const Activity* activity = nullptr;
   const primitives::Member* primitive = nullptr;

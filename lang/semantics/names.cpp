@@ -110,10 +110,17 @@ Expr* Checker::self(SourceRange range) {
   return make(context_.kind == world_ ? Op::World : Op::Self, range, selfKind()->type);
 }
 
+/// It is not written anywhere, so one serves all the code of a kind.
+const Expr* Checker::impliedReceiver(const Kind* owner) {
+  const Expr*& receiver = entry(owner == world_ ? owner : context_.kind).receiver;
+  if (!receiver) receiver = owner == world_ ? make(Op::World, {}, world_->type) : self({});
+  return receiver;
+}
+
 const Expr* Checker::name(const Site& site, const Type* hint) {
   const Syntax& node = *site.name;
-  if (syntax::isReserved(node.text)) return site.called() ? wrongCall(site, valueWord(node)) : valueWord(node);
-  const Key key(node.text);
+  if (syntax::isReserved(node.text())) return site.called() ? wrongCall(site, valueWord(node)) : valueWord(node);
+  const Key key(node.text());
   const Symbol* symbol = site.called() ? lookUpCalled(key, site.arguments.size()) : lookUp(key);
   if (const Enum* wanted = hint ? unwrapped(hint)->enumeration : nullptr; wanted && !site.called()) {
     if (const Constant* constant = as<Constant>(symbol, SymbolKind::Constant)) checkConstant(constant);
@@ -125,28 +132,28 @@ const Expr* Checker::name(const Site& site, const Type* hint) {
   if (hint == types_.error && symbol->symbolKind == SymbolKind::EnumValue) return abandon(site);
   const Kind* owner = ownerOf(symbol);
   const Builtin* function = asBuiltin(symbol);
-  if (owner) return use(symbol, owner == world_ ? make(Op::World, at(node), world_->type) : self(at(node)), site);
+  if (owner) return use(symbol, impliedReceiver(owner), site);
   if (!function) return useGlobal(symbol, site);
   if (!site.called() && !function->parameters.empty() && damagedWords_.find(this, key)) return abandon(site);
   if (entry(function).group <= Group::Space) return use(symbol, nullptr, site);
   if (context_.kind != world_) return use(symbol, self(at(node)), site);
   error(Code::UnknownName, nameAt(node),
-        "`{0}` belongs to an agent, and this code is the world's; say whose, as in `sheep.{0}`", node.text);
+        "`{0}` belongs to an agent, and this code is the world's; say whose, as in `sheep.{0}`", node.text());
   return abandon(site);
 }
 
 const Expr* Checker::valueWord(const Syntax& node) {
-  if (node.text == "none") return make(Op::Literal, at(node), types_.none);
-  if (node.text == "true" || node.text == "false") {
+  if (node.text() == "none") return make(Op::Literal, at(node), types_.none);
+  if (node.text() == "true" || node.text() == "false") {
     Expr* literal = make(Op::Literal, at(node), types_.boolean);
-    literal->integer = node.text == "true";
+    literal->hold(std::int64_t(node.text() == "true"));
     return literal;
   }
-  if (node.text == "self" && context_.kind != world_) return self(at(node));
-  if (node.text == "self") {
+  if (node.text() == "self" && context_.kind != world_) return self(at(node));
+  if (node.text() == "self") {
     error(Code::Misplaced, at(node), "`self` is the agent whose code runs, but this code is the world's");
   } else {
-    error(Code::Misplaced, at(node), "`{0}` is followed by a dot and a name, as in `{0}.feed`", node.text);
+    error(Code::Misplaced, at(node), "`{0}` is followed by a dot and a name, as in `{0}.feed`", node.text());
   }
   return faulty(at(node));
 }
@@ -156,23 +163,23 @@ const Expr* Checker::unknownName(const Site& site, const Type* hint) {
   if (entry(context_.kind).opaque || entry(selfKind()).opaque || (hint == types_.error && !site.called()))
     return abandon(site);
   for (const auto& [theirs, ours] : kForeignWords) {
-    if (theirs != node.text || incomplete_ || damagedWords_.find(this, theirs)) continue;
+    if (theirs != node.text() || incomplete_ || damagedWords_.find(this, theirs)) continue;
     error(Code::UnknownName, nameAt(node), "nothing here is named `{}`; Muster writes `{}`", theirs, ours)
         .fixes.push_back(changeTo(ours, nameAt(node)));
     return abandon(site);
   }
   Names candidates;
-  std::string message = fmt::format("nothing here is named `{}`", node.text);
+  std::string message = fmt::format("nothing here is named `{}`", node.text());
   if (hint == types_.text && !site.called())
-    message += fmt::format(" (a text goes in quotes, as in \"{}\")", node.text);
-  if (node.text == "it")
+    message += fmt::format(" (a text goes in quotes, as in \"{}\")", node.text());
+  if (node.text() == "it")
     message = "`it` stands for an element only after `where`, or in a function over a set such as `sum`";
-  if (syntax::isTimeUnit(node.text)) message += fmt::format("; for a length of time, write `1 {}`", node.text);
-  if (node.text == "clock") message = "`clock` is followed by `.step`, `.now` or `.length`";
+  if (syntax::isTimeUnit(node.text())) message += fmt::format("; for a length of time, write `1 {}`", node.text());
+  if (node.text() == "clock") message = "`clock` is followed by `.step`, `.now` or `.length`";
   if (suggests()) {
     if (const Enum* wanted = hint ? unwrapped(hint)->enumeration : nullptr) {
       candidates = namesOf(wanted->values);
-      if (nearestName(node.text, candidates).empty())
+      if (nearestName(node.text(), candidates).empty())
         message += fmt::format("; `{}` has {}", wanted->name, listOfNames(candidates));
     }
     for (std::size_t place = bindings_.size(); place > context_.firstLocal; --place)
@@ -180,14 +187,15 @@ const Expr* Checker::unknownName(const Site& site, const Type* hint) {
     for (const Symbol* symbol : namesIn(model_, index_, context_.kind)) candidates.push_back(symbol->name);
     candidates.insert(candidates.end(), passedOver_.begin(), passedOver_.end());
     if (const Binding* it = findLocal("it");
-        it && is(it->local->type, TypeKind::Agent) && findMember(it->local->type->agent, node.text)) {
-      error(Code::UnknownName, nameAt(node), "{}; for the element's own, write `it.{}`", message, node.text)
-          .fixes.push_back(
-              {fmt::format("Change to `it.{}`", node.text), {{{context_.file, node.begin, node.begin}, "it."}}, true});
+        it && is(it->local->type, TypeKind::Agent) && findMember(it->local->type->agent, node.text())) {
+      error(Code::UnknownName, nameAt(node), "{}; for the element's own, write `it.{}`", message, node.text())
+          .fixes.push_back({fmt::format("Change to `it.{}`", node.text()),
+                            {{{context_.file, node.begin, node.begin}, "it."}},
+                            true});
       return abandon(site);
     }
     const auto owner = std::find_if(model_.kinds.begin(), model_.kinds.end(),
-                                    [&](const Kind* kind) { return !kind->builtIn && names_.find(kind, node.text); });
+                                    [&](const Kind* kind) { return !kind->builtIn && names_.find(kind, node.text()); });
     if (owner != model_.kinds.end()) message += fmt::format(" (`{}` has a member of that name)", (*owner)->name);
   }
   unknown(Code::UnknownName, node, std::move(message), candidates);
@@ -207,9 +215,9 @@ const Expr* Checker::use(const Symbol* symbol, const Expr* receiver, const Site&
   }
   const Op op = machine ? Op::InState : symbol->symbolKind == SymbolKind::Field ? Op::Field : Op::Attribute;
   Expr* result = make(op, at(*site.whole), machine ? types_.boolean : symbol->type, {receiver});
-  result->symbol = symbol;
-  const Kind* owner = ownerOf(symbol);
-  result->integer = owner && isStereotype(owner) && (receiver->op != Op::Self || !isStereotype(context_.kind));
+  result->hold(symbol);
+  if (isStereotype(ownerOf(symbol)) && (receiver->op != Op::Self || !isStereotype(context_.kind)))
+    detailsOf(result).integer = 1;
   const Attribute *attribute = asAttribute(symbol), *current = context_.initialising;
   if (attribute && current && attribute->owner == current->owner &&
       (receiver->op == Op::Self || receiver->op == Op::World) && entry(attribute).hasInitial &&
@@ -223,7 +231,7 @@ const Expr* Checker::use(const Symbol* symbol, const Expr* receiver, const Site&
 
 const Expr* Checker::wrongCall(const Site& site, const Expr* callee) {
   if (!failed(callee))
-    error(Code::WrongArguments, at(*site.whole), "`{}` is {}, so it takes no brackets", site.name->text,
+    error(Code::WrongArguments, at(*site.whole), "`{}` is {}, so it takes no brackets", site.name->text(),
           phrase(callee->type));
   return abandon(site);
 }
@@ -233,14 +241,14 @@ const Expr* Checker::useGlobal(const Symbol* symbol, const Site& site) {
   if (site.called()) return wrongCall(site, useGlobal(symbol, {&node, &node}));
   if (const auto* value = as<EnumValue>(symbol, SymbolKind::EnumValue)) {
     if (!value->namesake) return enumLiteral(value, node);
-    const std::string one = fmt::format("{}.{}", nameOf(value->namesake->type), node.text),
-                      other = fmt::format("{}.{}", nameOf(value->type), node.text);
-    error(Code::AmbiguousName, at(node), "`{}` could be `{}` or `{}`; write which", node.text, one, other).fixes = {
+    const std::string one = fmt::format("{}.{}", nameOf(value->namesake->type), node.text()),
+                      other = fmt::format("{}.{}", nameOf(value->type), node.text());
+    error(Code::AmbiguousName, at(node), "`{}` could be `{}` or `{}`; write which", node.text(), one, other).fixes = {
         changeTo(one, at(node)), changeTo(other, at(node))};
     return faulty(at(node));
   }
   if (symbol->symbolKind == SymbolKind::Local) {
-    refer(nameAt(node), input_.wantsIndex ? findLocal(node.text)->shown : symbol);
+    refer(nameAt(node), input_.wantsIndex ? findLocal(node.text())->shown : symbol);
     return localValue(static_cast<const Local*>(symbol), at(node));
   }
   refer(nameAt(node), symbol);
@@ -250,7 +258,8 @@ const Expr* Checker::useGlobal(const Symbol* symbol, const Site& site) {
     case SymbolKind::Kind: return everyAgent(asKind(symbol), at(node));
     case SymbolKind::Table: return rows(symbol, at(node));
     case SymbolKind::Raster:
-      error(Code::TypeMismatch, at(node), "`{0}` is a raster; read it at a point, as in `{0}.at(position)`", node.text);
+      error(Code::TypeMismatch, at(node), "`{0}` is a raster; read it at a point, as in `{0}.at(position)`",
+            node.text());
       return faulty(at(node));
     default: return everyValue(*static_cast<const Enum*>(symbol), at(node));
   }
@@ -260,7 +269,7 @@ const Expr* Checker::everyValue(const Enum& enumeration, SourceRange range) {
   const std::size_t mark = operands_.size();
   for (const Symbol* value : enumeration.values) {
     Expr* literal = make(Op::Literal, range, enumeration.type);
-    literal->integer = static_cast<const EnumValue*>(value)->place;
+    literal->hold(std::int64_t(static_cast<const EnumValue*>(value)->place));
     operands_.push_back(literal);
   }
   return makeList(Op::List, range, types_.list(enumeration.type), mark);
@@ -271,13 +280,13 @@ const Expr* Checker::namedValue(const Symbol* symbol, const Syntax& node) {
   const Constant* constant = as<Constant>(symbol, SymbolKind::Constant);
   const Probe* probe = as<Probe>(symbol, SymbolKind::Probe);
   if ((constant ? entry(constant).progress : entry(probe).progress) == Progress::Checking) {
-    error(Code::CircularDefinition, at(node), "`{}` is defined by way of itself", node.text);
+    error(Code::CircularDefinition, at(node), "`{}` is defined by way of itself", node.text());
     return faulty(at(node));
   }
   if (constant) checkConstant(constant);
   if (probe) checkProbe(probe, world_);
   Expr* result = make(Op::Constant, at(node), symbol->type);
-  result->symbol = symbol;
+  result->hold(symbol);
   if (probe || symbol->range.file == libraryFile_) {
     *result = *(probe ? probe->value : constant->value);
     result->range = at(node);
@@ -298,20 +307,20 @@ const Expr* Checker::everyAgent(const Kind* kind, SourceRange range) {
   }
   if (kind == model_.cell && !hasSpace(range)) return faulty(range);
   Expr* all = make(Op::All, range, types_.list(kind->type));
-  all->kind = kind;
+  detailsOf(all).kind = kind;
   return all;
 }
 
 Expr* Checker::rows(const Symbol* table, SourceRange range) {
   Expr* result = make(Op::Rows, range, table->type);
-  result->symbol = table;
+  result->hold(table);
   return result;
 }
 
 const Expr* Checker::enumLiteral(const EnumValue* value, const Syntax& node) {
   refer(nameAt(node), value);
   Expr* literal = make(Op::Literal, at(node), value->type);
-  literal->integer = value->place;
+  literal->hold(std::int64_t(value->place));
   return literal;
 }
 
@@ -323,11 +332,11 @@ const Expr* Checker::member(const Site& site) {
   const Syntax& node = *site.name;
   const Syntax& left = *node.child(0);
   if (left.kind == NodeKind::Name) {
-    if (left.text == "super") return superMember(site);
-    if (left.text == "world" || (left.text == "self" && context_.kind == world_))
+    if (left.text() == "super") return superMember(site);
+    if (left.text() == "world" || (left.text() == "self" && context_.kind == world_))
       return memberOf(make(Op::World, at(left), world_->type), site);
-    const Symbol* owner = lookUp(left.text);
-    if (!owner && left.text == "clock") owner = clock_;
+    const Symbol* owner = lookUp(left.text());
+    if (!owner && left.text() == "clock") owner = clock_;
     const bool isStatic = owner && (asKind(owner) || owner->symbolKind == SymbolKind::Enum ||
                                     owner->symbolKind == SymbolKind::Table || owner->symbolKind == SymbolKind::Raster);
     if (isStatic) return staticMember(owner, site);
@@ -341,7 +350,7 @@ const Expr* Checker::member(const Site& site) {
   const bool awaitsState = inner->op == Op::InState;
   if (!awaitsState) inner = convert(inner, types_.optional(inner->type));
   Expr* chain = make(Op::Chain, at(*site.whole), inner->type, {receiver, inner});
-  chain->local = held;
+  detailsOf(chain).local = held;
   return chain;
 }
 
@@ -351,40 +360,40 @@ const Expr* Checker::staticMember(const Symbol* owner, const Site& site) {
   refer(left, owner);
   noteReceiver(node, nullptr, owner);
   if (owner->symbolKind == SymbolKind::Enum) {
-    const auto* value = static_cast<const EnumValue*>(names_.find(owner, node.text));
+    const auto* value = static_cast<const EnumValue*>(names_.find(owner, node.text()));
     if (!value) return unknownMember(site, {.symbol = owner}, owner->name);
     return site.called() ? wrongCall(site, enumLiteral(value, node)) : enumLiteral(value, node);
   }
   if (const Kind* kind = asKind(owner); kind && kind != clock_) {
     const Expr* all = everyAgent(kind, left);
-    const Attribute* attribute = asAttribute(findMember(kind, node.text));
+    const Attribute* attribute = asAttribute(findMember(kind, node.text()));
     if (!attribute || failed(all) || site.called()) return eachMember(all, site);
     refer(nameAt(node), attribute);
     Expr* column = make(Op::Column, at(node), types_.list(attribute->type));
-    column->kind = kind;
-    column->symbol = attribute;
+    detailsOf(column).kind = kind;
+    detailsOf(column).symbol = attribute;
     return column;
   }
   const Group group = owner == clock_                          ? Group::Clock
                       : owner->symbolKind == SymbolKind::Table ? Group::Data
                                                                : Group::Raster;
-  const Builtin* function = asBuiltin(findBuiltin(group, node.text));
+  const Builtin* function = asBuiltin(findBuiltin(group, node.text()));
   if (!function && group == Group::Data) return eachMember(rows(owner, left), site);
   if (!function) return unknownMember(site, {.symbol = owner}, owner->name);
   refer(nameAt(node), function);
   if (!takes(site, function, function->parameters.size(), function->parameters.size())) return abandon(site);
   if (group == Group::Clock) {
-    if (node.text == "now") hasCalendar(at(node));
-    return makeBuiltin(node.text == "step"  ? "clock.step"
-                       : node.text == "now" ? "clock.now"
-                                            : "clock.length",
+    if (node.text() == "now") hasCalendar(at(node));
+    return makeBuiltin(node.text() == "step"  ? "clock.step"
+                       : node.text() == "now" ? "clock.now"
+                                              : "clock.length",
                        at(*site.whole), function->type, {});
   }
   Expr* result = group == Group::Data ? make(Op::CurrentRow, at(*site.whole), owner->type->element)
                                       : make(Op::RasterAt, at(*site.whole), function->type,
                                              {expect(site.arguments[0], types_.vec, "at")});
   if (group == Group::Data && static_cast<const Table*>(owner)->time) hasCalendar(at(node));
-  result->symbol = owner;
+  result->hold(owner);
   return result;
 }
 
@@ -398,12 +407,12 @@ const Expr* Checker::eachMember(const Expr* list, const Site& site) {
   if (each->type == types_.nothing || each->op == Op::InState) {
     error(Code::TypeMismatch, at(*site.whole),
           "{0} is a whole set; take its elements one by one, as in `for x in {1} {{ x.{2} }}`", quoted(list->range),
-          textOf(list->range), site.name->text);
+          textOf(list->range), site.name->text());
     return faulty(at(*site.whole));
   }
   Expr* map = make(Op::Query, at(*site.whole), types_.list(each->type), {list, each});
-  map->text = "map";
-  map->local = element;
+  detailsOf(map).text = "map";
+  detailsOf(map).local = element;
   return map;
 }
 
@@ -417,13 +426,13 @@ const Expr* Checker::superMember(const Site& site) {
     return abandon(site);
   }
   noteReceiver(node, parent->type, nullptr);
-  const Symbol* symbol = findMember(parent, node.text);
+  const Symbol* symbol = findMember(parent, node.text());
   if (!symbol) return unknownMember(site, {.type = parent->type}, parent->name);
   const Operation* operation = asOperation(symbol);
   if (!operation) return use(symbol, self(at(*node.child(0))), site);
   refer(nameAt(node), operation);
   if (operation->abstract)
-    error(Code::MissingOperation, nameAt(node), "`{}` is abstract in `{}`, so it has no body to call", node.text,
+    error(Code::MissingOperation, nameAt(node), "`{}` is abstract in `{}`, so it has no body to call", node.text(),
           operation->owner->name);
   return call(operation, self(at(*node.child(0))), site, Op::SuperCall);
 }
@@ -435,7 +444,7 @@ const Expr* Checker::memberOf(const Expr* receiver, const Site& site, bool noted
   if (noted)
     noteReceiver(node, receiver->op == Op::Self && isStereotype(context_.kind) ? context_.kind->type : unwrapped(type),
                  nullptr);
-  const Key key(node.text);
+  const Key key(node.text());
   const Symbol* symbol = nullptr;
   switch (type->kind) {
     case TypeKind::Agent: {
@@ -464,7 +473,7 @@ const Expr* Checker::memberOf(const Expr* receiver, const Site& site, bool noted
       const SourceRange after{context_.file, receiver->range.end, receiver->range.end};
       error(Code::TypeMismatch, receiver->range,
             "{} may be `none`; write `?.{}`, unwrap it with `if let`, or add `!` if it never is",
-            quoted(receiver->range), node.text)
+            quoted(receiver->range), node.text())
           .fixes = {{"Use `?.`, which gives `none` for `none`", {{after, "?"}}},
                     {"Add `!`, which stops the run on `none`", {{after, "!"}}}};
       return abandon(site);
@@ -478,18 +487,18 @@ const Expr* Checker::unknownMember(const Site& site, const Receiver& receiver, s
   const Syntax& node = *site.name;
   const Kind* kind = receiver.type ? receiver.type->agent : asKind(receiver.symbol);
   if (kind && entry(kind).opaque) return abandon(site);
-  std::string message = fmt::format("`{}` has nothing named `{}`", owner, node.text);
+  std::string message = fmt::format("`{}` has nothing named `{}`", owner, node.text());
   if (receiver.type && is(receiver.type, TypeKind::Row)) {
-    message = fmt::format("the declaration of `{}` names no column `{}`", receiver.type->table->name, node.text);
-  } else if (receiver.type && receiver.type->element && (node.text == "length" || node.text == "size")) {
+    message = fmt::format("the declaration of `{}` names no column `{}`", receiver.type->table->name, node.text());
+  } else if (receiver.type && receiver.type->element && (node.text() == "length" || node.text() == "size")) {
     message += "; for the number of its elements, write `count(...)`";
-  } else if (findBuiltin(Group::Function, node.text) && !kind) {
-    message += fmt::format("; `{0}` is a function, written `{0}(...)`", node.text);
+  } else if (findBuiltin(Group::Function, node.text()) && !kind) {
+    message += fmt::format("; `{0}` is a function, written `{0}(...)`", node.text());
   } else if (receiver.type && is(receiver.type, TypeKind::List)) {
-    message += fmt::format("; for each element's, write `map(..., it.{})`", node.text);
+    message += fmt::format("; for each element's, write `map(..., it.{})`", node.text());
   } else if (kind && suggests()) {
     const auto holder = std::find_if(model_.kinds.begin(), model_.kinds.end(), [&](const Kind* other) {
-      return (mayBeCarriedBy(other, kind) || isA(other, kind)) && names_.find(other, node.text);
+      return (mayBeCarriedBy(other, kind) || isA(other, kind)) && names_.find(other, node.text());
     });
     if (holder != model_.kinds.end() && isStereotype(*holder)) {
       message += fmt::format(
@@ -499,7 +508,7 @@ const Expr* Checker::unknownMember(const Site& site, const Receiver& receiver, s
     } else if (holder != model_.kinds.end()) {
       message +=
           fmt::format("; its subkind `{0}` has, so unwrap it first with `if let x = ... as {0}`", (*holder)->name);
-    } else if (node.text == "count") {
+    } else if (node.text() == "count") {
       message += fmt::format("; for their number, write `count({})`", owner);
     }
   }

@@ -16,7 +16,7 @@ Op operatorOf(std::string_view sign) {
 
 const Expr* Checker::unary(const Syntax& node) {
   const Syntax* written = node.child(0);
-  if (node.text != "-") return make(Op::Not, at(node), types_.boolean, {expect(written, types_.boolean, "not")});
+  if (node.text() != "-") return make(Op::Not, at(node), types_.boolean, {expect(written, types_.boolean, "not")});
   if (written->kind == NodeKind::Integer || written->kind == NodeKind::Real) return number(*written, at(node), true);
   const Expr* operand = value(written);
   if (!isNumber(operand->type) && operand->type != types_.vec && operand->type != types_.duration)
@@ -25,12 +25,13 @@ const Expr* Checker::unary(const Syntax& node) {
 }
 
 const Expr* Checker::binary(const Syntax& node, const Type* hint) {
-  const Op op = operatorOf(node.text);
+  const Op op = operatorOf(node.text());
   switch (op) {
     case Op::And:
     case Op::Or:
-      return make(op, at(node), types_.boolean,
-                  {expect(node.child(0), types_.boolean, node.text), expect(node.child(1), types_.boolean, node.text)});
+      return make(
+          op, at(node), types_.boolean,
+          {expect(node.child(0), types_.boolean, node.text()), expect(node.child(1), types_.boolean, node.text())});
     case Op::Where: return source(&node).list;
     case Op::In: return membership(node);
     case Op::Fallback: return fallback(node, hint);
@@ -68,12 +69,12 @@ const Expr* Checker::arithmetic(Op op, const Expr* left, const Expr* right, cons
 
 const Expr* Checker::cannotCombine(const Expr* left, const Expr* right, const Syntax& node) {
   for (const Expr* side : {left, right})
-    if (is(side->type, TypeKind::Optional) && node.text != "==" && node.text != "!=")
-      return mismatch(side, side->type->element, node.text);
+    if (is(side->type, TypeKind::Optional) && node.text() != "==" && node.text() != "!=")
+      return mismatch(side, side->type->element, node.text());
   const Type *a = left->type, *b = right->type;
   const auto either = [&](TypeKind kind) { return is(a, kind) || is(b, kind); };
   std::string_view advice;
-  if (node.text.starts_with('+') && either(TypeKind::Text)) {
+  if (node.text().starts_with('+') && either(TypeKind::Text)) {
     advice = "; to put a value in a text, write it between braces: \"herd of {size}\"";
   } else if (left->op >= Op::Less && left->op <= Op::GreaterEqual) {
     advice = "; join two comparisons with `and`, or write `x in a..b`";
@@ -85,7 +86,7 @@ const Expr* Checker::cannotCombine(const Expr* left, const Expr* right, const Sy
     advice = "; for the number of its elements, use `count(...)`";
   }
   error(Code::TypeMismatch, {context_.file, left->range.begin, right->range.end},
-        "`{}` cannot be used between {} and {}{}", node.text, phrase(a), phrase(b), advice);
+        "`{}` cannot be used between {} and {}{}", node.text(), phrase(a), phrase(b), advice);
   return faulty(at(node));
 }
 
@@ -104,7 +105,7 @@ bool Checker::sameScale(const Expr* left, const Expr* right, SourceRange range) 
 /// enum a bare value is of.
 std::pair<const Expr*, const Expr*> Checker::pairOf(const Syntax* left, const Syntax* right, const Type* hint,
                                                     bool inList) {
-  const Symbol* symbol = !hint && left && left->kind == NodeKind::Name ? lookUp(left->text) : nullptr;
+  const Symbol* symbol = !hint && left && left->kind == NodeKind::Name ? lookUp(left->text()) : nullptr;
   if (const auto* bare = as<EnumValue>(symbol, SymbolKind::EnumValue); bare && bare->namesake) {
     const Expr* second = value(right);
     const Type* type = second->type;
@@ -167,47 +168,45 @@ const Expr* Checker::fallback(const Syntax& node, const Type* hint) {
 const Expr* Checker::kindTest(const Syntax& node) {
   const Syntax* name = node.child(1);
   const Syntax* outer = machineTested_;
-  machineTested_ = node.text == "is" ? node.child(0) : nullptr;
+  machineTested_ = node.text() == "is" ? node.child(0) : nullptr;
   const Expr* operand = value(node.child(0));
   machineTested_ = outer;
   if (!name || failed(operand)) return faulty(at(node));
-  const auto awaitsState = [](const Expr* part) { return part->op == Op::InState && part->text.empty(); };
+  const auto awaitsState = [](const Expr* part) { return part->op == Op::InState && part->text().empty(); };
   if (awaitsState(operand)) return stateTest(operand, *name, at(node));
   if (operand->op == Op::Chain && awaitsState(operand->operands[1])) {
     // An agent that is `none` is in no state.
     const Type* optional = types_.optional(types_.boolean);
     Expr* chain = make(Op::Chain, at(node), optional,
                        {operand->operands[0], convert(stateTest(operand->operands[1], *name, at(node)), optional)});
-    chain->local = operand->local;
+    detailsOf(chain).local = operand->local();
     return make(Op::Fallback, at(node), types_.boolean, {chain, make(Op::Literal, at(node), types_.boolean)});
   }
   const Kind* subject = unwrapped(operand->type)->agent;
   if (!subject)
     return wrongType(operand,
-                     node.text == "is" ? "an agent or a state machine (to compare values, write `==`)" : "an agent");
-  const bool has = node.text == "has";
+                     node.text() == "is" ? "an agent or a state machine (to compare values, write `==`)" : "an agent");
+  const bool has = node.text() == "has";
   if (has && is(operand->type, TypeKind::Optional)) return mismatch(operand, subject->type, "has");
   const Kind* kind = kindNamed(name, has);
   if (!kind) return faulty(at(node));
   if (!related(subject, has ? kind->carrier : kind) && !entry(subject).opaque && !entry(kind).opaque)
     error(Code::TypeMismatch, at(node), "{} is {}, so it never {} `{}`", quoted(operand->range), phrase(subject->type),
           has ? "has" : "is of the kind", kind->name);
-  const bool casts = node.text == "as";
+  const bool casts = node.text() == "as";
   Expr* result = make(has     ? Op::Has
                       : casts ? Op::AsKind
                               : Op::IsKind,
                       at(node), casts ? types_.optional(kind->type) : types_.boolean, {operand});
-  result->kind = kind;
+  detailsOf(result).kind = kind;
   return result;
 }
 
 const Expr* Checker::stateTest(const Expr* machine, const Syntax& name, SourceRange range) {
-  const State* state = findState(static_cast<const Machine&>(*machine->symbol), name);
+  const State* state = findState(static_cast<const Machine&>(*machine->symbol()), name);
   if (!state) return faulty(range);
   Expr* test = make(Op::InState, range, types_.boolean, {machine->operands[0]});
-  test->symbol = machine->symbol;
-  test->text = state->name;
-  test->integer = machine->integer;
+  detailsOf(test) = {.symbol = machine->symbol(), .integer = machine->integer(), .text = state->name};
   return test;
 }
 

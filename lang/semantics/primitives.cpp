@@ -29,7 +29,7 @@ SourceRange Checker::rangeOf(const primitives::Place& place) {
 
 void Checker::describe(Symbol& symbol, SymbolKind kind, std::string_view name, std::string_view doc,
                        const primitives::Place& place) {
-  symbol = {kind, name, doc, rangeOf(place), rangeOf(place), types_.error};
+  symbol = {name, doc, rangeOf(place), rangeOf(place), types_.error, kind};
 }
 
 void Checker::declareCatalogue() {
@@ -63,15 +63,15 @@ void Checker::declareCatalogue() {
 void Checker::bindClass(Entry<Kind>& kind) {
   const Syntax* name = kind.node->child(2);
   if (name) {
-    const std::size_t place = places_.find(&cppClasses_, name->text);
+    const std::size_t place = places_.find(&cppClasses_, name->text());
     if (place == 0) {
       kind.opaque = true;
       Names candidates;
-      std::string message = fmt::format("no C++ file that is used has a class `{}` with marked members", name->text);
+      std::string message = fmt::format("no C++ file that is used has a class `{}` with marked members", name->text());
       for (const auto& other :
            input_.catalogue ? std::span(input_.catalogue->classes) : std::span<const primitives::Class>()) {
         candidates.push_back(other.name);
-        if (unqualified(other.name) == name->text) message += fmt::format("; its full name is `{}`", other.name);
+        if (unqualified(other.name) == name->text()) message += fmt::format("; its full name is `{}`", other.name);
       }
       if (input_.cppFiles.empty()) message += "; name its file in a line such as `use \"farm.hpp\"`";
       unknown(Code::UnknownClass, *name, std::move(message), candidates);
@@ -132,27 +132,29 @@ void Checker::declarePrimitive(Entry<Kind>& kind, const primitives::Member& memb
   operation->owner = &kind;
   operation->type = typeOf(member.type);
   operation->primitive = &member;
+  std::vector<const Local*> parameters;
   for (const primitives::Parameter& parameter : member.parameters) {
     Local* local = makeLocal(nullptr, typeOf(parameter.type));
     local->name = parameter.name;
     local->range = local->nameRange = operation->range;
-    operation->parameters.push_back(local);
+    parameters.push_back(local);
   }
+  operation->parameters = arena_.copy(parameters);
   addOperation(kind, operation);
 }
 
 /// The kind that binds a class may declare a C++ attribute again, to give it a range, an initial value or a `next`.
 Symbol* Checker::refinePrimitive(const Kind& kind, const Syntax& node) {
-  const Attribute* bound = kind.binds ? asAttribute(names_.find(&kind, node.text)) : nullptr;
+  const Attribute* bound = kind.binds ? asAttribute(names_.find(&kind, node.text())) : nullptr;
   if (!bound || entry(bound).node || !bound->primitive || node.kind != NodeKind::Attribute || node.has(Flag::Key))
     return nullptr;
   refer(nameAt(node), bound);
   if (const Type* type = typeOf(node.child(0)); type != bound->type && type != types_.error) {
-    error(Code::TypeMismatch, at(*node.child(0)), "`{}` is {} in C++, so it must be one here too", node.text,
+    error(Code::TypeMismatch, at(*node.child(0)), "`{}` is {} in C++, so it must be one here too", node.text(),
           phrase(bound->type));
     entry(bound).type = types_.error;
   } else if (bound->primitive->readOnly) {
-    error(Code::ReadOnly, nameAt(node), "`{}` is `const` in C++", node.text);
+    error(Code::ReadOnly, nameAt(node), "`{}` is `const` in C++", node.text());
   }
   entry(bound).node = &node;
   return &entry(bound);
@@ -179,7 +181,7 @@ const Type* Checker::typeOf(const primitives::Type& type) {
 const Expr* Checker::primitiveArgument(const Syntax& node, const Local& parameter, const primitives::Type& type) {
   const Expr* argument = value(&node, parameter.type);
   if (failed(argument)) return argument;
-  const Attribute* column = argument->op == Op::Column ? asAttribute(argument->symbol) : nullptr;
+  const Attribute* column = argument->op == Op::Column ? asAttribute(argument->symbol()) : nullptr;
   if (type.writable) {
     if (!column && argument->op != Op::Local && argument->op != Op::Attribute) {
       error(Code::TypeMismatch, at(node),
@@ -196,8 +198,8 @@ const Expr* Checker::primitiveArgument(const Syntax& node, const Local& paramete
   }
   if (column && is(column->type, TypeKind::Agent) && parameter.type == types_.list(types_.integer)) {
     Expr* places = make(Op::ColumnPlaces, argument->range, parameter.type);
-    places->kind = argument->kind;
-    places->symbol = column;
+    detailsOf(places).kind = argument->kind();
+    detailsOf(places).symbol = column;
     return places;
   }
   const Type* inner = innermostOf(argument->type);

@@ -10,7 +10,7 @@ bool among(std::string_view word, Words... words) {
 }
 
 bool isBinary(const Syntax* node, std::string_view word) {
-  return node && node->kind == NodeKind::Binary && node->text == word;
+  return node && node->kind == NodeKind::Binary && node->text() == word;
 }
 
 }  // namespace
@@ -32,10 +32,10 @@ Checker::Source Checker::source(const Syntax* node, const Local* loopVariable) {
     from.list = filter(from, node->child(1), at(*node), loopVariable);
     return from;
   }
-  if (!isBinary(node, "in") || node->child(0)->kind != NodeKind::Name || syntax::isReserved(node->child(0)->text))
+  if (!isBinary(node, "in") || node->child(0)->kind != NodeKind::Name || syntax::isReserved(node->child(0)->text()))
     return {value(node)};
   const Expr* list = asList(value(node->child(1)));
-  if (const Kind* kind = asKind(lookUp(node->child(0)->text)); kind && !failed(list)) {
+  if (const Kind* kind = asKind(lookUp(node->child(0)->text())); kind && !failed(list)) {
     const bool ofCells = list->type->element->agent == model_.cell && kind != model_.cell;
     error(Code::TypeMismatch, at(*node),
           "`{0}` before `in` would only be a name for each element of {1}; for the agents of that kind there, write "
@@ -53,7 +53,7 @@ const Expr* Checker::perElement(const Source& source, const Syntax* node, Expr* 
   Local* element = makeLocal(source.name, failed(source.list) ? types_.error : source.list->type->element);
   if (!source.name)
     element->range = element->nameRange = {context_.file, source.list->range.end, source.list->range.end};
-  query->local = element;
+  detailsOf(query).local = element;
   if (!node) return localValue(element, source.list->range);
   const Scope scope(*this, std::max(node->end, query->range.end));
   if (loopVariable) bind(loopVariable->name, element, source.list->range.end, loopVariable);
@@ -100,19 +100,19 @@ const Expr* Checker::generic(const Builtin* function, const Expr* receiver, cons
     const Expr* list = placedList(source(site.arguments[0]).list);
     if (failed(list)) return list;
     Expr* nearest = make(Op::Query, at(*site.whole), types_.optional(list->type->element), {list, receiver});
-    nearest->text = name;
+    detailsOf(nearest).text = name;
     return nearest;
   }
   if (function->parameters.empty()) return nullptr;
   const Syntax& first = *entry(function).node->list(0)[0]->child(0);  // The type of its first parameter, as written.
-  if (first.text == "list" && first.child(0)->text == "T") {
+  if (first.text() == "list" && first.child(0)->text() == "T") {
     const std::size_t fewest = among(name, "sample", "map", "min_by", "max_by") ? 2 : 1;
     const std::size_t most = among(name, "first", "last", "shuffled", "reversed", "distinct") ? 1 : 2;
     return takes(site, function, fewest, most) ? query(function, site, source(site.arguments[0])) : abandon(site);
   }
-  if (first.text == "dictionary") return dictionaryFunction(function, site);
+  if (first.text() == "dictionary") return dictionaryFunction(function, site);
   if (name == "find") return find(function, site);
-  return first.text == "kind" ? linkFunction(function, receiver, site) : nullptr;
+  return first.text() == "kind" ? linkFunction(function, receiver, site) : nullptr;
 }
 
 const Expr* Checker::query(const Builtin* function, const Site& site, Source from) {
@@ -125,13 +125,13 @@ const Expr* Checker::query(const Builtin* function, const Site& site, Source fro
   }
   from.list = asList(from.list);
   Expr* result = make(Op::Query, range, from.list->type, {from.list});
-  result->text = name;
+  detailsOf(result).text = name;
   if (among(name, "count", "any")) {
-    if (!second && from.name && !failed(from.list) && isBinary(site.arguments[0], "in") && lookUp(from.name->text))
+    if (!second && from.name && !failed(from.list) && isBinary(site.arguments[0], "in") && lookUp(from.name->text()))
       error(Code::TypeMismatch, range,
             "`{0}` before `in` would only be a name for each element; to ask whether `{0}` is one of them, write `{1}` "
             "without `{2}`",
-            from.name->text, textOf(at(*site.arguments[0])), name);
+            from.name->text(), textOf(at(*site.arguments[0])), name);
     result->type = function->type;
     if (second) setOperands(result, {filter(from, second, range)});
     return result;
@@ -155,7 +155,7 @@ const Expr* Checker::query(const Builtin* function, const Site& site, Source fro
 }
 
 const Expr* Checker::summary(Expr* query, const Expr* each) {
-  const std::string_view name = query->text;
+  const std::string_view name = query->text();
   each = convert(each, types_.settled(each->type));
   const Type* type = each->type;
   if (name == "map") {
@@ -228,8 +228,8 @@ const Expr* Checker::find(const Builtin* function, const Site& site) {
   if (!key) return faulty(at(*site.whole));
   Expr* result = makeBuiltin("find", at(*site.whole), types_.optional(kind->type),
                              {expect(site.arguments[1], key->type, key->name)});
-  result->kind = kind;
-  result->symbol = key;
+  detailsOf(result).kind = kind;
+  detailsOf(result).symbol = key;
   return result;
 }
 
@@ -255,7 +255,7 @@ const Expr* Checker::linkFunction(const Builtin* function, const Expr* receiver,
     return agent;
   };
   Expr* result = makeBuiltin(function->name, at(*site.whole), types_.list(link->type), {});
-  result->kind = link;
+  detailsOf(result).kind = link;
   if (receiver) {
     if (among(function->name, "successors", "predecessors"))
       result->type = types_.list((function->name == "successors" ? target : source)->type);
@@ -267,7 +267,7 @@ const Expr* Checker::linkFunction(const Builtin* function, const Expr* receiver,
   const Expr* cost = perElement({everyAgent(link, at(*site.arguments[2]))}, written, result);
   if (!written) {
     Expr* one = make(Op::Literal, at(*site.whole), types_.real);
-    one->real = 1;
+    one->hold(1.0);
     cost = one;
   }
   result->type = types_.optional(result->type);

@@ -51,7 +51,7 @@ std::vector<const T*> Checker::ordered(const std::vector<const T*>& blocks, cons
     const Within within(*this, {.file = blocks[place]->range.file});
     for (const bool after : {true, false}) {
       for (const Syntax* name : entry(blocks[place]).node->list(after ? 1 : 2)) {
-        const std::size_t other = places_.find(scope, name->text);
+        const std::size_t other = places_.find(scope, name->text());
         if (other == 0) continue;
         refer(at(*name), blocks[other - 1]);
         later[after ? other - 1 : place].push_back(after ? place : other - 1);
@@ -116,7 +116,7 @@ Phase Checker::phase(const Syntax* node) {
     case NodeKind::PhaseCall: return phaseCall(*node);
     case NodeKind::Parallel: result.form = Parallel; [[fallthrough]];
     case NodeKind::Phases:
-      for (const Syntax* child : node->children) result.children.push_back(phase(child));
+      for (const Syntax* child : node->children()) result.children.push_back(phase(child));
       return result;
     case NodeKind::Every:
       result.form = Every;
@@ -144,10 +144,10 @@ Phase Checker::phase(const Syntax* node) {
 
 Phase Checker::phaseCall(const Syntax& node) {
   using enum Phase::Form;
-  Phase result{.form = node.text == "shuffled"   ? Shuffled
-                       : node.text == "together" ? Together
-                       : node.text == "up"       ? Up
-                                                 : Down,
+  Phase result{.form = node.text() == "shuffled"   ? Shuffled
+                       : node.text() == "together" ? Together
+                       : node.text() == "up"       ? Up
+                                                   : Down,
                .range = at(node)};
   if (node.list(0).size() > kMaxActors)
     error(Code::LimitExceeded, nameAt(node), "a phase names at most {} kinds; let them extend one abstract kind",
@@ -159,7 +159,7 @@ Phase Checker::phaseCall(const Syntax& node) {
     };
     if (one.kind == world_) {
       error(Code::Misplaced, one.range, "`{}` is the world's and runs once, so it stands alone, without `{}`",
-            name->text, node.text);
+            name->text(), node.text());
     } else if (const auto other = std::find_if(result.actors.begin(), result.actors.end(), overlaps);
                other != result.actors.end()) {
       error(Code::DuplicateName, one.range, "{} and {} have agents in common, which would act twice in one phase",
@@ -183,7 +183,7 @@ Phase Checker::phaseCall(const Syntax& node) {
 Actor Checker::actor(const Syntax& node) {
   const Syntax& first = node.kind == NodeKind::Member ? *node.child(0) : node;
   const Actor refused{.range = at(node)};
-  const Symbol* symbol = findGlobal(first.text);
+  const Symbol* symbol = findGlobal(first.text());
   const Kind* kind = asKind(symbol);
   if (!symbol) {
     Names candidates;
@@ -192,7 +192,7 @@ Actor Checker::actor(const Syntax& node) {
       for (const Operation* operation : world_->operations) candidates.push_back(operation->name);
     }
     unknown(Code::UnknownName, first,
-            fmt::format("there is no kind, stereotype or action of the world named `{}`", first.text), candidates);
+            fmt::format("there is no kind, stereotype or action of the world named `{}`", first.text()), candidates);
     return refused;
   }
   refer(nameAt(first), symbol);
@@ -204,10 +204,10 @@ Actor Checker::actor(const Syntax& node) {
   if (kind && &first == &node) return {kind, nullptr, at(node)};
   if (kind) {
     noteReceiver(node, kind->type, nullptr);
-    symbol = findMember(kind, node.text);
-    if (!symbol && findBuiltin(Group::Placed, node.text)) {
+    symbol = findMember(kind, node.text());
+    if (!symbol && findBuiltin(Group::Placed, node.text())) {
       error(Code::TypeMismatch, at(node),
-            "`{0}` is built in; to schedule it, put it in an action, as in `action roam {{ {0} }}`", node.text);
+            "`{0}` is built in; to schedule it, put it in an action, as in `action roam {{ {0} }}`", node.text());
       return refused;
     }
     if (!symbol) {
@@ -220,7 +220,7 @@ Actor Checker::actor(const Syntax& node) {
   if (operation && acts(operation) && operation->parameters.empty()) return {kind ? kind : world_, operation, at(node)};
   if (operation && acts(operation)) {
     error(Code::WrongArguments, at(node), "`{}` needs arguments; schedule an action that calls it with them",
-          node.text);
+          node.text());
   } else {
     error(Code::TypeMismatch, at(node), "a phase is a kind, a stereotype or an action, but {} is none of those",
           quoted(at(node)));
@@ -250,11 +250,11 @@ const Kind* Checker::linksToFollow(const Syntax& node, const Phase& phase) {
   if (fitting.empty()) {
     if (!incomplete_ && !isModule())
       error(Code::InvalidKind, nameAt(node), "`{}` follows links, but no `link ... from ... to ...` joins these agents",
-            node.text);
+            node.text());
     return nullptr;
   }
   Diagnostic& diagnostic = error(Code::AmbiguousName, at(node), "`{}` could follow {}; say which, as in `along {}`",
-                                 node.text, listOfNames(names, "or"), names.front());
+                                 node.text(), listOfNames(names, "or"), names.front());
   for (const std::string_view name : names)
     diagnostic.fixes.push_back(
         {fmt::format("Follow `{}`", name), {{{context_.file, node.end, node.end}, fmt::format(" along {}", name)}}});

@@ -48,7 +48,7 @@ std::string Checker::pathFrom(FileId holder, std::string_view path) const {
 
 void Checker::setPath(const Symbol* data, const Written& path) {
   const auto set = [&](auto& declared) {
-    declared.path = pathFrom(path.file, path.node->text);
+    declared.path = pathFrom(path.file, path.node->text());
     declared.pathRange = at(path);
   };
   if (const Table* table = as<Table>(data, SymbolKind::Table)) return set(entry(table));
@@ -61,7 +61,7 @@ void Checker::declareFields(Entry<Table>& table) {
     if (node->kind != NodeKind::Field) continue;
     Field* field = make<Field>(SymbolKind::Field, node);
     field->type = typeOf(node->child(0));
-    field->heading = node->child(1) ? node->child(1)->text : node->text;
+    field->heading = node->child(1) ? node->child(1)->text() : node->text();
     field->headingRange = {context_.file, node->child(0) ? node->child(0)->end : node->end, node->end};
     if (!isColumnType(field->type)) {
       error(Code::TypeMismatch, at(*node->child(0)),
@@ -106,21 +106,21 @@ void Checker::readTags(const Kind* tags, SyntaxList nodes, const Syntax& owner, 
 
 /// The param, table or raster that a name sets, or null.
 const Symbol* Checker::overridden(const Syntax& name) {
-  const Symbol* symbol = names_.find(world_, name.text);
+  const Symbol* symbol = names_.find(world_, name.text());
   // To set a param is not to use it.
   if (symbol && input_.wantsIndex)
     index_.references.push_back({.range = nameAt(name), .writes = true, .symbol = symbol});
   if (symbol && isSettable(*symbol)) return symbol;
   if (symbol) {
     error(Code::ReadOnly, nameAt(name), "`{}` cannot be set from outside; only a `param` or the path of data can",
-          name.text);
+          name.text());
     return nullptr;
   }
   Names candidates;
   if (suggests())
     for (const Symbol* global : index_.globals)
       if (isSettable(*global)) candidates.push_back(global->name);
-  unknown(Code::UnknownName, name, fmt::format("there is no param or data named `{}`", name.text), candidates);
+  unknown(Code::UnknownName, name, fmt::format("there is no param or data named `{}`", name.text()), candidates);
   return nullptr;
 }
 
@@ -159,7 +159,7 @@ void Checker::gatherOverrides() {
 }
 
 const Symbol* Checker::scenarioNamed(const Syntax& name) {
-  if (const Symbol* scenario = names_.find(&scenarios_, name.text)) {
+  if (const Symbol* scenario = names_.find(&scenarios_, name.text())) {
     refer(nameAt(name), scenario);
     return scenario;
   }
@@ -167,7 +167,7 @@ const Symbol* Checker::scenarioNamed(const Syntax& name) {
   if (suggests())
     for (const Symbol* scenario : scenarioList_) candidates.push_back(scenario->name);
   const std::string choice = candidates.empty() ? "" : fmt::format(" (the model has {})", listOfNames(candidates));
-  unknown(Code::UnknownName, name, fmt::format("there is no scenario named `{}`{}", name.text, choice), candidates);
+  unknown(Code::UnknownName, name, fmt::format("there is no scenario named `{}`{}", name.text(), choice), candidates);
   return nullptr;
 }
 
@@ -185,18 +185,16 @@ Written Checker::optionText(std::string option, std::string text) {
       storage_->texts.emplace_back(std::make_shared<SourceFile>(SourceFile{std::move(option), std::move(text)}));
   model_.files.push_back(file.get());
   overrideFiles_.push_back(FileId(model_.files.size() - 1));
-  Syntax* node = arena_.make<Syntax>();
-  node->kind = NodeKind::Text;
-  node->text = file->text;
-  node->end = node->textEnd = file->text.size();
-  return {node, overrideFiles_.back()};
+  const auto size = std::uint32_t(file->text.size());
+  return {Syntax::make(arena_, {.kind = NodeKind::Text, .textEnd = size, .text = file->text}, size),
+          overrideFiles_.back()};
 }
 
 void Checker::gatherValues(const Written& values, bool applies) {
   if (!values.node) return;
   const Within within(*this, {.file = values.file});
   if (input_.wantsIndex) index_.values.push_back({at(values), nullptr});
-  for (const Syntax* node : values.node->children) {
+  for (const Syntax* node : values.node->children()) {
     const Symbol* symbol = node->child(0) && isFirstValue(*values.node, *node) ? overridden(*node) : nullptr;
     if (symbol) override(symbol, {node->child(0), values.file}, applies);
   }
@@ -223,7 +221,7 @@ void Checker::gatherSetting(const Setting& setting) {
   const Constant* constant = as<Constant>(symbol, SymbolKind::Constant);
   const Syntax* declared = constant ? entry(constant).node : nullptr;
   const bool text =
-      !declared || (declared->child(0) ? declared->child(0)->text == "text"
+      !declared || (declared->child(0) ? declared->child(0)->text() == "text"
                                        : declared->child(1) && declared->child(1)->kind == NodeKind::Text);
   if (text && !setting.value.starts_with('"')) return override(symbol, optionText(option, setting.value), true);
   overrideFiles_.push_back(addTree(syntax::parseExpression({option, setting.value})));
@@ -238,12 +236,13 @@ void Checker::checkConstant(const Constant* constant) {
   const Within within(*this, {.file = constant->range.file});
   const Syntax& node = *checked.node;
   const Type* declared = node.child(0) ? typeOf(node.child(0)) : nullptr;
-  const Expr* initial = declared ? expect(node.child(1), declared, node.text) : inferredValue(node.child(1), node.text);
-  checked.value = initial = requireConstant(initial, node.text);
+  const Expr* initial =
+      declared ? expect(node.child(1), declared, node.text()) : inferredValue(node.child(1), node.text());
+  checked.value = initial = requireConstant(initial, node.text());
   if (!node.has(Flag::Damaged)) checked.type = declared ? declared : initial->type;
   checked.bounds = boundsOf(node.child(2), checked.type);
   for (const Expr** end : {&checked.bounds.low, &checked.bounds.high})
-    if (*end) *end = requireConstant(*end, node.text);
+    if (*end) *end = requireConstant(*end, node.text());
   if (checked.override.node) {
     checkBounds(constant, checked.bounds, initial, false);
     checked.value = overridingValue(constant, checked.override);
@@ -306,7 +305,7 @@ void Checker::checkSpace(const Syntax& node) {
     if (named.name == "neighbourhood") space.neighbourhood = Space::Neighbourhood(int(fixed().number));
     if (named.name == "crs") space.crs = fixed().text;
     if (named.name == "like")
-      for (const Expr* layer : named.value->operands) space.like.push_back(layer->symbol);
+      for (const Expr* layer : named.value->operands) space.like.push_back(layer->symbol());
   }
   if (space.neighbourhood == Space::Neighbourhood::Hexagonal && space.wrap &&
       std::int64_t(known(space.height).number) % 2 > 0)

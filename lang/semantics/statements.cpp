@@ -7,7 +7,7 @@ namespace {
 bool breaks(Block block) {
   return std::any_of(block.begin(), block.end(), [](const Statement* one) {
     const bool branches = one->kind == StatementKind::If || one->kind == StatementKind::IfLet;
-    return one->kind == StatementKind::Break || (branches && (breaks(one->body) || breaks(one->otherwise)));
+    return one->kind == StatementKind::Break || (branches && (breaks(one->body()) || breaks(one->otherwise())));
   });
 }
 
@@ -16,9 +16,10 @@ bool alwaysReturns(Block block) {
     switch (one->kind) {
       case StatementKind::Return: return true;
       case StatementKind::If:
-      case StatementKind::IfLet: return alwaysReturns(one->body) && alwaysReturns(one->otherwise);
-      case StatementKind::While: return one->value->op == Op::Literal && one->value->integer != 0 && !breaks(one->body);
-      case StatementKind::Expect: return one->value->op == Op::Literal && one->value->integer == 0;
+      case StatementKind::IfLet: return alwaysReturns(one->body()) && alwaysReturns(one->otherwise());
+      case StatementKind::While:
+        return one->value->op == Op::Literal && one->value->integer() != 0 && !breaks(one->body());
+      case StatementKind::Expect: return one->value->op == Op::Literal && one->value->integer() == 0;
       case StatementKind::Evaluate: return failed(one->value);
       default: return false;
     }
@@ -26,6 +27,13 @@ bool alwaysReturns(Block block) {
 }
 
 }  // namespace
+
+/// Gives a statement parts of its own, which are still to be filled in.
+StatementParts& Checker::partsOf(Statement* statement) {
+  StatementParts* parts = arena_.make<StatementParts>();
+  statement->parts = parts;
+  return *parts;
+}
 
 Statement* Checker::make(StatementKind kind, SourceRange range, const Expr* value) {
   Statement* made = arena_.make<Statement>();
@@ -43,7 +51,7 @@ Block Checker::block(const Syntax* node) {
   const Scope scope(*this, node->end);
   if (node->kind != NodeKind::Block) return single(statement(*node));
   const std::size_t mark = statements_.size();
-  for (const Syntax* child : node->children)
+  for (const Syntax* child : node->children())
     if (const Statement* checked = statement(*child)) statements_.push_back(checked);
   const Block result = arena_.copy(statements_.data() + mark, statements_.size() - mark);
   statements_.resize(mark);
@@ -107,7 +115,7 @@ const Statement* Checker::evaluation(const Expr* value) {
   const Expr* inner = value;
   while (inner->op == Op::Chain || inner->op == Op::Convert) inner = inner->operands.back();
   const Operation* operation =
-      inner->op == Op::Call || inner->op == Op::SuperCall ? asOperation(inner->symbol) : nullptr;
+      inner->op == Op::Call || inner->op == Op::SuperCall ? asOperation(inner->symbol()) : nullptr;
   if (value->type != types_.nothing && !failed(value) && inner->op != Op::Create && !(operation && acts(operation))) {
     const bool returns = context_.result && context_.result != types_.nothing;
     error(Code::UnusedValue, value->range, "{} gives a value, and nothing is done with it{}", quoted(value->range),
@@ -121,14 +129,15 @@ const Statement* Checker::evaluation(const Expr* value) {
 
 const Statement* Checker::declaration(const Syntax& node) {
   const Type* declared = node.child(0) ? typeOf(node.child(0)) : nullptr;
-  const Expr* initial = declared ? expect(node.child(1), declared, node.text) : inferredValue(node.child(1), node.text);
+  const Expr* initial =
+      declared ? expect(node.child(1), declared, node.text()) : inferredValue(node.child(1), node.text());
   Local* local = makeLocal(&node, node.has(Flag::Damaged) ? types_.error : declared ? declared : initial->type);
   local->variable = node.has(Flag::Variable);
   lintLocal(local, initial);
   declaredLocals_.push_back(local);
   declareLocal(local, node.end);
   Statement* result = make(StatementKind::Declare, at(node), initial);
-  result->local = local;
+  partsOf(result).local = local;
   return result;
 }
 
@@ -136,8 +145,8 @@ const Statement* Checker::assignment(const Syntax& node) {
   const Syntax& written = *node.child(0);
   const Expr* target = value(&written);
   markWritten(written);
-  const Op combine = node.text == "=" ? Op::Error : operatorOf(node.text.substr(0, 1));
-  if (target->op == Op::Builtin && target->text == "position" && combine != Op::Multiply && combine != Op::Divide) {
+  const Op combine = node.text() == "=" ? Op::Error : operatorOf(node.text().substr(0, 1));
+  if (target->op == Op::Builtin && target->text() == "position" && combine != Op::Multiply && combine != Op::Divide) {
     const Expr* agent = target->operands[0];
     const Expr* where = expect(node.child(1), types_.vec, "position");
     if (combine == Op::Subtract) where = make(Op::Negate, where->range, types_.vec, {where});
@@ -148,7 +157,7 @@ const Statement* Checker::assignment(const Syntax& node) {
   if (!isAssignable(target)) target = faulty(target->range);
   const bool entry = target->op == Op::Index && is(target->operands[0]->type, TypeKind::Dictionary);
   const Type* type = entry ? target->operands[0]->type->element : target->type;
-  const std::string_view what = written.kind == NodeKind::Index ? "" : written.text;
+  const std::string_view what = written.kind == NodeKind::Index ? "" : written.text();
   Statement* result = make(StatementKind::Assign, at(node));
   result->target = target;
   result->combine = combine;
@@ -157,13 +166,13 @@ const Statement* Checker::assignment(const Syntax& node) {
     if (combine != Op::Error && combine != Op::Add && !failed(result->value) && !failed(target))
       cannotCombine(target, result->value, node);
     if (combine == Op::Error && target->op == Op::Attribute && result->value->op == Op::Literal)
-      given_.push_back({asAttribute(target->symbol), result->value});
+      given_.push_back({asAttribute(target->symbol()), result->value});
     if (!entry || combine == Op::Error) return result;
   }
   if (entry) {
     error(Code::TypeMismatch, target->range,
           "{0} is `none` until the key is there, so write `{1} = ({1} ?? ...) {2} ...`", quoted(target->range),
-          textOf(target->range), node.text.substr(0, 1));
+          textOf(target->range), node.text().substr(0, 1));
     result->value = faulty(target->range);
     return result;
   }
@@ -174,7 +183,7 @@ const Statement* Checker::assignment(const Syntax& node) {
   } else if (combine != Op::Divide && type == types_.integer) {
     result->value = mismatch(operand, type, what);
   } else {
-    error(Code::TypeMismatch, at(node), "`{}` gives {} here, but {} holds {}{}", node.text, phrase(combined->type),
+    error(Code::TypeMismatch, at(node), "`{}` gives {} here, but {} holds {}{}", node.text(), phrase(combined->type),
           quoted(target->range), phrase(type), type == types_.integer ? "; to divide whole numbers, use `div`" : "");
     result->value = faulty(operand->range);
   }
@@ -185,7 +194,7 @@ void Checker::markWritten(const Syntax& target) {
   const Syntax* named = &target;
   while (named->kind == NodeKind::Index) named = named->child(0);
   for (auto reference = index_.references.rbegin(); reference != index_.references.rend(); ++reference) {
-    if (reference->range.file != context_.file || reference->range.begin < named->textBegin) return;
+    if (reference->range.file != context_.file || reference->range.begin < named->textBegin()) return;
     reference->writes |= reference->range == nameAt(*named);
   }
 }
@@ -196,11 +205,11 @@ bool Checker::isAssignable(const Expr* target) {
     return error(Code::ReadOnly, target->range, "{} cannot be given a new value{}{}", quoted(target->range),
                  why.empty() ? "" : ": ", why);
   };
-  if (target->op == Op::Index || (target->op == Op::Builtin && (target->text == "x" || target->text == "y"))) {
+  if (target->op == Op::Index || (target->op == Op::Builtin && (target->text() == "x" || target->text() == "y"))) {
     if (target->operands[0]->op != Op::Column) return isAssignable(target->operands[0]);
     refuse("take the agent first, as in `Sheep[1].energy`");
   } else if (target->op == Op::Local) {
-    const Local& local = static_cast<const Local&>(*target->symbol);
+    const Local& local = static_cast<const Local&>(*target->symbol());
     if (local.variable) return true;
     const SourceRange keyword{local.range.file, local.range.begin, local.range.begin + 3};
     const bool isLet = textOf(keyword) == "let" && local.nameRange.begin > keyword.end;
@@ -208,14 +217,14 @@ bool Checker::isAssignable(const Expr* target) {
         refuse(isLet ? "it is declared with `let`, so change that to `var`" : "copy it into a `var` first");
     if (isLet) diagnostic.fixes.push_back({"Change `let` to `var`", {{keyword, "var"}}, true});
   } else if (target->op == Op::Attribute) {
-    const std::string_view why =
-        target->integer ? "only the stereotype that declares it may change it" : whyFixed(*asAttribute(target->symbol));
-    noteUse(target->symbol, true);
+    const std::string_view why = target->integer() ? "only the stereotype that declares it may change it"
+                                                   : whyFixed(*asAttribute(target->symbol()));
+    noteUse(target->symbol(), true);
     if (why.empty()) return true;
     refuse(why);
   } else if (target->op == Op::Constant) {
     refuse("a param or a constant stays the same during a run; for something that changes, declare an `attribute`");
-  } else if (target->op == Op::Builtin && target->text == "position") {
+  } else if (target->op == Op::Builtin && target->text() == "position") {
     refuse("use `move_to` or `move_by`");
   } else {
     refuse(target->op == Op::Chain    ? "unwrap the agent first, with `if let`"
@@ -234,27 +243,29 @@ std::string_view whyFixed(const Attribute& attribute) {
 }
 
 const Statement* Checker::branch(const Syntax& node) {
-  const bool unwraps = node.kind == NodeKind::If && !node.text.empty();
+  const bool unwraps = node.kind == NodeKind::If && !node.text().empty();
   Statement* result = make(unwraps ? StatementKind::IfLet : StatementKind::If, at(node));
   result->value = unwraps ? settledValue(node.child(0)) : expect(node.child(0), types_.boolean, "if");
+  StatementParts& parts = partsOf(result);
   if (!unwraps) decisions_.push_back(result->value);
   {
     const Scope scope(*this, node.child(1) ? node.child(1)->end : node.end);
     if (unwraps) {
       const Type* type = result->value->type;
       if (!is(type, TypeKind::Optional)) wrongType(result->value, "a value that may be `none`");
-      result->local = makeLocal(&node, unwrapped(type));
-      lintLocal(result->local, result->value);
-      declareLocal(result->local, result->value->range.end);
+      parts.local = makeLocal(&node, unwrapped(type));
+      lintLocal(parts.local, result->value);
+      declareLocal(parts.local, result->value->range.end);
     }
-    result->body = block(node.child(1));
+    parts.body = block(node.child(1));
   }
-  result->otherwise = block(node.child(2));
+  parts.otherwise = block(node.child(2));
   return result;
 }
 
 const Statement* Checker::loop(const Syntax& node) {
   Statement* result = make(node.kind == NodeKind::For ? StatementKind::For : StatementKind::While, at(node));
+  StatementParts& parts = partsOf(result);
   const Scope scope(*this, node.end);
   if (node.kind == NodeKind::While) {
     result->value = expect(node.child(0), types_.boolean, "while");
@@ -262,12 +273,12 @@ const Statement* Checker::loop(const Syntax& node) {
     Local* element = makeLocal(&node, types_.error);
     result->value = asList(source(node.child(0), element).list);
     if (!failed(result->value)) element->type = result->value->type->element;
-    result->local = element;
+    parts.local = element;
     lintLocal(element, nullptr);
     declareLocal(element, result->value->range.end);
   }
   ++context_.loops;
-  result->body = block(node.child(1));
+  parts.body = block(node.child(1));
   --context_.loops;
   return result;
 }
@@ -309,8 +320,8 @@ const Statement* Checker::applying(const Syntax& node) {
   if (!stereotype) return evaluation(faulty(at(node)));
   Entry<Application>* application = make<Application>(SymbolKind::Application, written);
   application->stereotype = stereotype;
-  if (written->text.empty()) application->nameRange = at(*written->child(0));
-  result->application = application;
+  if (written->text().empty()) application->nameRange = at(*written->child(0));
+  partsOf(result).application = application;
   if (applies) {
     application->targetRange = result->value->range;
     checkApplication(*application, carrier, true);

@@ -15,7 +15,7 @@ bool isBuiltIn(const Application& application, std::string_view name) {
 /// What a tag's type is called in its declaration. The library has some that no value has, such as `layers`.
 std::string_view writtenType(const Attribute* tag) {
   const Syntax* type = entry(tag).node->child(0);
-  return type ? type->text : "";
+  return type ? type->text() : "";
 }
 
 /// An example of a value, to fill a gap that the modeller then edits.
@@ -43,21 +43,22 @@ Symbol* Checker::declareApplication(Entry<Kind>& kind, const Syntax& node) {
   Application* application = make<Application>(SymbolKind::Application, &node);
   application->stereotype = kindNamed(node.child(0), true);
   if (!application->stereotype) {
-    damagedWords_.at(this, node.text) = true;
+    damagedWords_.at(this, node.text()) = true;
     entry(&kind).faultyApplication = true;
     return nullptr;
   }
-  if (node.text.empty()) application->nameRange = at(*node.child(0));
+  if (node.text().empty()) application->nameRange = at(*node.child(0));
   if (&kind == world_) {
     error(Code::MisappliedStereotype, at(*node.child(0)),
           "a stereotype goes inside the braces of the kind that carries it");
     return nullptr;
   }
   // An unnamed one is known by its stereotype, but built-in ones may repeat.
-  const bool repeats = node.text.empty() && application->stereotype->builtIn;
-  const std::string_view name = node.text.empty() ? arena_.keep(fmt::format("<<{}>>", node.child(0)->text)) : node.text;
+  const bool repeats = node.text().empty() && application->stereotype->builtIn;
+  const std::string_view name =
+      node.text().empty() ? arena_.keep(fmt::format("<<{}>>", node.child(0)->text())) : node.text();
   if (const Symbol* first = repeats ? nullptr : applicationNamed(&kind, name)) {
-    if (!node.text.empty()) {
+    if (!node.text().empty()) {
       duplicate(name, application->nameRange, first->nameRange);
     } else {
       error(Code::DuplicateName, application->nameRange,
@@ -66,7 +67,7 @@ Symbol* Checker::declareApplication(Entry<Kind>& kind, const Syntax& node) {
     }
   }
   names_.at(&kind.applications, name) = application;
-  if (!node.text.empty()) refer(nameAt(node), application, true);
+  if (!node.text().empty()) refer(nameAt(node), application, true);
   kind.applications.push_back(application);
   return application;
 }
@@ -117,10 +118,10 @@ bool Checker::fits(const Application& application, const Kind* carrier, bool lat
 }
 
 bool Checker::isFirstValue(const Syntax& braces, const Syntax& node) {
-  if (node.text.empty()) return false;
-  const Syntax* first = std::exchange(firstValues_.at(&braces, node.text), &node);
+  if (node.text().empty()) return false;
+  const Syntax* first = std::exchange(firstValues_.at(&braces, node.text()), &node);
   if (first)
-    error(Code::DuplicateName, nameAt(node), "`{}` is given twice; remove one of the two", node.text)
+    error(Code::DuplicateName, nameAt(node), "`{}` is given twice; remove one of the two", node.text())
         .notes.push_back({nameAt(*first), "the other is here"});
   return !first;
 }
@@ -132,15 +133,15 @@ std::span<const NamedValue> Checker::tagValues(const Kind* stereotype, SyntaxLis
   std::vector<NamedValue> values;
   bool sound = true;
   for (const Syntax* node : nodes) {
-    const Attribute* tag = asAttribute(findMember(stereotype, node->text));
+    const Attribute* tag = asAttribute(findMember(stereotype, node->text()));
     if (!tag || !isTag(tag)) {
       Names tags;
       if (suggests())
         for (const Attribute* other : allMembers(stereotype, &Kind::attributes))
           if (isTag(other)) tags.push_back(other->name);
       const std::string choice =
-          !tags.empty() && nearestName(node->text, tags).empty() ? "; it has " + listOfNames(tags) : "";
-      unknown(Code::UnknownTag, *node, fmt::format("`{}` has no tag `{}`{}", stereotype->name, node->text, choice),
+          !tags.empty() && nearestName(node->text(), tags).empty() ? "; it has " + listOfNames(tags) : "";
+      unknown(Code::UnknownTag, *node, fmt::format("`{}` has no tag `{}`{}", stereotype->name, node->text(), choice),
               tags);
       sound = false;
     } else if (isFirstValue(*braces, *node)) {
@@ -150,7 +151,7 @@ std::span<const NamedValue> Checker::tagValues(const Kind* stereotype, SyntaxLis
       values.push_back({tag->name, tag, given, at(*node)});
     }
   }
-  const auto kept = arena_.copy(values.data(), values.size());
+  const auto kept = arena_.copy(values);
   if (!sound) return kept;
   Names missing;
   for (const Attribute* tag : requiredOf(stereotype))
@@ -172,11 +173,11 @@ void Checker::reportMissing(Code code, const Kind* kind, const Names& names, con
   TextEdit edit;
   if (!braces) {
     edit = {{owner.file, end, end}, fmt::format(" {{ {} }}", added)};
-  } else if (braces->children.empty()) {
+  } else if (braces->children().empty()) {
     edit = {{owner.file, braces->begin + 1, braces->begin + 1},
             fmt::format(" {}{}", added, braces->end == braces->begin + 2 ? " " : "")};
   } else {
-    edit = {{owner.file, braces->children.back()->end, braces->children.back()->end}, ", " + added};
+    edit = {{owner.file, braces->children().back()->end, braces->children().back()->end}, ", " + added};
   }
   diagnostic.fixes.push_back({fmt::format("Add {}", listOfNames(names)), {std::move(edit)}});
 }
@@ -187,16 +188,17 @@ const Expr* Checker::tagValue(const Attribute* tag, const Syntax* node, const Ap
   if (tag->role == Attribute::Role::SourceTag) return sourceTag(*node, *applying->application);
   const Expr* given = tag->owner->builtIn ? builtInTagValue(tag, *node) : expect(node, tag->type, tag->name);
   if (applying && isBuiltIn(*applying->application, "Emerge")) {
-    const Expr* own = findPart(
-        given, [&](const Expr& part) { return part.op == Op::Self || part.symbol == applying->application->carrier; });
+    const Expr* own = findPart(given, [&](const Expr& part) {
+      return part.op == Op::Self || part.symbol() == applying->application->carrier;
+    });
     if (own)
       error(Code::Misplaced, own->range,
             "`Emerge` acts before its agent exists, so its tags cannot use the agent's own values");
   }
   if (tag->role != Attribute::Role::LiveTag || !applying->late) return given;
   const Expr* fleeting = findPart(given, [&](const Expr& part) {
-    const bool outer =
-        part.op == Op::Local && part.symbol != applying->application->carrier && part.symbol->range.begin < node->begin;
+    const bool outer = part.op == Op::Local && part.symbol() != applying->application->carrier &&
+                       part.symbol()->range.begin < node->begin;
     return outer || part.op == Op::Self;
   });
   if (!fleeting) return given;
@@ -237,26 +239,26 @@ const Expr* Checker::builtInTagValue(const Attribute* tag, const Syntax& node) {
 
 const Expr* Checker::attributeTag(const Syntax& node, const Kind* carrier, bool late) {
   const bool qualified =
-      node.kind == NodeKind::Member && (node.child(0)->text == "it" || node.child(0)->text == "self");
+      node.kind == NodeKind::Member && (node.child(0)->text() == "it" || node.child(0)->text() == "self");
   if (node.kind != NodeKind::Name && !qualified) {
     error(Code::TypeMismatch, at(node), "this tag takes the name of a numeric attribute of `{}`, not a value",
           carrier->name);
     return faulty(at(node));
   }
-  const Symbol* symbol = late ? findMember(carrier, node.text) : findOwn(node.text);
+  const Symbol* symbol = late ? findMember(carrier, node.text()) : findOwn(node.text());
   if (!symbol && entry(context_.kind).opaque) return faulty(at(node));
   if (!symbol) return unknownMember({&node, &node}, {.type = carrier->type}, carrier->name);
   refer(nameAt(node), symbol);
   const Attribute* attribute = asAttribute(symbol);
   if (symbol->type == types_.error) return faulty(at(node));
   if (!attribute || !isNumber(attribute->type)) {
-    error(Code::TypeMismatch, at(node), "this tag takes the name of a numeric attribute, but `{}` is {}", node.text,
+    error(Code::TypeMismatch, at(node), "this tag takes the name of a numeric attribute, but `{}` is {}", node.text(),
           attribute ? phrase(attribute->type) : "not an attribute");
     return faulty(at(node));
   }
   Expr* named = make(Op::Attribute, at(node), attribute->type,
                      {late ? localValue(findLocal("it")->local, at(node)) : self(at(node))});
-  named->symbol = attribute;
+  named->hold(attribute);
   return isAssignable(named) ? named : faulty(at(node));
 }
 
@@ -266,11 +268,11 @@ const Expr* Checker::sourceTag(const Syntax& node, const Application& applicatio
     return faulty(at(node));
   };
   const Syntax* owner = node.kind == NodeKind::Member ? node.child(0) : nullptr;
-  const Kind* kind = owner && owner->kind == NodeKind::Name ? asKind(lookUp(owner->text)) : nullptr;
+  const Kind* kind = owner && owner->kind == NodeKind::Name ? asKind(lookUp(owner->text())) : nullptr;
   if (!kind || isStereotype(kind)) {
     const Expr* global = value(&node);
     if (failed(global)) return global;
-    const bool ofWorld = global->op == Op::Attribute && asAttribute(global->symbol)->owner == world_;
+    const bool ofWorld = global->op == Op::Attribute && asAttribute(global->symbol())->owner == world_;
     if (ofWorld && isBuiltIn(application, "Emerge"))
       return isNumber(global->type) ? global : wrongType(global, "a number");
     return refuse(
@@ -280,8 +282,8 @@ const Expr* Checker::sourceTag(const Syntax& node, const Application& applicatio
   }
   refer(nameAt(*owner), kind);
   noteReceiver(node, nullptr, kind);
-  const Attribute* attribute = asAttribute(findMember(kind, node.text));
-  const Symbol* symbol = applicationNamed(kind, node.text);
+  const Attribute* attribute = asAttribute(findMember(kind, node.text()));
+  const Symbol* symbol = applicationNamed(kind, node.text());
   if (symbol && !isBuiltIn(static_cast<const Application&>(*symbol), "Supply")) symbol = nullptr;
   if (!symbol && !attribute) return unknownMember({&node, &node}, {.symbol = kind}, kind->name);
   refer(nameAt(node), symbol ? symbol : attribute);
@@ -291,18 +293,18 @@ const Expr* Checker::sourceTag(const Syntax& node, const Application& applicatio
     if (attribute->type == types_.error) return faulty(at(node));
     if (!isNumber(attribute->type))
       return refuse(Code::TypeMismatch,
-                    fmt::format("a source is a number, but `{}` is {}", node.text, phrase(attribute->type)));
+                    fmt::format("a source is a number, but `{}` is {}", node.text(), phrase(attribute->type)));
     symbol = isBuiltIn(application, "Harvest") && kind != model_.cell ? supplyOf(kind, attribute) : attribute;
   }
   if (!symbol && (entry(kind).opaque || entry(kind).faultyApplication)) return faulty(at(node));
   if (!symbol)
-    return refuse(
-        Code::MissingSupply,
-        fmt::format("`{0}` does not offer its `{1}`; add `<<Supply>> {{ of = {1} }}` to `{0}`", kind->name, node.text));
+    return refuse(Code::MissingSupply,
+                  fmt::format("`{0}` does not offer its `{1}`; add `<<Supply>> {{ of = {1} }}` to `{0}`", kind->name,
+                              node.text()));
   noteUse(symbol, true);  // A source has to be an attribute, even if it never changes.
   Expr* column = make(Op::Column, at(node), types_.list(symbol == attribute ? attribute->type : types_.real));
-  column->kind = kind;
-  column->symbol = symbol;
+  detailsOf(column).kind = kind;
+  detailsOf(column).symbol = symbol;
   return column;
 }
 
@@ -314,7 +316,7 @@ const Symbol* Checker::supplyOf(const Kind* kind, const Attribute* attribute) co
       if (!isBuiltIn(*application, "Supply")) continue;
       const Symbol* offered = nullptr;
       for (const Syntax* tag : entry(application).node->list(1))
-        if (tag->text == "of" && tag->child(0)) offered = findMember(kind, tag->child(0)->text);
+        if (tag->text() == "of" && tag->child(0)) offered = findMember(kind, tag->child(0)->text());
       if (offered == attribute) return application;
       if (!offered) faulty = application;
     }
@@ -325,15 +327,15 @@ const Symbol* Checker::supplyOf(const Kind* kind, const Attribute* attribute) co
 const Expr* Checker::layersTag(const Syntax& node) {
   const Syntax* const only = &node;
   const std::size_t mark = operands_.size();
-  const SyntaxList names = node.kind == NodeKind::List ? node.children : SyntaxList(&only, 1);
+  const SyntaxList names = node.kind == NodeKind::List ? node.children() : SyntaxList(&only, 1);
   for (const Syntax* name : names) {
-    const Symbol* symbol = name->kind == NodeKind::Name ? findGlobal(name->text) : nullptr;
+    const Symbol* symbol = name->kind == NodeKind::Name ? findGlobal(name->text()) : nullptr;
     const Table* table = as<Table>(symbol, SymbolKind::Table);
     if (symbol) refer(nameAt(*name), symbol);
     if (as<Raster>(symbol, SymbolKind::Raster) ||
         (table && !table->fields.empty() && table->fields.back()->role == Field::Role::Position)) {
       Expr* layer = make(Op::Rows, at(*name), symbol->type);
-      layer->symbol = symbol;
+      layer->hold(symbol);
       operands_.push_back(layer);
     } else if (!failed(symbol ? make(Op::Literal, at(*name), types_.text) : value(name))) {
       error(Code::TypeMismatch, at(*name), "`like` takes rasters and vector layers, but {} is neither",
@@ -348,7 +350,7 @@ const Expr* Checker::layersTag(const Syntax& node) {
 /// The profile creates agents with no `create`, so all that they need must have an initial value.
 void Checker::checkBirths(const Application& application, const Kind* carrier) {
   const Expr* tested = valueNamed(application.values, "on");
-  const Symbol* inherited = tested ? tested->symbol : nullptr;
+  const Symbol* inherited = tested ? tested->symbol() : nullptr;
   if (isBuiltIn(application, "Replicate") && !inherited) return;
   for (const Kind* born : familyOf(carrier)) {
     if (born->abstract || carrier == model_.agent) continue;

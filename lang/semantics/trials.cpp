@@ -23,8 +23,8 @@ void Checker::checkExperiment(Entry<Experiment>& experiment) {
     if (item->kind != NodeKind::Goal) continue;
     if (experiment.goal)
       error(Code::DuplicateName, nameAt(*item), "an experiment has one thing to minimise or maximise");
-    experiment.goal = expect(item->child(0), types_.real, item->text);
-    experiment.maximises = item->text == "maximise";
+    experiment.goal = expect(item->child(0), types_.real, item->text());
+    experiment.maximises = item->text() == "maximise";
   }
   for (const Syntax* item : node.list(0))
     if (item->kind == NodeKind::Vary && item->child(0) && isFirstValue(*node.child(0), *item))
@@ -33,28 +33,28 @@ void Checker::checkExperiment(Entry<Experiment>& experiment) {
 
 void Checker::checkVary(Experiment& experiment, const Syntax& node, bool needsSteps) {
   const Syntax& written = *node.child(0);
-  const bool scenarios = node.text == "scenario" && !names_.find(world_, node.text);
+  const bool scenarios = node.text() == "scenario" && !names_.find(world_, node.text());
   Variation variation{.symbol = scenarios ? nullptr : overridden(node), .range = at(node)};
   if (!scenarios && !variation.symbol) return;
   const Constant* constant = as<Constant>(variation.symbol, SymbolKind::Constant);
   if (node.child(1) && written.kind != NodeKind::Range)
     error(Code::Misplaced, at(*node.child(1)), "`by` follows a range; a list already says which values to try");
   if (scenarios) {
-    for (const Syntax* name : written.kind == NodeKind::List ? written.children : SyntaxList())
-      variation.choices.emplace_back(scenarioValue(*name)->text);
+    for (const Syntax* name : written.kind == NodeKind::List ? written.children() : SyntaxList())
+      variation.choices.emplace_back(scenarioValue(*name)->text());
   } else if (constant && written.kind == NodeKind::Range) {
     varyOverRange(variation, node, needsSteps);
     return experiment.variations.push_back(std::move(variation));
   } else {
-    const Expr* list =
-        requireConstant(expect(&written, types_.list(constant ? constant->type : types_.text), node.text), node.text);
+    const Expr* list = requireConstant(
+        expect(&written, types_.list(constant ? constant->type : types_.text), node.text()), node.text());
     while (list->op == Op::Constant || list->op == Op::Convert)
-      list = list->op == Op::Convert ? list->operands[0] : static_cast<const Constant*>(list->symbol)->value;
+      list = list->op == Op::Convert ? list->operands[0] : static_cast<const Constant*>(list->symbol())->value;
     if (failed(list)) return;
     for (const Expr* choice : list->op == Op::List ? list->operands : std::span<const Expr* const>()) {
       if (constant) checkBounds(constant, constant->bounds, choice, false);
       variation.choices.push_back(constant ? valueText(choice)
-                                           : pathFrom(choice->range.file, knownNow(choice, node.text).text));
+                                           : pathFrom(choice->range.file, knownNow(choice, node.text()).text));
     }
   }
   if (variation.choices.empty())
@@ -75,9 +75,9 @@ void Checker::varyOverRange(Variation& variation, const Syntax& node, bool needs
   }
   const std::size_t said = diagnostics_.size();
   const auto number = [&](const Syntax* written, bool bounded) {
-    const Expr* given = expect(written, type, node.text);
+    const Expr* given = expect(written, type, node.text());
     if (bounded) checkBounds(constant, constant->bounds, given, false);
-    return double(knownNow(given, node.text).number);
+    return double(knownNow(given, node.text()).number);
   };
   variation.low = number(range.child(0), true);
   variation.high = number(range.child(1), true);
@@ -94,11 +94,10 @@ void Checker::varyOverRange(Variation& variation, const Syntax& node, bool needs
 }
 
 const Expr* Checker::scenarioValue(const Syntax& node) {
-  Syntax name = node;
-  if (node.kind != NodeKind::Name) name.text = textOf(at(node));
+  const Syntax& name = asName(node, node.kind == NodeKind::Name ? node.text() : textOf(at(node)));
   if (!scenarioNamed(name)) return faulty(at(node));
   Expr* literal = make(Op::Literal, at(node), types_.text);
-  literal->text = name.text;
+  detailsOf(literal).text = name.text();
   return literal;
 }
 
@@ -117,7 +116,7 @@ void Checker::checkVerification(const Syntax& node) {
   context_.verification = node.child(1);
   context_.seesProbes = true;
   model_.verifications.push_back(
-      {title ? title->text : "", at(node), title ? at(*title) : headOf(node), block(node.child(1))});
+      {title ? title->text() : "", at(node), title ? at(*title) : headOf(node), block(node.child(1))});
 }
 
 Watch Checker::checkWatch(const WatchRequest& request) {
@@ -154,7 +153,7 @@ void Checker::checkWatchCode(Watch& watch, const Syntax& node, bool assigns) {
   } else {
     watch.value = settledValue(&node);
     const Expr* change = findPart(watch.value, [](const Expr& part) {
-      return part.op == Op::Create || (asOperation(part.symbol) && acts(asOperation(part.symbol)));
+      return part.op == Op::Create || (asOperation(part.symbol()) && acts(asOperation(part.symbol())));
     });
     if (change) error(Code::ImpureTest, change->range, "{} would change the run", quoted(change->range));
   }

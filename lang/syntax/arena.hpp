@@ -37,6 +37,20 @@ class Arena {
     return {kept, count};
   }
 
+  template <class T>
+  std::span<const T> copy(const std::vector<T>& items) {
+    return copy(items.data(), items.size());
+  }
+
+  /// Makes an object, with a copy of the items right after it.
+  template <class T, class Item>
+  T* makeBefore(std::span<const Item> items) {
+    static_assert(std::is_trivially_destructible_v<T> && alignof(T) >= alignof(Item));
+    T* object = new (allocate(sizeof(T) + items.size_bytes(), alignof(T))) T();
+    std::ranges::uninitialized_copy(items, std::span(reinterpret_cast<Item*>(object + 1), items.size()));
+    return object;
+  }
+
   std::string_view keep(std::string_view text) { return {copy(text.data(), text.size()).data(), text.size()}; }
 
  private:
@@ -45,7 +59,7 @@ class Arena {
     void (*destroy)(void*);
   };
   /// Blocks grow with their number, since a model may have a thousand small trees, each with one that is half empty.
-  static constexpr std::size_t kLeastBlockBytes = 2048, kMostBlockBytes = 65536, kGrowthBytes = 128;
+  static constexpr std::size_t kLeastBlockBytes = 1024, kMostBlockBytes = 65536, kGrowthBytes = 32;
 
   void* allocate(std::size_t bytes, std::size_t alignment) {
     const std::size_t padding = -reinterpret_cast<std::uintptr_t>(next_) & (alignment - 1);

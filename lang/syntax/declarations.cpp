@@ -89,8 +89,8 @@ std::uint16_t Parser::modifiers() {
 
 Node* Parser::declaration(bool inKind) {
   if (at(OpenStereotype)) return application();
-  Node* node = open(NodeKind::Error);
-  node->flags = modifiers();
+  Draft node = open(NodeKind::Error);
+  node.flags = modifiers();
   const Form* form = formOf(word());
   if (!form) {
     std::vector<std::string_view> words;
@@ -110,67 +110,68 @@ Node* Parser::declaration(bool inKind) {
     return close(node);
   }
   for (const Modifier& modifier : kModifiers)
-    if (node->has(modifier.flag) && modifier.precedes.find(fmt::format(" {} ", form->word)) == std::string_view::npos)
+    if (node.has(modifier.flag) && modifier.precedes.find(fmt::format(" {} ", form->word)) == std::string_view::npos)
       fail(fmt::format("`{}` cannot go before `{}`", modifier.word, form->word));
-  node->kind = form->kind;
+  node.kind = form->kind;
   advance();
   if (form->named) takeName(node, "a name");
-  (this->*form->read)(node);
-  return node;
+  return (this->*form->read)(node);
 }
 
-void Parser::readNothing(Node* node) { close(node); }
-void Parser::readPath(Node* node) { close(node, {plainText("the path of a file, in quotes")}); }
-void Parser::readValues(Node* node) { close(node, {braces(NodeKind::Values, &Parser::value, true)}); }
-void Parser::readCell(Node* node) { close(node, {braces(NodeKind::Members, &Parser::member)}); }
-void Parser::readBlock(Node* node) { close(node, {block()}); }
-void Parser::readEnum(Node* node) { close(node, {braces(NodeKind::Names, &Parser::listedName, true)}); }
-void Parser::readActivity(Node* node) { close(node, {braces(NodeKind::Members, &Parser::activityItem)}); }
-void Parser::readExperiment(Node* node) { close(node, {braces(NodeKind::Members, &Parser::experimentItem, true)}); }
+Node* Parser::readNothing(Draft& node) { return close(node); }
+Node* Parser::readPath(Draft& node) { return close(node, {plainText("the path of a file, in quotes")}); }
+Node* Parser::readValues(Draft& node) { return close(node, {braces(NodeKind::Values, &Parser::value, true)}); }
+Node* Parser::readCell(Draft& node) { return close(node, {braces(NodeKind::Members, &Parser::member)}); }
+Node* Parser::readBlock(Draft& node) { return close(node, {block()}); }
+Node* Parser::readEnum(Draft& node) { return close(node, {braces(NodeKind::Names, &Parser::listedName, true)}); }
+Node* Parser::readActivity(Draft& node) { return close(node, {braces(NodeKind::Members, &Parser::activityItem)}); }
+Node* Parser::readExperiment(Draft& node) {
+  return close(node, {braces(NodeKind::Members, &Parser::experimentItem, true)});
+}
 
-void Parser::readVerify(Node* node) {
+Node* Parser::readVerify(Draft& node) {
   inVerify_ = true;
-  close(node, {plainText("a title in quotes"), block()});
+  Node* closed = close(node, {plainText("a title in quotes"), block()});
   inVerify_ = false;
+  return closed;
 }
 
-void Parser::readChart(Node* node) {
-  close(node, {plainText("a title in quotes"), braces(NodeKind::Names, &Parser::listedName, true)});
+Node* Parser::readChart(Draft& node) {
+  return close(node, {plainText("a title in quotes"), braces(NodeKind::Names, &Parser::listedName, true)});
 }
 
-void Parser::readValue(Node* node) {
-  const bool constant = node->kind == NodeKind::Param || node->kind == NodeKind::Const;
-  const Node *declared = nullptr, *initial = nullptr, *next = nullptr;
-  Node* bounds = nullptr;
+Node* Parser::readValue(Draft& node) {
+  const bool constant = node.kind == NodeKind::Param || node.kind == NodeKind::Const;
+  const Node *declared = nullptr, *initial = nullptr, *bounds = nullptr, *next = nullptr;
   if (constant ? accept(Colon) : expect(Colon, "`:` and a type, as in `energy: real`")) declared = type();
   if (constant ? expect(Assign, "`=` and a value") : accept(Assign)) {
     continueLine();
     initial = expressionIn({.inDeclaration = true});
   }
   const auto readNext = [&] {
-    if (node->kind == NodeKind::Attribute && !next && accept("next")) next = expressionIn({.inDeclaration = true});
+    if (node.kind == NodeKind::Attribute && !next && accept("next")) next = expressionIn({.inDeclaration = true});
   };
   readNext();
   if (at("in") || (at("clamp") && !constant)) {
-    bounds = open(NodeKind::Bounds);
-    if (at("clamp")) mark(bounds, Flag::Clamp);
+    Draft opened = open(NodeKind::Bounds);
+    if (at("clamp")) mark(opened, Flag::Clamp);
     advance();
     const Node* range = expressionIn({.inDeclaration = true});
     if (range->kind != NodeKind::Range)
       report({range->begin, range->end}, "expected a range, such as `0..10` or `1..`");
-    close(bounds, {range->kind == NodeKind::Range ? range : nullptr});
+    bounds = close(opened, {range->kind == NodeKind::Range ? range : nullptr});
   }
   readNext();
-  close(node, {declared, initial, bounds, next});
+  return close(node, {declared, initial, bounds, next});
 }
 
-void Parser::readScenario(Node* node) {
+Node* Parser::readScenario(Draft& node) {
   const Node* parent = accept("extends") ? name("the name of a scenario") : nullptr;
-  close(node, {braces(NodeKind::Values, &Parser::value, true), parent});
+  return close(node, {braces(NodeKind::Values, &Parser::value, true), parent});
 }
 
 Node* Parser::className() {
-  Node* node = open(NodeKind::Name);
+  Draft node = open(NodeKind::Name);
   std::string qualified;
   do {
     if (!at(Word)) {
@@ -180,21 +181,21 @@ Node* Parser::className() {
     qualified += fmt::format("{}{}", qualified.empty() ? "" : "::", word());
     advance();
   } while (accept(ColonColon));
-  node->text = tree_.arena.keep(qualified);
-  node->textEnd = previousEnd_;
+  node.text = tree_.arena.keep(qualified);
+  node.textEnd = previousEnd_;
   return close(node);
 }
 
-void Parser::readKind(Node* node) {
+Node* Parser::readKind(Draft& node) {
   const Node *parent = nullptr, *bound = nullptr, *first = nullptr, *second = nullptr;
-  const bool link = node->kind == NodeKind::Link;
+  const bool link = node.kind == NodeKind::Link;
   const std::string_view what = "the name of a kind";
-  while (at(Word) && !failed_ && !node->has(Flag::Extend)) {
+  while (at(Word) && !failed_ && !node.has(Flag::Extend)) {
     if (!parent && accept("extends")) {
       parent = name(what);
-    } else if (!bound && node->kind != NodeKind::Stereotype && accept("binds")) {
+    } else if (!bound && node.kind != NodeKind::Stereotype && accept("binds")) {
       bound = className();
-    } else if (!first && ((link && accept("between")) || (node->kind == NodeKind::Stereotype && accept("on")))) {
+    } else if (!first && ((link && accept("between")) || (node.kind == NodeKind::Stereotype && accept("on")))) {
       first = name(what);
     } else if (!first && link && accept("from")) {
       first = name(what);
@@ -204,44 +205,43 @@ void Parser::readKind(Node* node) {
       unknownWord("`{`", std::span(kWords).first(link ? 4 : 2));
     }
   }
-  if (link && !first && !parent && !node->has(Flag::Extend)) expected("`from A to B` or `between A`");
-  close(node, {optionalBraces(NodeKind::Members, &Parser::member), parent, bound, first, second});
+  if (link && !first && !parent && !node.has(Flag::Extend)) expected("`from A to B` or `between A`");
+  return close(node, {optionalBraces(NodeKind::Members, &Parser::member), parent, bound, first, second});
 }
 
-void Parser::readOperation(Node* node) {
-  Node* parameters = nullptr;
-  const Node *result = nullptr, *body = nullptr;
+Node* Parser::readOperation(Draft& node) {
+  const Node *parameters = nullptr, *result = nullptr, *body = nullptr;
   if (at(OpenParen)) {
-    parameters = open(NodeKind::Parameters);
+    const Draft opened = open(NodeKind::Parameters);
     const std::size_t mark = pending_.size();
     separated(&Parser::parameter, CloseParen, ")");
-    closeList(parameters, mark);
+    parameters = closeList(opened, mark);
   }
-  if (node->kind == NodeKind::Function ? expect(Colon, "`:` and the type of the result") : accept(Colon))
+  if (node.kind == NodeKind::Function ? expect(Colon, "`:` and the type of the result") : accept(Colon))
     result = type();
-  if (node->has(Flag::Abstract)) {
+  if (node.has(Flag::Abstract)) {
     if (at(Assign) || at(OpenBrace)) fail("an abstract operation has no body: its subkinds give one");
   } else if (accept(Assign)) {
     continueLine();
-    body = node->kind == NodeKind::Action ? statement() : expression();
+    body = node.kind == NodeKind::Action ? statement() : expression();
   } else {
     if (token().kind != OpenBrace) expected("`{` or `=`");
     body = block();
   }
-  close(node, {parameters, result, body});
+  return close(node, {parameters, result, body});
 }
 
 Node* Parser::parameter() {
-  Node* node = open(NodeKind::Parameter);
+  Draft node = open(NodeKind::Parameter);
   takeName(node, "the name of a parameter");
   return close(node, {expect(Colon, "`:` and a type, as in `share: real`") ? type() : nullptr});
 }
 
 Node* Parser::type() {
   const Nested nested(*this, mode_);
-  Node* node = open(NodeKind::Type);
+  Draft node = open(NodeKind::Type);
   takeName(node, "a type such as `real`, `int` or `text`");
-  if (node->text.empty()) return nullptr;
+  if (node.text.empty()) return nullptr;
   const std::size_t first = pending_.size();
   if (accept(Less)) {
     do {
@@ -257,15 +257,15 @@ Node* Parser::type() {
   return closeList(node, first);
 }
 
-void Parser::readStates(Node* node) {
+Node* Parser::readStates(Draft& node) {
   if (accept("at") && expect("random")) mark(node, Flag::AtRandom);
-  close(node, {braces(NodeKind::Members, &Parser::machineItem)});
+  return close(node, {braces(NodeKind::Members, &Parser::machineItem)});
 }
 
 Node* Parser::listedName() { return name("a name"); }
 
 Node* Parser::names(Item item) {
-  Node* node = open(NodeKind::Names);
+  Draft node = open(NodeKind::Names);
   const std::size_t mark = pending_.size();
   for (bool more = true; more;) {
     if (const Node* one = (this->*item)()) pending_.push_back(one);
@@ -275,33 +275,33 @@ Node* Parser::names(Item item) {
   return closeList(node, mark);
 }
 
-void Parser::readOrdered(Node* node) {
+Node* Parser::readOrdered(Draft& node) {
   const Node *after = nullptr, *before = nullptr;
   if (atName() && !at("after") && !at("before")) takeText(node);
   for (int pass = 0; pass < 2; ++pass) {
     if (!after && accept("after")) after = names(&Parser::listedName);
     if (!before && accept("before")) before = names(&Parser::listedName);
   }
-  const Node* body = node->kind == NodeKind::Start ? block() : braces(NodeKind::Phases, &Parser::phase);
-  close(node, {body, after, before});
+  const Node* body = node.kind == NodeKind::Start ? block() : braces(NodeKind::Phases, &Parser::phase);
+  return close(node, {body, after, before});
 }
 
-void Parser::readConstraint(Node* node) {
+Node* Parser::readConstraint(Draft& node) {
   const Node* test = expression();
   const bool explained = accept(Comma);
   if (explained) continueLine();
-  close(node, {test, explained ? plainText("a message in quotes") : nullptr});
+  return close(node, {test, explained ? plainText("a message in quotes") : nullptr});
 }
 
-void Parser::readData(Node* node) {
+Node* Parser::readData(Draft& node) {
   const Node* path = expect("from") ? plainText("the path of a file, in quotes") : nullptr;
-  const Item item = node->kind == NodeKind::Data ? &Parser::field : &Parser::value;
-  close(node, {path, optionalBraces(NodeKind::Members, item, true)});
+  const Item item = node.kind == NodeKind::Data ? &Parser::field : &Parser::value;
+  return close(node, {path, optionalBraces(NodeKind::Members, item, true)});
 }
 
 Node* Parser::field() {
   if (following() == Assign) return value();
-  Node* node = open(NodeKind::Field);
+  Draft node = open(NodeKind::Field);
   if (at(Word)) {
     takeText(node);
   } else {
@@ -311,11 +311,11 @@ Node* Parser::field() {
   return close(node, {declared, at(Text) || at(TextHead) ? plainText("a heading") : nullptr});
 }
 
-void Parser::readProbe(Node* node) {
-  if (!expect(Assign, "`=` and what to record")) return void(close(node));
+Node* Parser::readProbe(Draft& node) {
+  if (!expect(Assign, "`=` and what to record")) return close(node);
   continueLine();
   const Node* recorded = expression();
-  close(node, {recorded, accept("every") ? expression() : nullptr});
+  return close(node, {recorded, accept("every") ? expression() : nullptr});
 }
 
 Node* Parser::plainText(std::string_view what) {
@@ -326,7 +326,7 @@ Node* Parser::plainText(std::string_view what) {
 }
 
 Node* Parser::value() {
-  Node* node = open(NodeKind::Value);
+  Draft node = open(NodeKind::Value);
   if (!at(Word)) {
     expected("a name and its value, as in `size = 10`");
     return nullptr;
@@ -339,7 +339,7 @@ Node* Parser::value() {
 }
 
 Node* Parser::application() {
-  Node* node = open(NodeKind::Application);
+  Draft node = open(NodeKind::Application);
   if (!expect(OpenStereotype, "a stereotype between `<<` and `>>`")) return nullptr;
   const Node* stereotype = name("the name of a stereotype");
   expect(CloseStereotype, "`>>`");
@@ -351,7 +351,7 @@ Node* Parser::application() {
 
 Node* Parser::experimentItem() {
   if (following() == Assign) return value();
-  Node* node = open(at("vary") ? NodeKind::Vary : NodeKind::Goal);
+  Draft node = open(at("vary") ? NodeKind::Vary : NodeKind::Goal);
   if (accept("vary")) {
     takeName(node, "the name of a param");
     const Node* values = expect("in") ? expression() : nullptr;
@@ -368,7 +368,7 @@ Node* Parser::experimentItem() {
 
 Node* Parser::activityItem() {
   if (!at("node") || following() != Word) return edges();
-  Node* node = open(NodeKind::NodeDefinition);
+  Draft node = open(NodeKind::NodeDefinition);
   advance();
   takeName(node, "a name");
   if (!expect(Assign, "`=` and what the node does")) return close(node);
@@ -379,7 +379,7 @@ Node* Parser::activityItem() {
 Node* Parser::machineItem() {
   if (following() == Arrow || following() == OpenGuard) return edges();
   if (at("entry") || at("do") || at("exit")) {
-    Node* node = open(at("entry") ? NodeKind::Entry : at("do") ? NodeKind::Do : NodeKind::Exit);
+    Draft node = open(at("entry") ? NodeKind::Entry : at("do") ? NodeKind::Do : NodeKind::Exit);
     advance();
     return close(node, {blockOrStatement()});
   }
@@ -389,14 +389,14 @@ Node* Parser::machineItem() {
     unknownWord("a `state`, or an edge such as `resting -> hunting`", kWords);
     return nullptr;
   }
-  Node* node = open(NodeKind::State);
+  Draft node = open(NodeKind::State);
   if (accept("instant")) mark(node, Flag::Instant);
   if (expect("state")) takeName(node, "a name");
   return close(node, {optionalBraces(NodeKind::Members, &Parser::machineItem)});
 }
 
 Node* Parser::edges() {
-  Node* node = open(NodeKind::Edges);
+  Draft node = open(NodeKind::Edges);
   const std::size_t mark = pending_.size();
   const Node* from = name("an edge such as `start -> feed`");
   if (!from) return nullptr;
@@ -410,7 +410,7 @@ Node* Parser::edges() {
     pending_.push_back(to);
   }
   if (at(Colon) && !failed_) {
-    Node* effect = open(NodeKind::Effect);
+    Draft effect = open(NodeKind::Effect);
     advance();
     const Node* closed = close(effect, {blockOrStatement()});
     pending_.push_back(closed);
@@ -419,12 +419,13 @@ Node* Parser::edges() {
 }
 
 Node* Parser::arrow() {
-  Node* node = open(NodeKind::Arrow);
-  if (accept(Arrow)) return close(node, {nullptr});
+  Draft node = open(NodeKind::Arrow);
+  if (accept(Arrow)) return close(node);
   const Nested nested(*this, {.bracketed = true});
   advance();
   const Node* guard = nullptr;
-  if (accept("else")) {
+  if (at("else")) {
+    takeText(node);
     mark(node, Flag::Else);
   } else {
     if (following() != CloseGuard && accept("after")) mark(node, Flag::After);

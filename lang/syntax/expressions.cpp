@@ -71,22 +71,22 @@ int Parser::precedence() const {
 }
 
 Node* Parser::infix(Node* left, int level) {
-  Node* node = openAround(NodeKind::Binary, left);
+  Draft node = openAround(NodeKind::Binary, left);
   if (level == kRange) return range(node, left);
   takeText(node);
-  if (node->text == "here") {
-    node->kind = NodeKind::Here;
+  if (node.text == "here") {
+    node.kind = NodeKind::Here;
     return close(node, {left});
   }
   continueLine();
-  if (node->text == "is" || node->text == "has") {
-    node->kind = NodeKind::KindTest;
+  if (node.text == "is" || node.text == "has") {
+    node.kind = NodeKind::KindTest;
     if (at("none")) fail("to test for nothing, write `== none`");
-    return close(node, {left, name(node->text == "is" ? "the name of a kind or a state" : "the name of a stereotype")});
+    return close(node, {left, name(node.text == "is" ? "the name of a kind or a state" : "the name of a stereotype")});
   }
   const Node* right = binary(level == kPower ? kNegation : level == kFallback ? level : level + 1);
   if (level != kNear) return close(node, {left, right});
-  node->kind = NodeKind::Within;
+  node.kind = NodeKind::Within;
   return close(node, {left, right, accept("of") ? binary(kRange) : nullptr});
 }
 
@@ -95,13 +95,13 @@ Node* Parser::prefix() {
   if (at(Bang)) fail("Muster writes `not` rather than `!`", "not ");
   if (!at(Minus) && !at("not") && !at(Bang)) return postfix(primary());
   const Level level = at(Minus) ? kNegation : kNot;
-  Node* node = open(NodeKind::Unary);
+  Draft node = open(NodeKind::Unary);
   takeText(node);
   return close(node, {binary(level)});
 }
 
-Node* Parser::range(Node* node, const Node* low) {
-  node->kind = NodeKind::Range;
+Node* Parser::range(Draft node, const Node* low) {
+  node.kind = NodeKind::Range;
   advance();
   const bool ends = !startsExpression() || (mode_.inDeclaration && (at("next") || at("clamp")));
   if (ends && !low) expected("the high end of the range");
@@ -127,10 +127,10 @@ Node* Parser::postfix(Node* operand) {
   while (operand->kind != NodeKind::Error) {
     const TokenKind next = kind();
     if (next == Dot || next == QuestionDot) {
-      Node* node = openAround(NodeKind::Member, operand);
+      Draft node = openAround(NodeKind::Member, operand);
       if (next == QuestionDot) mark(node, Flag::Optional);
       advance();
-      node->textBegin = node->textEnd = previousEnd_;
+      node.textBegin = node.textEnd = previousEnd_;
       if (at(Word) && !lineBreak_) {
         takeText(node);
       } else {
@@ -138,26 +138,26 @@ Node* Parser::postfix(Node* operand) {
       }
       operand = close(node, {operand});
     } else if (next == OpenParen && (operand->kind == NodeKind::Name || operand->kind == NodeKind::Member)) {
-      Node* node = openAround(NodeKind::Call, operand);
+      Draft node = openAround(NodeKind::Call, operand);
       const std::size_t mark = pending_.size();
       pending_.push_back(operand);
       separated(&Parser::expression, CloseParen, ")");
       operand = closeList(node, mark);
     } else if (next == OpenBracket) {
-      Node* node = openAround(NodeKind::Index, operand);
+      Draft node = openAround(NodeKind::Index, operand);
       const Nested nested(*this, {.bracketed = true});
       advance();
       const Node* index = expression();
       closeBracket(CloseBracket, "]");
       operand = close(node, {operand, index});
     } else if (next == Bang) {
-      Node* node = openAround(NodeKind::Unwrap, operand);
+      Draft node = openAround(NodeKind::Unwrap, operand);
       advance();
       operand = close(node, {operand});
     } else if (next == Word && (at("as") || isTimeUnit(word()))) {
-      Node* node = openAround(at("as") ? NodeKind::KindTest : NodeKind::Duration, operand);
+      Draft node = openAround(at("as") ? NodeKind::KindTest : NodeKind::Duration, operand);
       takeText(node);
-      operand = node->text == "as" ? close(node, {operand, name("the name of a kind")}) : close(node, {operand});
+      operand = node.text == "as" ? close(node, {operand, name("the name of a kind")}) : close(node, {operand});
     } else {
       break;
     }
@@ -166,10 +166,9 @@ Node* Parser::postfix(Node* operand) {
 }
 
 Node* Parser::leaf(NodeKind kind) {
-  Node* node = open(kind);
+  Draft node = open(kind);
   takeText(node);
-  node->end = node->textEnd;
-  return node;
+  return close(node);
 }
 
 Node* Parser::primary() {
@@ -185,7 +184,7 @@ Node* Parser::primary() {
       if (!isReserved(word()) || isValueWord(word())) return leaf(NodeKind::Name);
       if (at("create")) return creation();
       if (at("if")) {
-        Node* node = open(NodeKind::Conditional);
+        Draft node = open(NodeKind::Conditional);
         advance();
         return conditional(node, expressionIn({.bracketed = mode_.bracketed, .beforeBody = true}));
       }
@@ -200,12 +199,12 @@ Node* Parser::primary() {
 }
 
 Node* Parser::textPart() {
-  Node* node = open(NodeKind::Text);
+  Draft node = open(NodeKind::Text);
   std::string_view written = textAt(at_).substr(1);
   if (written.ends_with(at(Text) || at(TextTail) ? '"' : '{')) written.remove_suffix(1);
-  node->text = written;
-  node->textBegin = token().begin + 1;
-  node->textEnd = node->textBegin + written.size();
+  node.text = written;
+  node.textBegin = token().begin + 1;
+  node.textEnd = node.textBegin + written.size();
   if (written.find('\\') != std::string_view::npos) {
     std::string read;
     for (std::size_t i = 0; i < written.size(); ++i) {
@@ -213,7 +212,7 @@ Node* Parser::textPart() {
       if (escaped) ++i;
       read += escaped && written[i] == 'n' ? '\n' : written[i];
     }
-    node->text = tree_.arena.keep(read);
+    node.text = tree_.arena.keep(read);
   }
   advance();
   return close(node);
@@ -222,7 +221,7 @@ Node* Parser::textPart() {
 Node* Parser::text() {
   if (at(Text)) return textPart();
   const Nested nested(*this, {});
-  Node* node = open(NodeKind::Interpolate);
+  Draft node = open(NodeKind::Interpolate);
   const std::size_t mark = pending_.size();
   for (bool more = true; more;) {
     more = !at(TextTail);
@@ -240,7 +239,7 @@ Node* Parser::text() {
 
 Node* Parser::group() {
   const Nested nested(*this, {.bracketed = true});
-  Node* node = open(NodeKind::Group);
+  Draft node = open(NodeKind::Group);
   advance();
   const Node* inner = expression();
   if (at(Comma)) fail("these brackets hold one value; a list is written `[1, 2]` and a place `vec(1, 2)`");
@@ -250,15 +249,15 @@ Node* Parser::group() {
 
 Node* Parser::collection() {
   const Nested nested(*this, {.bracketed = true});
-  Node* node = open(NodeKind::List);
+  Draft node = open(NodeKind::List);
   const std::size_t mark = pending_.size();
   advance();
-  if (accept(Colon)) node->kind = NodeKind::Dictionary;
-  for (bool more = node->kind == NodeKind::List; more && !at(CloseBracket) && !at(Newline); more = accept(Comma)) {
+  if (accept(Colon)) node.kind = NodeKind::Dictionary;
+  for (bool more = node.kind == NodeKind::List; more && !at(CloseBracket) && !at(Newline); more = accept(Comma)) {
     const Node* element = expression();
-    if (pending_.size() == mark && at(Colon)) node->kind = NodeKind::Dictionary;
+    if (pending_.size() == mark && at(Colon)) node.kind = NodeKind::Dictionary;
     pending_.push_back(element);
-    if (node->kind == NodeKind::List) continue;
+    if (node.kind == NodeKind::List) continue;
     const Node* value = expect(Colon, "`:` and a value") ? expression() : error();
     pending_.push_back(value);
   }
@@ -266,8 +265,8 @@ Node* Parser::collection() {
   return closeList(node, mark);
 }
 
-Node* Parser::conditional(Node* node, const Node* test) {
-  node->kind = NodeKind::Conditional;
+Node* Parser::conditional(Draft& node, const Node* test) {
+  node.kind = NodeKind::Conditional;
   if (at(Assign)) fail("`=` gives a new value; to compare two values, write `==`", "==");
   if (!expect("then")) return close(node, {test});
   const Node* chosen = expression();
@@ -277,7 +276,7 @@ Node* Parser::conditional(Node* node, const Node* test) {
 }
 
 Node* Parser::creation() {
-  Node* node = open(NodeKind::Create);
+  Draft node = open(NodeKind::Create);
   advance();
   const Node* count = nullptr;
   const std::string_view second = followingWord();

@@ -317,8 +317,20 @@ Lexed lex(std::string_view text) {
   return lex(text, {&all, 1});
 }
 
+Span firstTokenOf(const Tree& tree, const Node& node) {
+  constexpr std::uint32_t kLongestWord = 100;
+  const Span head{node.begin, std::min(node.end, node.begin + kLongestWord)};
+  return {node.begin, lex(tree.source.text, {&head, 1}).tokens.front().end};
+}
+
 std::size_t tokenFrom(std::span<const Token> tokens, std::uint32_t offset) {
   return std::size_t(std::ranges::lower_bound(tokens, offset, {}, &Token::begin) - tokens.begin());
+}
+
+std::size_t codeFrom(std::span<const Token> tokens, std::uint32_t offset) {
+  std::size_t place = tokenFrom(tokens, offset);
+  while (isLayout(tokens[place].kind)) ++place;
+  return place;
 }
 
 std::size_t documentationStart(std::span<const Token> tokens, std::size_t place) {

@@ -31,7 +31,7 @@ Parser::Nested::~Nested() {
   --parser_.depth_;
 }
 
-Parser::Parser(Tree& tree) : tree_(tree), text_(tree.source.text), tokens_(tree.tokens) {
+Parser::Parser(Tree& tree) : tree_(tree), text_(tree.source.text) {
   if (text_.size() > kMaxFileBytes) {
     report({}, fmt::format("this file is larger than {} MiB; keep data in data files", kMaxFileBytes >> 20U), {},
            Code::LimitExceeded);
@@ -50,33 +50,29 @@ Parser::Parser(Tree& tree) : tree_(tree), text_(tree.source.text), tokens_(tree.
 }
 
 void Parser::parseFile() {
-  Node* root = open(NodeKind::File);
   items(&Parser::topLevel, End, false);
-  finish(root);
+  finish();
 }
 
 void Parser::parsePhases() {
-  Node* root = open(NodeKind::File);
-  Node* phases = open(NodeKind::Phases);
+  Draft phases = open(NodeKind::Phases);
   items(&Parser::phase, End, false);
   pending_.push_back(closeList(phases, 0));
-  finish(root);
+  finish();
 }
 
 void Parser::parseOne(Item item) {
-  Node* root = open(NodeKind::File);
   mode_.bracketed = true;
   const Node* value = (this->*item)();
   pending_.push_back(value);
   if (!at(End)) expected("the end of the value");
-  finish(root);
+  finish();
 }
 
-void Parser::finish(Node* root) {
+void Parser::finish() {
   reportLexicalFaults(UINT32_MAX);
-  tree_.root = closeList(root, 0);
-  tokens_.shrink_to_fit();
-  root->begin = 0;
+  Node* root = closeList({.kind = NodeKind::File}, 0);
+  tree_.root = root;
   root->end = text_.size();
   if (abandoned_ || (lexed_.unclosedBraces != 0 && !tree_.diagnostics.empty())) tree_.damaged = {{0, root->end}};
 }
@@ -99,8 +95,22 @@ void Parser::advance() {
 
 void Parser::settle() {
   lineBreak_ = false;
-  for (; token().kind >= Newline && token().kind <= DocComment; ++at_) lineBreak_ |= token().kind == Newline;
-  if (lineBreak_) indent_ = token().begin - tokens_[at_ - 1].end;
+  for (; isLayout(token().kind); ++at_) lineBreak_ |= token().kind == Newline;
+  if (!lineBreak_) return;
+  indent_ = token().begin - tokens_[at_ - 1].end;
+  if (at_ >= 2 && isComment(tokens_[at_ - 2].kind)) noteDocumentation();
+}
+
+void Parser::noteDocumentation() {
+  std::string lines;
+  for (std::size_t place = documentationStart(tokens_, at_); place < at_; place += 2) {
+    if (tokens_[place].kind != DocComment) continue;
+    std::string_view line = textAt(place).substr(3);
+    if (line.starts_with(' ')) line.remove_prefix(1);
+    if (!lines.empty()) lines += '\n';
+    lines += line;
+  }
+  if (!lines.empty()) tree_.documentation.push_back({token().begin, tree_.arena.keep(lines)});
 }
 
 void Parser::continueLine() { lineBreak_ = lineBreak_ && (token().kind == End || startsDeclaration(at_)); }
@@ -124,68 +134,59 @@ bool Parser::acceptElse() {
   return true;
 }
 
-Node* Parser::open(NodeKind kind) {
-  Node* node = tree_.arena.make<Node>();
-  node->kind = kind;
-  node->firstToken = at_;
-  node->begin = node->textBegin = node->textEnd = token().begin;
+Draft Parser::open(NodeKind kind) const {
+  return {.kind = kind, .begin = token().begin, .textBegin = token().begin, .textEnd = token().begin};
+}
+
+Draft Parser::openAround(NodeKind kind, const Node* first) const {
+  Draft node = open(kind);
+  node.begin = first->begin;
   return node;
 }
 
-Node* Parser::openAround(NodeKind kind, const Node* first) {
-  Node* node = open(kind);
-  node->firstToken = first->firstToken;
-  node->begin = first->begin;
-  return node;
-}
+Node* Parser::close(const Draft& node, Children children) { return closeAround(node, children); }
 
-Node* Parser::close(Node* node, Children children) {
-  const std::size_t mark = pending_.size();
-  for (const Node* child : children) pending_.push_back(child);
-  return closeList(node, mark);
-}
-
-Node* Parser::closeList(Node* node, std::size_t mark) {
-  node->children = tree_.arena.copy(pending_.data() + mark, pending_.size() - mark);
+Node* Parser::closeList(const Draft& node, std::size_t mark) {
+  Node* closed = closeAround(node, std::span(pending_).subspan(mark));
   pending_.resize(mark);
-  node->end = previousEnd_;
-  if (node->begin > node->end) node->begin = node->textBegin = node->textEnd = node->end;
-  for (const Node* child : node->children)
-    if (child && child->height >= node->height) node->height = child->height + 1;
-  if (node->height > kMaxHeight) {
-    abandon();
-    node->children = {};
-    node->height = 1;
-    if (node->kind != NodeKind::File) node->kind = NodeKind::Error;
-  }
-  return node;
+  return closed;
 }
 
-void Parser::takeText(Node* node) {
-  node->text = textAt(at_);
-  node->textBegin = token().begin;
-  node->textEnd = token().end;
-  if (!lexed_.ascii && std::any_of(node->text.begin(), node->text.end(), [](char c) { return (c & 0x80) != 0; }))
-    node->text = tree_.arena.keep(composed(node->text));
+Node* Parser::closeAround(const Draft& node, std::span<const Node* const> children) {
+  Node* closed = Node::make(tree_.arena, node, previousEnd_, children);
+  if (closed->height <= kMaxHeight) return closed;
+  closed = Node::make(tree_.arena, node, previousEnd_);
+  if (node.kind != NodeKind::File) closed->kind = NodeKind::Error;
+  abandon();
+  return closed;
+}
+
+void Parser::takeText(Draft& node) {
+  node.text = textAt(at_);
+  tree_.names += token().kind == Word;
+  node.textBegin = token().begin;
+  node.textEnd = token().end;
+  if (!lexed_.ascii && std::any_of(node.text.begin(), node.text.end(), [](char c) { return (c & 0x80) != 0; }))
+    node.text = tree_.arena.keep(composed(node.text));
   advance();
 }
 
-void Parser::takeName(Node* node, std::string_view what) {
+void Parser::takeName(Draft& node, std::string_view what) {
   if (atName()) {
     takeText(node);
-    if (atName() && following() == Colon && node->kind != NodeKind::Name)
+    if (atName() && following() == Colon && node.kind != NodeKind::Name)
       report({previousEnd_, token().begin}, "a name cannot hold a space; join its words with `_`", "_");
     return;
   }
-  node->textBegin = node->textEnd = std::max(previousEnd_, node->begin);
+  node.textBegin = node.textEnd = std::max(previousEnd_, node.begin);
   if (!at(Word)) return expected(what);
   fail(fmt::format("expected {}, but `{}` is a word of the language and cannot be a name", what, word()));
 }
 
 Node* Parser::name(std::string_view what) {
-  Node* node = open(NodeKind::Name);
+  Draft node = open(NodeKind::Name);
   takeName(node, what);
-  return node->text.empty() ? nullptr : close(node);
+  return node.text.empty() ? nullptr : close(node);
 }
 
 void Parser::report(Span span, std::string message, std::optional<std::string> replacement, Code code) {
@@ -373,6 +374,7 @@ void Parser::items(Item item, TokenKind closer, bool commas) {
 void Parser::readItem(Item item, TokenKind closer, bool commas) {
   lineBreak_ = false;
   const std::uint32_t first = at_, indent = indent_;
+  const Draft unread = open(NodeKind::Error);
   Node* node = (this->*item)();
   const bool ended = at(Newline) || at(Semicolon) || at(closer) || at(End) || (commas && accept(Comma));
   if (!ended && at(CloseBrace) && closer == End) fail("this `}` has no `{` before it", "");
@@ -380,23 +382,19 @@ void Parser::readItem(Item item, TokenKind closer, bool commas) {
   if (failed_) {
     if (at_ == first && token().kind != OpenBrace) advance();
     if (!ended || at(Newline)) skipLine(closer, indent);
-    if (!node) {
-      node = tree_.arena.make<Node>();
-      node->begin = node->textBegin = node->textEnd = tokens_[first].begin;
-    }
-    node->firstToken = first;
+    if (!node) node = close(unread);
     node->end = previousEnd_;
-    mark(node, Flag::Damaged);
+    node->flags |= std::uint16_t(Flag::Damaged);
     tree_.damaged.push_back({node->begin, node->end});
   }
   pending_.push_back(node);
 }
 
 Node* Parser::braces(NodeKind kind, Item item, bool commas) {
-  Node* node = open(kind);
+  Draft node = open(kind);
   const std::size_t mark = pending_.size();
   if (!openBrace()) return nullptr;
-  node->begin = std::min(node->begin, previousEnd_);
+  node.begin = std::min(node.begin, previousEnd_);
   items(item, CloseBrace, commas);
   return closeList(node, mark);
 }

@@ -16,6 +16,7 @@ class Parser {
   void parsePhases();
   void parseExpression() { parseOne(&Parser::expression); }
   void parseStatement() { parseOne(&Parser::statement); }
+  void keepTokens() { tree_.tokens_.assign(tokens_.begin(), tokens_.end()); }
 
  private:
   using Children = std::initializer_list<const Node*>;
@@ -43,7 +44,7 @@ class Parser {
   struct Form {
     std::string_view word;
     NodeKind kind;
-    void (Parser::*read)(Node*);
+    Node* (Parser::*read)(Draft&);
     bool named;
     bool topLevelOnly;
   };
@@ -66,18 +67,20 @@ class Parser {
   bool startsDeclaration(std::uint32_t place) const;
   void advance();
   void settle();
+  void noteDocumentation();
   void continueLine();
   bool accept(TokenKind wanted);
   bool accept(std::string_view wanted);
   bool acceptElse();
-  Node* open(NodeKind kind);
-  Node* openAround(NodeKind kind, const Node* first);
-  Node* close(Node* node, Children children = {});
-  Node* closeList(Node* node, std::size_t mark);
-  void takeText(Node* node);
-  void takeName(Node* node, std::string_view what);
+  Draft open(NodeKind kind) const;
+  Draft openAround(NodeKind kind, const Node* first) const;
+  Node* close(const Draft& node, Children children = {});
+  Node* closeList(const Draft& node, std::size_t mark);
+  Node* closeAround(const Draft& node, std::span<const Node* const> children);
+  void takeText(Draft& node);
+  void takeName(Draft& node, std::string_view what);
   Node* name(std::string_view what);
-  static void mark(Node* node, Flag flag) { node->flags |= std::uint16_t(flag); }
+  static void mark(Draft& node, Flag flag) { node.flags |= std::uint16_t(flag); }
 
   // Mistakes and recovery (parser.cpp).
   void report(Span span, std::string message, std::optional<std::string> replacement = {},
@@ -102,32 +105,32 @@ class Parser {
   Node* optionalBraces(NodeKind kind, Item item, bool commas = false);
   void separated(Item item, TokenKind closer, std::string_view spelling);
   void parseOne(Item item);
-  void finish(Node* root);
+  void finish();
 
   // declarations.cpp
   Node* topLevel();
   Node* member();
   Node* declaration(bool inKind);
   std::uint16_t modifiers();
-  void readNothing(Node* node);
-  void readPath(Node* node);
-  void readValue(Node* node);
-  void readEnum(Node* node);
-  void readValues(Node* node);
-  void readScenario(Node* node);
-  void readKind(Node* node);
-  void readCell(Node* node);
-  void readOperation(Node* node);
-  void readActivity(Node* node);
-  void readStates(Node* node);
-  void readOrdered(Node* node);
-  void readBlock(Node* node);
-  void readConstraint(Node* node);
-  void readData(Node* node);
-  void readProbe(Node* node);
-  void readChart(Node* node);
-  void readExperiment(Node* node);
-  void readVerify(Node* node);
+  Node* readNothing(Draft& node);
+  Node* readPath(Draft& node);
+  Node* readValue(Draft& node);
+  Node* readEnum(Draft& node);
+  Node* readValues(Draft& node);
+  Node* readScenario(Draft& node);
+  Node* readKind(Draft& node);
+  Node* readCell(Draft& node);
+  Node* readOperation(Draft& node);
+  Node* readActivity(Draft& node);
+  Node* readStates(Draft& node);
+  Node* readOrdered(Draft& node);
+  Node* readBlock(Draft& node);
+  Node* readConstraint(Draft& node);
+  Node* readData(Draft& node);
+  Node* readProbe(Draft& node);
+  Node* readChart(Draft& node);
+  Node* readExperiment(Draft& node);
+  Node* readVerify(Draft& node);
   Node* className();
   Node* names(Item item);
   Node* listedName();
@@ -162,7 +165,7 @@ class Parser {
   int precedence() const;
   Node* infix(Node* left, int level);
   Node* prefix();
-  Node* range(Node* node, const Node* low);
+  Node* range(Draft node, const Node* low);
   bool startsExpression() const;
   Node* postfix(Node* operand);
   Node* primary();
@@ -171,13 +174,13 @@ class Parser {
   Node* text();
   Node* group();
   Node* collection();
-  Node* conditional(Node* node, const Node* test);
+  Node* conditional(Draft& node, const Node* test);
   Node* creation();
 
   Tree& tree_;
   std::string_view text_;
   Lexed lexed_;
-  std::vector<Token>& tokens_;
+  std::vector<Token> tokens_;
   std::vector<const Node*> pending_;  ///< The children of the lists that are being read.
   std::uint32_t at_ = 0;
   std::uint32_t previousEnd_ = 0;

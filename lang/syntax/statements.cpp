@@ -25,7 +25,7 @@ Node* Parser::statement() {
   }
   Node* target = expression();
   if (!assigns(kind())) return target;
-  Node* node = openAround(NodeKind::Assign, target);
+  Draft node = openAround(NodeKind::Assign, target);
   takeText(node);
   continueLine();
   return close(node, {target, expression()});
@@ -36,7 +36,7 @@ Node* Parser::keywordStatement() {
   if (keyword == "if") return ifStatement();
   const NodeKind kind = statementKind();
   if (kind == NodeKind::Error) return nullptr;
-  Node* node = open(kind);
+  Draft node = open(kind);
   advance();
   switch (kind) {
     case NodeKind::Let: {
@@ -90,7 +90,7 @@ NodeKind Parser::statementKind() const {
 
 Node* Parser::ifStatement() {
   const Nested nested(*this, mode_);
-  Node* node = open(NodeKind::If);
+  Draft node = open(NodeKind::If);
   advance();
   const bool unwraps = accept("let");
   if (unwraps) takeName(node, "a name");
@@ -105,7 +105,7 @@ Node* Parser::ifStatement() {
 Node* Parser::phase() {
   Node* first = simplePhase();
   if (!first || !at(Bar)) return first;
-  Node* node = openAround(NodeKind::Parallel, first);
+  Draft node = openAround(NodeKind::Parallel, first);
   const std::size_t mark = pending_.size();
   pending_.push_back(first);
   while (accept(Bar)) {
@@ -117,7 +117,7 @@ Node* Parser::phase() {
 
 Node* Parser::simplePhase() {
   const Nested nested(*this, mode_);
-  Node* node = open(NodeKind::Phases);
+  Draft node = open(NodeKind::Phases);
   const auto phases = [&] { return braces(NodeKind::Phases, &Parser::phase); };
   if (accept(OpenParen)) {
     const std::size_t mark = pending_.size();
@@ -125,12 +125,12 @@ Node* Parser::simplePhase() {
     return closeList(node, mark);
   }
   if (at("every") || at("repeat")) {
-    node->kind = at("every") ? NodeKind::Every : NodeKind::Repeat;
+    node.kind = at("every") ? NodeKind::Every : NodeKind::Repeat;
     advance();
     return close(node, {header(), phases()});
   }
   if (accept("if")) {
-    node->kind = NodeKind::PhaseIf;
+    node.kind = NodeKind::PhaseIf;
     const Node* test = header();
     const Node* body = phases();
     return close(node, {test, body, !acceptElse() ? nullptr : at("if") ? simplePhase() : phases()});
@@ -141,21 +141,20 @@ Node* Parser::simplePhase() {
     unknownWord("`shuffled`, `together`, `up` or `down` before the bracket", kWords);
     return nullptr;
   }
-  node->kind = NodeKind::PhaseCall;
+  node.kind = NodeKind::PhaseCall;
   takeText(node);
-  Node* actors = open(NodeKind::Names);
-
+  const Draft opened = open(NodeKind::Names);
   const std::size_t mark = pending_.size();
   separated(&Parser::actor, CloseParen, ")");
-  if (closeList(actors, mark)->children.empty())
-    report({actors->begin, actors->end}, "name the kinds that act between the brackets");
+  const Node* actors = closeList(opened, mark);
+  if (actors->children().empty()) report({actors->begin, actors->end}, "name the kinds that act between the brackets");
   return close(node, {actors, accept("along") ? name("the name of a link kind") : nullptr});
 }
 
 Node* Parser::actor() {
   Node* kind = name("the name of a kind, a stereotype or an action");
   if (!kind || !accept(Dot)) return kind;
-  Node* node = openAround(NodeKind::Member, kind);
+  Draft node = openAround(NodeKind::Member, kind);
   takeName(node, "the name of an action");
   return close(node, {kind});
 }

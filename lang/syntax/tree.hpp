@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 #include <string_view>
@@ -56,7 +57,7 @@ enum class NodeKind : std::uint8_t {
   Activity,        ///< Name; Members (NodeDefinition and Edges).
   NodeDefinition,  ///< Name; an expression, a statement or a Block.
   Edges,           ///< One line of edges: Name, Arrow, Name, Arrow, Name... and perhaps an Effect.
-  Arrow,           ///< `->` or `-[ ]->`: guard expression?. Flag After, or flag Else. `yes` and `no` are Names.
+  Arrow,           ///< `else`, or empty; the guard in `-[ ]->`?. Flag After, or flag Else. `yes` and `no` are Names.
   Effect,          ///< From its `:`; a statement or a Block.
   States,          ///< Name; Members (State and Edges). Flag AtRandom.
   State,           ///< Name; Members? (Entry, Do, Exit, State and Edges). Flag Instant.
@@ -148,22 +149,61 @@ enum class Flag : std::uint16_t {
   Damaged = 1U << 13U,  ///< A declaration or statement with a syntax error in its own line.
 };
 
-struct Node {
+/// A node whose children and end are not known yet.
+struct Draft {
   NodeKind kind = NodeKind::Error;
-  std::uint32_t flags : 14 = 0;
-  std::uint32_t height : 10 = 1;             ///< At most kMaxHeight, so that walkers may recurse.
-  std::uint32_t firstToken = 0;              ///< Indexes Tree::tokens.
-  std::uint32_t begin = 0, end = 0;          ///< From its first token to its last, without comments around it.
-  std::uint32_t textBegin = 0, textEnd = 0;  ///< Where `text` is written.
-  std::string_view text;                     ///< A name is in Unicode's composed form, however it was typed.
-  std::span<const Node* const> children;
+  std::uint16_t flags = 0;
+  std::uint32_t begin = 0, textBegin = 0, textEnd = 0;
+  std::string_view text;
 
   bool has(Flag flag) const { return (flags & std::uint16_t(flag)) != 0; }
-  const Node* child(std::size_t place) const { return place < children.size() ? children[place] : nullptr; }
+};
+
+/// A large model has millions, so each is 24 bytes, and its children follow it in memory.
+class Node {
+ public:
+  /// One that would end before it begins is empty, and lies at `end`.
+  static Node* make(Arena& arena, const Draft& draft, std::uint32_t end, std::span<const Node* const> children = {});
+  Node() = default;
+  Node(const Node&) = delete;
+  Node& operator=(const Node&) = delete;
+
+  bool has(Flag flag) const { return (flags & std::uint16_t(flag)) != 0; }
+  /// A name is in Unicode's composed form, however it was typed.
+  std::string_view text() const { return isWide_ ? wide_->text : std::string_view(letters_, textSize_); }
+  /// Where that is written.
+  std::uint32_t textBegin() const { return isWide_ ? wide_->textBegin : begin + textOffset_; }
+  std::uint32_t textEnd() const { return isWide_ ? wide_->textEnd : begin + textOffset_ + textSize_; }
+  /// Without the null ones at their end.
+  std::span<const Node* const> children() const {
+    return {reinterpret_cast<const Node* const*>(this + 1), isWide_ ? wide_->childCount : childCount_};
+  }
+  const Node* child(std::size_t place) const { return place < children().size() ? children()[place] : nullptr; }
   /// The children of a child, such as the declarations in its Members; empty when that child is absent.
   std::span<const Node* const> list(std::size_t place) const {
-    return child(place) ? child(place)->children : std::span<const Node* const>{};
+    return child(place) ? child(place)->children() : std::span<const Node* const>{};
   }
+
+  std::uint32_t begin = 0, end = 0;  ///< From its first token to its last, without comments around it.
+  NodeKind kind = NodeKind::Error;
+  std::uint32_t flags : 14 = 0;
+  std::uint32_t height : 9 = 1;  ///< At most kMaxHeight, so that walkers may recurse.
+
+ private:
+  /// For the few whose numbers do not fit the fields below, or whose text is not as long as it is written.
+  struct Wide {
+    std::string_view text;
+    std::uint32_t textBegin, textEnd;
+    std::size_t childCount;
+  };
+
+  std::uint32_t isWide_ : 1 = 0;
+  std::uint16_t textOffset_ = 0;
+  std::uint8_t textSize_ = 0, childCount_ = 0;
+  union {
+    const char* letters_ = nullptr;
+    const Wide* wide_;
+  };
 };
 
 inline constexpr int kMaxHeight = 500;
@@ -174,23 +214,41 @@ struct Span {
   std::uint32_t end = 0;
 };
 
-struct Tree {
+/// The `///` lines above the token at an offset, without their slashes and joined by line feeds.
+struct Documentation {
+  std::uint32_t offset = 0;
+  std::string_view text;
+};
+
+class Tree {
+ public:
   SourceFile source;
   std::vector<Span> parts;  ///< What was read of the text: as a rule, all of it.
-  std::vector<Token> tokens;
   const Node* root = nullptr;
-  std::vector<Diagnostic> diagnostics;  ///< Their FileId is 0; the checker repeats them with the model's.
-  std::vector<Span> damaged;            ///< Where errors leave the meaning in doubt.
+  std::vector<Diagnostic> diagnostics;       ///< Their FileId is 0; the checker repeats them with the model's.
+  std::vector<Span> damaged;                 ///< Where errors leave the meaning in doubt.
+  std::vector<Documentation> documentation;  ///< In order.
+  std::size_t names = 0;                     ///< How many times a name is written.
   Arena arena;
 
+  /// The first call reads the text again if the tree was made without them.
+  const std::vector<Token>& tokens() const;
   std::string_view textOf(const Token& token) const { return slice(token.begin, token.end); }
   std::string_view textOf(const Node& node) const { return slice(node.begin, node.end); }
   std::string_view slice(std::uint32_t begin, std::uint32_t end) const {
     return std::string_view(source.text).substr(begin, end - begin);
   }
+
+ private:
+  friend class Parser;
+  mutable std::vector<Token> tokens_;
+  mutable std::once_flag tokensMade_;
 };
 
 std::shared_ptr<const Tree> parse(SourceFile source);
+
+/// For a file that is likely only to be checked, which takes no tokens.
+std::shared_ptr<const Tree> parseWithoutTokens(SourceFile source);
 
 /// Reads only these stretches, which are in order. Each starts at a line end or at 0, and ends before one or at the
 /// end.
@@ -205,8 +263,8 @@ std::shared_ptr<const Tree> parseExpression(SourceFile source);
 /// Reads one statement, which is the root's one child.
 std::shared_ptr<const Tree> parseStatement(SourceFile source);
 
-/// The `///` lines above a declaration, without their slashes and joined by line feeds.
-std::string documentationOf(const Tree& tree, const Node& declaration);
+/// Empty when the declaration has none.
+std::string_view documentationOf(const Tree& tree, const Node& declaration);
 
 /// The nodes that hold an offset, from the root inwards. A node holds the offset just past its end too.
 std::vector<const Node*> nodesAt(const Tree& tree, std::uint32_t offset);
@@ -215,7 +273,7 @@ std::vector<const Node*> nodesAt(const Tree& tree, std::uint32_t offset);
 template <class Visit>
 void walk(const Node& node, const Visit& visit) {
   visit(node);
-  for (const Node* child : node.children)
+  for (const Node* child : node.children())
     if (child) walk(*child, visit);
 }
 

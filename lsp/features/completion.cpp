@@ -54,7 +54,7 @@ class Completer {
 
   Completions complete() && {
     word_ = tokenAfter(tree_, cursor_.offset == 0 ? 0 : cursor_.offset - 1);
-    const Token& token = tree_.tokens[word_];
+    const Token& token = tree_.tokens()[word_];
     const bool touches = token.begin < cursor_.offset && cursor_.offset <= token.end;
     const bool inWord = touches && token.kind == TokenKind::Word;
     const bool inText = touches && tree_.textOf(token).starts_with('"') && !closesText(token);
@@ -87,7 +87,7 @@ class Completer {
 
   /// The token that many before the word being typed; the file begins with a line end.
   Token before(std::size_t count) const {
-    return count <= word_ ? tree_.tokens[word_ - count] : Token{TokenKind::Newline};
+    return count <= word_ ? tree_.tokens()[word_ - count] : Token{TokenKind::Newline};
   }
   std::string_view wordBefore(std::size_t count) const { return tree_.textOf(before(count)); }
   static bool separates(const Token& token) {
@@ -106,7 +106,7 @@ class Completer {
   void findOpenBraces() {
     int depth = 0;
     for (std::size_t place = word_; place-- > 0;) {
-      const Token& token = tree_.tokens[place];
+      const Token& token = tree_.tokens()[place];
       if (token.kind == TokenKind::CloseBrace) ++depth;
       if (token.kind != TokenKind::OpenBrace || depth-- > 0) continue;
       for (const Node* node : syntax::nodesAt(tree_, token.end)) {
@@ -151,7 +151,7 @@ class Completer {
     item->doc = documentationOf(symbol);
     if (primitiveOf(symbol))
       item->doc += (item->doc.empty() ? "" : "\n\n") + originOf(cursor_.snapshot, symbol, nullptr);
-    const bool called = tree_.tokens[tokenAfter(tree_, cursor_.offset)].kind == TokenKind::OpenParen;
+    const bool called = tree_.tokens()[tokenAfter(tree_, cursor_.offset)].kind == TokenKind::OpenParen;
     if (parametersOf(symbol).empty() || called) return item;
     int stop = 0;
     for (const model::Local* parameter : parametersOf(symbol))
@@ -187,7 +187,7 @@ class Completer {
   }
 
   const model::Table* enclosingTable() const {
-    const Symbol* table = holder() == NodeKind::Data ? symbolAt(enclosing(NodeKind::Data)->textEnd) : nullptr;
+    const Symbol* table = holder() == NodeKind::Data ? symbolAt(enclosing(NodeKind::Data)->textEnd()) : nullptr;
     return table && table->symbolKind == SymbolKind::Table ? static_cast<const model::Table*>(table) : nullptr;
   }
 
@@ -224,7 +224,7 @@ class Completer {
   }
 
   void completeStereotype() {
-    const bool closed = tree_.tokens[tokenAfter(tree_, cursor_.offset)].kind == TokenKind::CloseStereotype;
+    const bool closed = tree_.tokens()[tokenAfter(tree_, cursor_.offset)].kind == TokenKind::CloseStereotype;
     for (const Symbol* symbol : visibleNames()) {
       Completion* item = isStereotype(symbol) ? addSymbol(*symbol) : nullptr;
       if (!item || closed) continue;
@@ -255,8 +255,8 @@ class Completer {
     } else if (last == "has" || (head && last == "extends" && aboutStereotype)) {
       addNames([](const Symbol& symbol) { return isStereotype(&symbol); });
     } else if (head && last == "extends" && first == "scenario") {
-      for (const Node* node : tree_.root->children)
-        if (node->kind == NodeKind::Scenario && node->text != wordBefore(2)) add(node->text, Category::Block);
+      for (const Node* node : tree_.root->children())
+        if (node->kind == NodeKind::Scenario && node->text() != wordBefore(2)) add(node->text(), Category::Block);
     } else if (last == "is" && machineBefore()) {
       addStatesOf(machineBefore());
     } else if (among(last, "is", "as") || (head && among(last, "extends", "on", "between", "to")) ||
@@ -320,11 +320,11 @@ class Completer {
 
   void completeTag() {
     std::unordered_set<std::string_view> given;
-    for (const Node* value : around_.back()->children)
-      if (value && value->textBegin != result_.replaces.begin) given.insert(value->text);
+    for (const Node* value : around_.back()->children())
+      if (value && value->textBegin() != result_.replaces.begin) given.insert(value->text());
     for (const Symbol* tag : semantics::tagsAt(cursor_.index(), cursor_.file, result_.replaces.begin)) {
       Completion* item = given.contains(tag->name) ? nullptr : addSymbol(*tag);
-      if (item && tree_.tokens[tokenAfter(tree_, cursor_.offset)].kind != TokenKind::Assign)
+      if (item && tree_.tokens()[tokenAfter(tree_, cursor_.offset)].kind != TokenKind::Assign)
         item->snippet = item->label + " = ";
     }
     if (holder() == NodeKind::Experiment) addSnippets(kInExperiment);
@@ -365,7 +365,7 @@ class Completer {
 
   bool completeActivity() {
     if (braces() != NodeKind::Members) return false;
-    const model::Operation* operation = asOperation(symbolAt(enclosing(NodeKind::Activity)->textEnd));
+    const model::Operation* operation = asOperation(symbolAt(enclosing(NodeKind::Activity)->textEnd()));
     std::span<const model::Node* const> nodes;
     if (operation && operation->activity) nodes = operation->activity->nodes;
     if (before(1).kind == TokenKind::OpenGuard) {
@@ -398,7 +398,7 @@ class Completer {
     }
     if (before(1).kind == TokenKind::Colon || among(wordBefore(1), "do", "entry", "exit")) addNames(fitsAction);
     if (!atStart() && !among(before(1).kind, TokenKind::Arrow, TokenKind::CloseGuard)) return wordBefore(1) == "state";
-    if (const Node* machine = enclosing(NodeKind::States)) addStatesOf(symbolAt(machine->textEnd));
+    if (const Node* machine = enclosing(NodeKind::States)) addStatesOf(symbolAt(machine->textEnd()));
     if (atStart()) {
       addWords({"start", "any"});
       addSnippets(holder() == NodeKind::State ? kInState : kInMachine);

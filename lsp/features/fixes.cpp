@@ -37,9 +37,9 @@ std::size_t endOfClass(std::string_view text, std::size_t offset) {
 }  // namespace
 
 bool declaresGlobal(const syntax::Tree& tree, std::string_view name) {
-  return std::ranges::any_of(tree.root->children, [&](const Node* node) {
+  return std::ranges::any_of(tree.root->children(), [&](const Node* node) {
     if (node->kind == NodeKind::Enum && std::ranges::count(node->list(0), name, &Node::text) > 0) return true;
-    return node->text == name && node->kind != NodeKind::Model && !node->has(syntax::Flag::Extend);
+    return node->text() == name && node->kind != NodeKind::Model && !node->has(syntax::Flag::Extend);
   });
 }
 
@@ -47,7 +47,7 @@ Fix addUse(const Snapshot& snapshot, FileId file, std::string_view path) {
   const syntax::Tree& tree = Cursor{snapshot, file}.tree();
   const std::string_view text = tree.source.text;
   const Node* last = nullptr;
-  for (const Node* node : tree.root->children)
+  for (const Node* node : tree.root->children())
     if (node->kind == NodeKind::Model || node->kind == NodeKind::Use) last = node;
   const std::string line = fmt::format("use \"{}\"", escapedForText(path)), lineEnd(lineEndOf(text));
   const auto offset = std::uint32_t(last ? std::min(text.find_first_of("\r\n", last->end), text.size()) : 0);

@@ -37,13 +37,13 @@ const model::Kind* viewerAt(const Cursor& cursor) {
 
 void addArgumentHints(const Cursor& cursor, const Node& call, std::vector<Hint>& hints) {
   const Node* callee = call.child(0);
-  const auto name = callee ? nameAt({cursor.snapshot, cursor.file, callee->textEnd}) : std::nullopt;
+  const auto name = callee ? nameAt({cursor.snapshot, cursor.file, callee->textEnd()}) : std::nullopt;
   const auto* operation = name ? asOperation(name->symbol) : nullptr;
   if (!operation) return;
   for (std::size_t place = 0; place < operation->parameters.size(); ++place) {
     const Node* argument = call.child(place + 1);
     if (!argument) return;
-    const bool truth = argument->kind == NodeKind::Name && (argument->text == "true" || argument->text == "false");
+    const bool truth = argument->kind == NodeKind::Name && (argument->text() == "true" || argument->text() == "false");
     if (truth || argument->kind == NodeKind::Integer || argument->kind == NodeKind::Real)
       hints.push_back({argument->begin, fmt::format("{}:", operation->parameters[place]->name)});
   }
@@ -53,13 +53,13 @@ void addHints(const Cursor& cursor, const Node& node, SourceRange range, std::ve
   if (node.end < range.begin || node.begin > range.end) return;
   const bool untyped =
       (node.kind == NodeKind::Let && !node.child(0)) || node.kind == NodeKind::For || node.kind == NodeKind::If;
-  if (untyped && !node.text.empty()) {
-    const auto name = nameAt({cursor.snapshot, cursor.file, node.textEnd});
+  if (untyped && !node.text().empty()) {
+    const auto name = nameAt({cursor.snapshot, cursor.file, node.textEnd()});
     if (name && name->symbol->type && name->symbol->type->kind != model::TypeKind::Error)
-      hints.push_back({node.textEnd, ": " + semantics::nameOf(name->symbol->type), true});
+      hints.push_back({node.textEnd(), ": " + semantics::nameOf(name->symbol->type), true});
   }
   if (node.kind == NodeKind::Call) addArgumentHints(cursor, node, hints);
-  for (const Node* child : node.children)
+  for (const Node* child : node.children())
     if (child) addHints(cursor, *child, range, hints);
 }
 
@@ -153,13 +153,13 @@ std::optional<Signatures> signaturesAt(const Cursor& cursor) {
   std::size_t commas = 0;
   int depth = 0;
   for (std::size_t place = last; place-- > 1 && last - place < kFurthest;) {
-    const TokenKind kind = tree.tokens[place].kind;
+    const TokenKind kind = tree.tokens()[place].kind;
     const bool opens = kind == TokenKind::OpenParen || kind == TokenKind::OpenBracket || kind == TokenKind::OpenBrace;
     if (kind == TokenKind::CloseParen || kind == TokenKind::CloseBracket || kind == TokenKind::CloseBrace) ++depth;
     if (kind == TokenKind::Comma && depth == 0) ++commas;
     if (!opens || depth-- > 0) continue;
     if (kind == TokenKind::OpenBrace) break;
-    const syntax::Token& word = tree.tokens[place - 1];
+    const syntax::Token& word = tree.tokens()[place - 1];
     if (kind == TokenKind::OpenParen && word.kind == TokenKind::Word && !syntax::isReserved(tree.textOf(word))) {
       const auto name = nameAt({cursor.snapshot, cursor.file, word.end});
       if (!name || name->declares || parametersOf(*name->symbol).empty()) break;

@@ -136,7 +136,7 @@ std::vector<TextEdit> renameEdits(const Snapshot& snapshot, const Family& family
     for (const syntax::Node* node :
          syntax::nodesAt(Cursor{snapshot, reference.range.file}.tree(), reference.range.begin))
       if (node->kind == syntax::NodeKind::Field && !node->child(1))
-        edits.push_back({{reference.range.file, node->end, node->end}, fmt::format(" \"{}\"", node->text)});
+        edits.push_back({{reference.range.file, node->end, node->end}, fmt::format(" \"{}\"", node->text())});
   }
   return edits;
 }

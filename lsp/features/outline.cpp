@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lang/base/text.hpp"
+#include "lang/syntax/lexer.hpp"
 
 namespace muster::features {
 namespace {
@@ -57,22 +58,22 @@ constexpr Form kForms[] = {
 syntax::Span spanOf(const Node& node) { return {node.begin, node.end}; }
 
 void addDeclarations(const syntax::Tree& tree, const Node& holder, std::vector<Declaration>& found) {
-  for (const Node* node : holder.children) {
+  for (const Node* node : holder.children()) {
     auto declaration = node ? declarationOf(tree, *node) : std::nullopt;
     if (!declaration) continue;
-    for (const Node* child : node->children)
+    for (const Node* child : node->children())
       if (child && child->kind == NodeKind::Members) addDeclarations(tree, *child, declaration->children);
     if (node->kind == NodeKind::Enum)
       for (const Node* value : node->list(0))
-        if (!value->text.empty())
+        if (!value->text().empty())
           declaration->children.push_back(
-              {std::string(value->text), "value", Category::EnumValue, spanOf(*value), spanOf(*value)});
+              {std::string(value->text()), "value", Category::EnumValue, spanOf(*value), spanOf(*value)});
     found.push_back(std::move(*declaration));
   }
 }
 
 void addLenses(const Node& holder, bool runnable, std::vector<Lens>& lenses) {
-  for (const Node* node : holder.children) {
+  for (const Node* node : holder.children()) {
     if (!node) continue;
     const syntax::Span span{node->begin, node->begin};
     switch (node->kind) {
@@ -81,10 +82,10 @@ void addLenses(const Node& holder, bool runnable, std::vector<Lens>& lenses) {
         lenses.push_back({Lens::Action::Draw, "Draw classes", span});
         break;
       case NodeKind::Scenario:
-        if (runnable) lenses.push_back({Lens::Action::Run, "Run scenario", span, node->text});
+        if (runnable) lenses.push_back({Lens::Action::Run, "Run scenario", span, node->text()});
         break;
       case NodeKind::Experiment:
-        if (runnable) lenses.push_back({Lens::Action::Experiment, "Run experiment", span, {}, node->text});
+        if (runnable) lenses.push_back({Lens::Action::Experiment, "Run experiment", span, {}, node->text()});
         break;
       case NodeKind::Verify:
         if (runnable) lenses.push_back({Lens::Action::Verify, "Verify", span});
@@ -104,16 +105,16 @@ std::optional<Declaration> declarationOf(const syntax::Tree& tree, const Node& n
   const auto* form = std::ranges::find(kForms, node.kind, &Form::kind);
   if (form == std::end(kForms)) return std::nullopt;
   Declaration declaration{
-      std::string(node.text), form->keyword, form->category, spanOf(node), {node.textBegin, node.textEnd}};
-  if (!node.text.empty()) return declaration;
+      std::string(node.text()), form->keyword, form->category, spanOf(node), {node.textBegin(), node.textEnd()}};
+  if (!node.text().empty()) return declaration;
 
   const Node* first = node.child(0);
-  if (first && !trimmed(first->text).empty() && (first->kind == NodeKind::Name || first->kind == NodeKind::Text)) {
-    declaration.name = node.kind == NodeKind::Application ? "<<" + std::string(first->text) + ">>" : first->text;
+  if (first && !trimmed(first->text()).empty() && (first->kind == NodeKind::Name || first->kind == NodeKind::Text)) {
+    declaration.name = node.kind == NodeKind::Application ? "<<" + std::string(first->text()) + ">>" : first->text();
     declaration.nameSpan = spanOf(*first);
   } else {
     declaration.name = form->keyword;
-    declaration.nameSpan = {node.begin, std::clamp(tree.tokens[node.firstToken].end, node.begin, node.end)};
+    declaration.nameSpan = syntax::firstTokenOf(tree, node);
   }
   return declaration;
 }
@@ -139,18 +140,18 @@ std::vector<Fold> foldsOf(const syntax::Tree& tree) {
   std::vector<Fold> folds;
   std::vector<std::uint32_t> open;
   const auto isComment = [&](std::size_t place) {
-    return tree.tokens[place].kind == TokenKind::Comment || tree.tokens[place].kind == TokenKind::DocComment;
+    return tree.tokens()[place].kind == TokenKind::Comment || tree.tokens()[place].kind == TokenKind::DocComment;
   };
-  for (std::size_t place = 0; place < tree.tokens.size(); ++place) {
-    const syntax::Token& token = tree.tokens[place];
+  for (std::size_t place = 0; place < tree.tokens().size(); ++place) {
+    const syntax::Token& token = tree.tokens()[place];
     if (token.kind == TokenKind::OpenBrace || token.kind == TokenKind::OpenBracket) {
       open.push_back(token.begin);
     } else if ((token.kind == TokenKind::CloseBrace || token.kind == TokenKind::CloseBracket) && !open.empty()) {
       folds.push_back({{open.back(), token.begin}});
       open.pop_back();
-    } else if (isComment(place) && (place == 0 || tree.tokens[place - 1].kind == TokenKind::Newline)) {
-      while (place + 2 < tree.tokens.size() && isComment(place + 2)) place += 2;
-      folds.push_back({{token.begin, tree.tokens[place].end}, true});
+    } else if (isComment(place) && (place == 0 || tree.tokens()[place - 1].kind == TokenKind::Newline)) {
+      while (place + 2 < tree.tokens().size() && isComment(place + 2)) place += 2;
+      folds.push_back({{token.begin, tree.tokens()[place].end}, true});
     }
   }
   return folds;
@@ -165,18 +166,18 @@ std::vector<syntax::Span> selectionsAt(const syntax::Tree& tree, std::uint32_t o
   };
   const auto nodes = syntax::nodesAt(tree, offset);
   for (const Node* node : nodes) narrow(node->begin, node->end);
-  if (!nodes.empty() && !nodes.back()->text.empty()) narrow(nodes.back()->textBegin, nodes.back()->textEnd);
+  if (!nodes.empty() && !nodes.back()->text().empty()) narrow(nodes.back()->textBegin(), nodes.back()->textEnd());
   std::ranges::reverse(spans);
   return spans;
 }
 
 std::vector<syntax::Use> linksOf(const syntax::Tree& tree) {
   std::vector<syntax::Use> links;
-  for (const Node* node : tree.root->children) {
+  for (const Node* node : tree.root->children()) {
     const bool names = node->kind == NodeKind::Use || node->kind == NodeKind::Data || node->kind == NodeKind::Raster;
     const Node* path = names ? node->child(0) : nullptr;
     if (path && path->kind == NodeKind::Text && path->end - path->begin > 2)
-      links.push_back({path->text, {path->begin + 1, path->end - 1}});
+      links.push_back({path->text(), {path->begin + 1, path->end - 1}});
   }
   return links;
 }

@@ -23,7 +23,7 @@ std::string inQuotes(std::string_view text) { return '"' + escapedForText(text) 
 std::vector<const syntax::Node*> scenarioNodes(const Snapshot& snapshot) {
   std::vector<const syntax::Node*> nodes;
   for (const auto& tree : snapshot.sources)
-    for (const syntax::Node* node : tree->root->children)
+    for (const syntax::Node* node : tree->root->children())
       if (node->kind == syntax::NodeKind::Scenario) nodes.push_back(node);
   return nodes;
 }
@@ -32,11 +32,11 @@ std::vector<const syntax::Node*> scenarioNodes(const Snapshot& snapshot) {
 std::vector<std::string> valuesOfScenario(const Snapshot& composed, const Setup& setup, const PathShower& shown) {
   std::set<std::string_view> names;
   std::map<std::string_view, const syntax::Node*> scenarios;
-  for (const syntax::Node* node : scenarioNodes(composed)) scenarios.emplace(node->text, node);
+  for (const syntax::Node* node : scenarioNodes(composed)) scenarios.emplace(node->text(), node);
   for (auto next = scenarios.extract(setup.scenario); next;) {
     const syntax::Node* parent = next.mapped()->child(1);
-    for (const syntax::Node* value : next.mapped()->list(0)) names.insert(value->text);
-    next = scenarios.extract(parent ? parent->text : "");
+    for (const syntax::Node* value : next.mapped()->list(0)) names.insert(value->text());
+    next = scenarios.extract(parent ? parent->text() : "");
   }
   for (const auto& [name, value] : setup.values) names.erase(name);
   std::vector<std::string> parts;
@@ -81,7 +81,7 @@ std::vector<Setting> settingsOf(const Snapshot& snapshot, const PathShower& show
     if (!constant->parameter || !constant->value) continue;
     const bool plainText = constant->value->op == model::Op::Literal && constant->type->kind == model::TypeKind::Text;
     Setting setting{constant->name, constant->doc,
-                    std::string(plainText ? constant->value->text : textOf(snapshot, constant->value->range)),
+                    std::string(plainText ? constant->value->text() : textOf(snapshot, constant->value->range)),
                     rangeTextOf(snapshot, *constant)};
     if (constant->type->kind == model::TypeKind::Bool) setting.options = {"true", "false"};
     if (constant->type->enumeration)
@@ -97,7 +97,7 @@ std::vector<Setting> settingsOf(const Snapshot& snapshot, const PathShower& show
 
 std::vector<std::string_view> scenariosOf(const Snapshot& snapshot) {
   std::vector<std::string_view> names;
-  for (const syntax::Node* node : scenarioNodes(snapshot)) names.push_back(node->text);
+  for (const syntax::Node* node : scenarioNodes(snapshot)) names.push_back(node->text());
   return names;
 }
 

@@ -102,9 +102,9 @@ std::optional<semantics::Reference> nameAt(const Cursor& cursor) {
 }
 
 std::size_t tokenAfter(const syntax::Tree& tree, std::uint32_t offset) {
-  const auto found = std::partition_point(tree.tokens.begin(), tree.tokens.end() - 1,
+  const auto found = std::partition_point(tree.tokens().begin(), tree.tokens().end() - 1,
                                           [&](const syntax::Token& token) { return token.end <= offset; });
-  return std::size_t(found - tree.tokens.begin());
+  return std::size_t(found - tree.tokens().begin());
 }
 
 bool fitsAction(const model::Symbol& symbol) {

@@ -18,7 +18,7 @@ constexpr Type kReal{TypeKind::Real};
 bool leavesByGuard(const Node& activity, std::string_view name) {
   for (const Node* line : activity.list(0))
     for (std::size_t place = 0; line->kind == NodeKind::Edges && line->child(place + 1); place += 2)
-      if (line->child(place) && line->child(place)->text == name && line->child(place + 1)->child(0)) return true;
+      if (line->child(place) && line->child(place)->text() == name && line->child(place + 1)->child(0)) return true;
   return false;
 }
 
@@ -30,8 +30,9 @@ std::string_view wordAt(Nodes nodes) {
     case NodeKind::Edges:
     case NodeKind::NodeDefinition:
       if (activity == nodes.end()) return {};
-      return leavesByGuard(**activity, around.kind == NodeKind::Edges ? nodes.back()->text : around.text) ? "test"
-                                                                                                          : "action";
+      return leavesByGuard(**activity, around.kind == NodeKind::Edges ? nodes.back()->text() : around.text())
+                 ? "test"
+                 : "action";
     case NodeKind::Action:
     case NodeKind::Block:
     case NodeKind::Effect:
@@ -39,8 +40,8 @@ std::string_view wordAt(Nodes nodes) {
     case NodeKind::Do:
     case NodeKind::Exit: return "action";
     case NodeKind::Binary:
-      if (around.text == "where") return around.child(1) == nodes.back() ? "test" : "";
-      return among(around.text, "+", "-", "*", "/", "^", "<", "<=", ">", ">=") ? "function" : "";
+      if (around.text() == "where") return around.child(1) == nodes.back() ? "test" : "";
+      return among(around.text(), "+", "-", "*", "/", "^", "<", "<=", ">", ">=") ? "function" : "";
     case NodeKind::Assign:
     case NodeKind::Let:
     case NodeKind::Probe: return "function";
@@ -56,9 +57,9 @@ const Type* clueAt(const Snapshot& snapshot, FileId file, const Node& node) {
 
 /// A parameter is named after its argument where it can be.
 std::string nameFor(const Node& argument, std::span<const Wanted::Parameter> earlier) {
-  const bool named = among(argument.kind, NodeKind::Name, NodeKind::Member) && syntax::isName(argument.text) &&
-                     !std::isupper(static_cast<unsigned char>(argument.text[0]));
-  std::string name(named ? argument.text : "value");
+  const bool named = among(argument.kind, NodeKind::Name, NodeKind::Member) && syntax::isName(argument.text()) &&
+                     !std::isupper(static_cast<unsigned char>(argument.text()[0]));
+  std::string name(named ? argument.text() : "value");
   while (std::ranges::count(earlier, name, &Wanted::Parameter::name) > 0) name += std::to_string(earlier.size() + 1);
   return name;
 }
@@ -96,11 +97,11 @@ std::optional<Wanted> wantedAt(const Snapshot& snapshot, SourceRange unknown) {
   if (among(nodes[1]->kind, NodeKind::Const, NodeKind::Param, NodeKind::Set, NodeKind::Scenario, NodeKind::Grid,
             NodeKind::Plane, NodeKind::Experiment))
     return std::nullopt;
-  Wanted wanted{.name = nodes.back()->text};
+  Wanted wanted{.name = nodes.back()->text()};
   const Node& around = *nodes[nodes.size() - 2];
   const bool called = around.kind == NodeKind::Call && around.child(0) == nodes.back();
   if (called) nodes.pop_back();
-  for (const Node* argument : called ? around.children.subspan(1) : Nodes()) {
+  for (const Node* argument : called ? around.children().subspan(1) : Nodes()) {
     const Type* type = clueAt(snapshot, unknown.file, *argument);
     if (!type) return std::nullopt;
     wanted.parameters.push_back({nameFor(*argument, wanted.parameters), type});

@@ -20,9 +20,9 @@ std::string meaningOf(std::string text) {
   std::string meaning = std::to_string(tree->diagnostics.size());
   syntax::walk(*tree->root, [&](const syntax::Node& node) {
     meaning +=
-        " " + std::to_string(int(node.kind)) + "/" + std::to_string(node.children.size()) + std::string(node.text);
+        " " + std::to_string(int(node.kind)) + "/" + std::to_string(node.children().size()) + std::string(node.text());
   });
-  for (const syntax::Token& token : tree->tokens)
+  for (const syntax::Token& token : tree->tokens())
     if (token.kind != TokenKind::Newline) meaning += " " + std::string(trimmed(tree->textOf(token)));
   return meaning;
 }
@@ -75,7 +75,7 @@ std::string disturbed(const std::string& text, std::mt19937& random, bool commen
   std::string result;
   std::uint32_t written = 0;
   bool afterComment = false;
-  for (const syntax::Token& token : tree->tokens) {
+  for (const syntax::Token& token : tree->tokens()) {
     const bool comment = token.kind == TokenKind::Comment || token.kind == TokenKind::DocComment;
     if (comment || (token.kind == TokenKind::CloseBrace && result.ends_with('{'))) {
       result += tree->slice(written, token.begin);

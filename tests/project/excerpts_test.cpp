@@ -34,7 +34,7 @@ class Trial {
   const syntax::Tree& tree(FileId file) const { return *base.sources[std::size_t(file)]; }
 
   syntax::Token anyWord(FileId file) {
-    const std::vector<syntax::Token>& tokens = tree(file).tokens;
+    const std::vector<syntax::Token>& tokens = tree(file).tokens();
     std::size_t place = below(tokens.size());
     while (place + 1 < tokens.size() && tokens[place].kind != syntax::TokenKind::Word) ++place;
     return tokens[place];
@@ -228,7 +228,7 @@ TEST(Excerpts, StaySmallInAChainOfKindsAndKeepWhatWasKnownElsewhere) {
   const Project whole = Loader().load({.path = before.path, .overlays = {&before}});
   const Revision revision{FileId(0), after.text};
   const Project excerpt = Excerpts(whole).after({&revision, 1}, {}).value();
-  EXPECT_LE(excerpt.sources[0]->root->children.size(), 8U);
+  EXPECT_LE(excerpt.sources[0]->root->children().size(), 8U);
   Strings faults;
   for (const Diagnostic& fault : excerpt.checked.diagnostics)
     faults.emplace_back(features::textOf(excerpt, fault.range));

@@ -40,7 +40,7 @@ TEST(SoundModels, KeepThePromisesOfCheckedCode) {
 }
 
 std::vector<syntax::Token> significantTokens(const std::string& text) {
-  std::vector<syntax::Token> tokens = syntax::parse({"", text})->tokens;
+  std::vector<syntax::Token> tokens = syntax::parse({"", text})->tokens();
   std::erase_if(tokens, [](const syntax::Token& token) { return token.kind <= TokenKind::DocComment; });
   return tokens;
 }

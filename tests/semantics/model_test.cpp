@@ -85,9 +85,9 @@ TEST(Overrides, ApplyInOrder) {
   const Checked checked = check(farm({"drier", {{"d", "4"}, {"name", "two words"}}}));
   ASSERT_EQ(messagesOf(checked), "");
   std::vector<std::int64_t> values;
-  for (std::size_t place = 0; place < 5; ++place) values.push_back(checked.model->constants[place]->value->integer);
+  for (std::size_t place = 0; place < 5; ++place) values.push_back(checked.model->constants[place]->value->integer());
   EXPECT_EQ(values, (std::vector<std::int64_t>{20, 2, 3, 4, 30}));
-  EXPECT_EQ(checked.model->constants[5]->value->text, "two words");
+  EXPECT_EQ(checked.model->constants[5]->value->text(), "two words");
 }
 
 TEST(Overrides, TakePathsFromWhereTheyAreWritten) {
@@ -172,12 +172,12 @@ TEST(Verifications, SetParamsOnlyWhenChosen) {
   semantics::Input input = inputOf({R"(param n: int = 1; agent A; stereotype S
     verify "one" { run 1 step }
     verify "two" { set { n = 2 }; apply <<S>> to A })"});
-  EXPECT_EQ(check(input).model->constants[0]->value->integer, 1);
+  EXPECT_EQ(check(input).model->constants[0]->value->integer(), 1);
   EXPECT_TRUE(check(input).model->lateApplications.empty());
   input.overrides.verification = 1;
   const Checked checked = check(input);
   EXPECT_EQ(messagesOf(checked), "");
-  EXPECT_EQ(checked.model->constants[0]->value->integer, 2);
+  EXPECT_EQ(checked.model->constants[0]->value->integer(), 2);
   EXPECT_EQ(checked.model->lateApplications.size(), 1U);
   EXPECT_EQ(checked.model->verifications.at(1).title, "two");
 }

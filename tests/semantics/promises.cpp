@@ -42,7 +42,7 @@ class Auditor {
       locals_.insert(operation->parameters.begin(), operation->parameters.end());
       result_ = operation->type;
       block(operation->body);
-      for (const Node* node : operation->activity ? operation->activity->nodes : std::vector<const Node*>()) {
+      for (const Node* node : operation->activity ? operation->activity->nodes : std::span<const Node* const>()) {
         require(node->role != Node::Role::Faulty, node->range, "no node is faulty");
         block(node->action);
         expression(node->decision);
@@ -78,16 +78,16 @@ class Auditor {
     for (const Statement* one : block) {
       expression(one->value);
       expression(one->target);
-      locals_.insert(one->local);
-      if (one->kind == StatementKind::Declare) typed(one->value, one->local->type);
+      locals_.insert(one->local());
+      if (one->kind == StatementKind::Declare) typed(one->value, one->local()->type);
       if (one->kind == StatementKind::Return) typed(one->value, result_);
       if (one->kind == StatementKind::Assign && one->combine == Op::Error && one->target->op != Op::Index)
         typed(one->value, one->target->type);
       if (one->kind == StatementKind::For || one->kind == StatementKind::IfLet)
-        require(one->value->type->element == one->local->type, one->range, "the local has the element's type");
-      if (one->application) application(*one->application);
-      this->block(one->body);
-      this->block(one->otherwise);
+        require(one->value->type->element == one->local()->type, one->range, "the local has the element's type");
+      if (one->application()) application(*one->application());
+      this->block(one->body());
+      this->block(one->otherwise());
     }
   }
 
@@ -101,9 +101,9 @@ class Auditor {
     require(value->op != Op::Error && !is(value->type, TypeKind::Error), value->range, "no fault is left unreported");
     if (value->op == Op::Error) return;
     require(semantics::isSettled(value->type), value->range, "`none` and `[]` are converted");
-    locals_.insert(value->local);
+    locals_.insert(value->local());
     for (const Expr* operand : value->operands) expression(operand);
-    for (const NamedValue& named : value->values)
+    for (const NamedValue& named : value->values())
       typed(named.value, named.symbol ? named.symbol->type : named.value->type);
     require(operandsFit(*value), value->range, "the operands have the promised types");
   }
@@ -111,21 +111,21 @@ class Auditor {
   bool operandsFit(const Expr& value) const {
     const auto type = [&](std::size_t place) { return value.operands[place]->type; };
     switch (value.op) {
-      case Op::Local: return locals_.contains(value.symbol);
+      case Op::Local: return locals_.contains(value.symbol());
       case Op::Convert: return type(0) != value.type && semantics::converts(type(0), value.type);
       case Op::Conditional: return type(1) == value.type && type(2) == value.type;
       case Op::Fallback:
         return semantics::unwrapped(type(0)) == semantics::unwrapped(value.type) && is(type(0), TypeKind::Optional) &&
                type(1) == value.type;
-      case Op::Chain: return type(0)->element == value.local->type && type(1) == value.type;
+      case Op::Chain: return type(0)->element == value.local()->type && type(1) == value.type;
       case Op::In: return is(type(1), TypeKind::Text) || type(0) == (type(1)->key ? type(1)->key : type(1)->element);
       case Op::List:
         return std::all_of(value.operands.begin(), value.operands.end(),
                            [&](const Expr* one) { return one->type == value.type->element; });
-      case Op::InState: return !value.text.empty();
+      case Op::InState: return !value.text().empty();
       case Op::Call:
       case Op::SuperCall: {
-        const auto& parameters = static_cast<const Operation*>(value.symbol)->parameters;
+        const auto& parameters = static_cast<const Operation*>(value.symbol())->parameters;
         return std::equal(
             parameters.begin(), parameters.end(), value.operands.begin() + 1, value.operands.end(),
             [](const Local* parameter, const Expr* argument) { return parameter->type == argument->type; });

@@ -11,10 +11,10 @@ namespace {
 
 /// The expression with brackets around each operation.
 std::string bracketed(const Tree& tree, const Node& node) {
-  if (node.children.empty()) return std::string(tree.textOf(node));
+  if (node.children().empty()) return std::string(tree.textOf(node));
   std::string text = "(";
   std::uint32_t done = node.begin;
-  for (const Node* child : node.children) {
+  for (const Node* child : node.children()) {
     if (!child) continue;
     text += std::string(tree.slice(done, child->begin)) + bracketed(tree, *child);
     done = child->end;
@@ -49,9 +49,9 @@ TEST(Texts, ReadTheirEscapes) {
   const auto tree = parseExpression({"", R"("a\{\"\\\n{x + "{y}"}b")"});
   ASSERT_TRUE(tree->diagnostics.empty());
   const Node& text = *tree->root->child(0);
-  EXPECT_EQ(text.child(0)->text, "a{\"\\\n");
+  EXPECT_EQ(text.child(0)->text(), "a{\"\\\n");
   EXPECT_EQ(text.child(1)->child(1)->kind, NodeKind::Interpolate);
-  EXPECT_EQ(text.child(2)->text, "b");
+  EXPECT_EQ(text.child(2)->text(), "b");
 }
 
 TEST(Files, ReadTheSameHoweverTheyAreSaved) {
@@ -63,9 +63,9 @@ TEST(Files, ReadTheSameHoweverTheyAreSaved) {
                                        "a" +
                                        lineEnd + "agent 羊"});
       ASSERT_TRUE(tree->diagnostics.empty());
-      EXPECT_EQ(tree->root->child(0)->text, "Sequía");
+      EXPECT_EQ(tree->root->child(0)->text(), "Sequía");
       EXPECT_EQ(documentationOf(*tree, *tree->root->child(0)), "Dry.\nYears.");
-      EXPECT_EQ(tree->root->child(1)->text, "羊");
+      EXPECT_EQ(tree->root->child(1)->text(), "羊");
     }
   }
 }
@@ -110,7 +110,7 @@ TEST(Recovery, FindsAnUnclosedBraceByIndentation) {
   const auto tree = parse({"", text});
   ASSERT_EQ(tree->diagnostics.size(), 1U);
   EXPECT_EQ(tree->diagnostics[0].range.begin, text.find("x {") + 2);
-  EXPECT_EQ(tree->root->children.size(), 2U);
+  EXPECT_EQ(tree->root->children().size(), 2U);
   EXPECT_EQ(tree->root->child(0)->list(0).size(), 2U);
 }
 
@@ -129,15 +129,15 @@ TEST(AnyText, GivesATreeThatLosesNothing) {
     if (trial % 3 == 0 && !text.empty()) text[random() % text.size()] = char(random());
     const auto tree = parse({"", text});
     std::uint32_t done = 0;
-    for (const Token& token : tree->tokens) {
+    for (const Token& token : tree->tokens()) {
       ASSERT_LE(done, token.begin) << text;
       ASSERT_EQ(tree->slice(done, token.begin).find_first_not_of(" \t\f"), std::string_view::npos) << text;
       done = token.end;
     }
     ASSERT_EQ(done, text.size()) << text;
     walk(*tree->root, [&](const Node& node) {
-      ASSERT_TRUE(node.begin <= node.end && node.end <= text.size() && node.textBegin <= node.textEnd) << text;
-      for (const Node* child : node.children)
+      ASSERT_TRUE(node.begin <= node.end && node.end <= text.size() && node.textBegin() <= node.textEnd()) << text;
+      for (const Node* child : node.children())
         ASSERT_TRUE(!child || child->begin == child->end || (node.begin <= child->begin && child->end <= node.end))
             << text;
     });
