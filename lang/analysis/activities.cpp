@@ -6,6 +6,7 @@
 #include "lang/analysis/checks.hpp"
 #include "lang/analysis/graph.hpp"
 #include "lang/base/text.hpp"
+#include "lang/semantics/symbols.hpp"
 
 namespace muster::analysis {
 namespace {
@@ -147,7 +148,7 @@ class ActivityCheck {
     for (const Edge* edge : wrong) {
       const int outcome = outcomeOf(*edge, enumeration);
       Diagnostic& fault = outcome < 0 ? reportUnfitGuard(*edge, enumeration) : reportDuplicate(*edge, *taken[outcome]);
-      if (const std::string_view meant = nearestName(edge->guardText, missing); !meant.empty()) {
+      if (const std::string_view meant = nearestName(guardTextOf(findings_.model, *edge), missing); !meant.empty()) {
         offerGuard(fault, *edge, meant);
       } else {
         for (std::size_t i = 0; i < missing.size() && i < 3; ++i) offerGuard(fault, *edge, missing[i]);
@@ -164,16 +165,16 @@ class ActivityCheck {
       return findings_.report(
           Code::InvalidGuard, edge.range,
           fmt::format("`{}` is a decision, so an edge that leaves it needs a guard: {}", edge.from->name, fitting));
-    return findings_.report(
-        Code::InvalidGuard, edge.guardRange,
-        fmt::format("`{}` is not an outcome of the decision `{}`; write {}", edge.guardText, edge.from->name, fitting));
+    return findings_.report(Code::InvalidGuard, edge.guardRange,
+                            fmt::format("`{}` is not an outcome of the decision `{}`; write {}",
+                                        guardTextOf(findings_.model, edge), edge.from->name, fitting));
   }
 
   Diagnostic& reportDuplicate(const Edge& edge, const Edge& first) {
     Diagnostic& fault =
         findings_.report(Code::DuplicateBranch, edge.guardRange,
                          fmt::format("the decision `{}` already has an edge for `{}`, which leads to `{}`",
-                                     edge.from->name, edge.guardText, first.to->name));
+                                     edge.from->name, guardTextOf(findings_.model, edge), first.to->name));
     fault.notes.push_back({first.range, "that edge is here"});
     return fault;
   }

@@ -54,10 +54,10 @@ std::string attributesOf(const Node& node) {
       faulty ? ",dashed" : "", faulty ? colour::kGrey : colour::kBlue, label);
 }
 
-std::string attributesOf(const Edge& edge) {
+std::string attributesOf(const Edge& edge, std::string_view guard) {
   // A heavier edge is kept straighter, so a run of actions forms a column.
   if (edge.guard == Edge::Guard::None) return fmt::format("weight={}", edge.to->role == Node::Role::End ? 1 : 4);
-  const std::string label = fmt::format("label=< {} >", plain(fmt::format("[{}]", edge.guardText)));
+  const std::string label = fmt::format("label=< {} >", plain(fmt::format("[{}]", guard)));
   if (edge.guard != Edge::Guard::Yes && edge.guard != Edge::Guard::No) return label;
   return fmt::format("{0}, color={1}, fontcolor={1}, penwidth=1.4", label,
                      edge.guard == Edge::Guard::Yes ? colour::kYes : colour::kNo);
@@ -65,7 +65,7 @@ std::string attributesOf(const Edge& edge) {
 
 }  // namespace
 
-void drawActivity(Canvas& canvas, const model::Operation& operation) {
+void drawActivity(Canvas& canvas, const model::Model& model, const model::Operation& operation) {
   const model::Activity& activity = *operation.activity;
   for (const Node* node : inDrawingOrder(activity)) {
     canvas.node(node->name,
@@ -83,9 +83,9 @@ void drawActivity(Canvas& canvas, const model::Operation& operation) {
                  .role = "edge",
                  .from = from,
                  .to = to,
-                 .guard = std::string(edge.guardText),
+                 .guard = std::string(guardTextOf(model, edge)),
                  .range = edge.range},
-                attributesOf(edge));
+                attributesOf(edge, guardTextOf(model, edge)));
   }
   canvas.line(R"({ rank=source; "start" })");
   canvas.line(R"({ rank=sink; "end" })");

@@ -68,7 +68,7 @@ class Canvas {
 };
 
 // One for each kind of diagram.
-void drawActivity(Canvas& canvas, const model::Operation& operation);
+void drawActivity(Canvas& canvas, const model::Model& model, const model::Operation& operation);
 void drawMachine(Canvas& canvas, const model::Machine& machine);
 void drawClasses(Canvas& canvas, const model::Model& model);
 void drawSchedule(Canvas& canvas, const model::Model& model);

@@ -104,7 +104,9 @@ Drawing draw(const model::Model& model, const Diagram& diagram, std::span<const 
   switch (diagram.kind) {
     case Diagram::Kind::Classes: drawClasses(canvas, model); break;
     case Diagram::Kind::Schedule: drawSchedule(canvas, model); break;
-    case Diagram::Kind::Activity: drawActivity(canvas, *static_cast<const model::Operation*>(diagram.symbol)); break;
+    case Diagram::Kind::Activity:
+      drawActivity(canvas, model, *static_cast<const model::Operation*>(diagram.symbol));
+      break;
     case Diagram::Kind::Machine: drawMachine(canvas, *static_cast<const model::Machine*>(diagram.symbol)); break;
   }
   return canvas.finish(linkOf);

@@ -150,17 +150,14 @@ Edge Checker::edge(const model::Node* from, const Syntax& arrow) {
   const Syntax* guard = arrow.child(0);
   if (arrow.has(Flag::Else)) {
     result.guard = Edge::Guard::Else;
-    result.guardText = "else";
     result.guardRange = nameAt(arrow);
   }
   if (!guard) return result;
   result.guardRange = at(*guard);
   if (arrow.has(Flag::After)) result.guardRange.begin = arrow.begin + 2;
   const bool plain = guard->kind == NodeKind::Name && !arrow.has(Flag::After);
-  result.guardText = plain ? guard->text() : textOf(result.guardRange);
-  result.guard = result.guardText == "yes"  ? Edge::Guard::Yes
-                 : result.guardText == "no" ? Edge::Guard::No
-                                            : Edge::Guard::Name;
+  const std::string_view written = textOf(result.guardRange);
+  result.guard = written == "yes" ? Edge::Guard::Yes : written == "no" ? Edge::Guard::No : Edge::Guard::Name;
   const Enum* choices = from->role == NodeRole::Decision ? from->type->enumeration : nullptr;
   if (!choices || !(plain || (guard->kind == NodeKind::Member && guard->child(0)->text() == choices->name)))
     return result;

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <deque>
+#include <boost/container/deque.hpp>
 
 #include "lang/base/codes.hpp"
 #include "lang/semantics/check.hpp"
@@ -465,7 +465,9 @@ class Checker {
   FileId libraryFile_{};
   Names passedOver_;  ///< The library's functions that are `bare`, and so not declared. A misspelling may be of one.
   std::vector<Written> extensions_, topLevel_;
-  std::deque<Member> members_;  ///< Those whose code is still to be checked.
+  /// Those whose code is still to be checked. The blocks are large enough for the arena to use them again.
+  boost::container::deque<Member, void, boost::container::deque_options_t<boost::container::block_bytes<65536>>>
+      members_;
   std::vector<Given> given_;
   std::vector<Tagged> tagged_;
   std::vector<Applying> carried_;

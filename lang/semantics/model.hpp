@@ -108,11 +108,10 @@ struct Edge {
   enum class Guard : std::uint8_t { None, Yes, No, Else, Name };
   const Node* from = nullptr;
   const Node* to = nullptr;
-  std::string_view guardText;
   Guard guard = Guard::None;
-  int enumValue = -1;  ///< For Name: the place of that value in the decision's enum, if it is one.
-  SourceRange range;   ///< From the start of `from` to the end of `to`.
-  SourceRange guardRange;
+  int enumValue = -1;      ///< For Name: the place of that value in the decision's enum, if it is one.
+  SourceRange range;       ///< From the start of `from` to the end of `to`.
+  SourceRange guardRange;  ///< Of the guard as it is written, or of the arrow if there is none.
 };
 
 /// `nodes[0]` is the start and `nodes[1]` the end, even when no edge names them.

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <deque>
 #include <string_view>
 #include <vector>
 
@@ -75,6 +74,7 @@ class NameTable {
   void grow() {
     std::vector<Slot> old(std::max(2 * slots_.size(), kFewestSlots));
     old.swap(slots_);
+    entries_.reserve(slots_.size() / 2);
     for (const Slot slot : old) {
       if (slot.entry == 0) continue;
       std::size_t place = slot.hash;
@@ -83,7 +83,7 @@ class NameTable {
     }
   }
 
-  std::deque<Entry> entries_;
+  std::vector<Entry> entries_;
   std::vector<Slot> slots_;
 };
 

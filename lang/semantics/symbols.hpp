@@ -78,6 +78,10 @@ inline std::string_view textAt(const Model& model, SourceRange range) {
   return text.substr(std::min<std::size_t>(range.begin, text.size()), range.end - range.begin);
 }
 
+inline std::string_view guardTextOf(const Model& model, const Edge& edge) {
+  return edge.guard == Edge::Guard::None ? std::string_view() : textAt(model, edge.guardRange);
+}
+
 /// The expression as it was written, without the conversions that the checker put around it.
 inline const Expr* unconverted(const Expr* value) {
   while (value && value->op == Op::Convert) value = value->operands[0];
