@@ -179,5 +179,21 @@ TEST(Diagrams, AreWrittenInTheFormatThatTheFileNames) {
   }
 }
 
+TEST(Layout, DoesNotDependOnWhatWasDrawnBefore) {
+  const std::string nested = R"(model M
+states day {
+  state a { state a1; start -> a1 }
+  state b { state b1; state b2 { state b3; start -> b3 }; start -> b1 -> b2 }
+  state c { state c1; start -> c1 }
+  state d { state d1; start -> d1 }
+  start -> a; a -[chance(0.5)]-> b; a -[chance(0.5)]-> c; a -[else]-> d
+})";
+  const std::string first = Picture(nested, "day").svg;
+  for (const char* other : {"classes", "Sheep.mood", "Animal.live", "schedule", "Sheep.mood"}) {
+    const Picture between(kFarm, other);
+    EXPECT_EQ(Picture(nested, "day").svg, first) << "after " << other;
+  }
+}
+
 }  // namespace
 }  // namespace muster::test
