@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "lang/base/edits.hpp"
 #include "lang/base/text.hpp"
 #include "lsp/features/wanted.hpp"
 
@@ -32,6 +33,25 @@ std::size_t endOfClass(std::string_view text, std::size_t offset) {
     }
   }
   return text.npos;
+}
+
+/// Writes a declaration below the member, of a kind or of the world, that holds a place.
+TextEdit belowMemberAt(const Snapshot& snapshot, SourceRange place, std::string_view declaration) {
+  const syntax::Tree& tree = Cursor{snapshot, place.file}.tree();
+  const std::vector<const Node*> nodes = syntax::nodesAt(tree, place.end);
+  const bool inKind = among(nodes[1]->kind, NodeKind::Agent, NodeKind::Stereotype, NodeKind::Link, NodeKind::Cell);
+  const Node& member = *nodes.at(inKind ? 3 : 1);
+  const std::string_view text = tree.source.text;
+  return {{place.file, member.end, member.end},
+          fmt::format("{0}{0}{1}{2}", lineEndOf(text), indentationAt(text, member.begin), declaration)};
+}
+
+/// Writes a declaration last in a kind, which may have no braces yet.
+TextEdit lastIn(const Snapshot& snapshot, const model::Kind& kind, std::string_view declaration) {
+  const auto [file, begin, end] = kind.range;
+  const std::string_view text = fileOf(snapshot, file).text;
+  if (text[end - 1] == '}') return appendInsideBraces(text, kind.range, declaration);
+  return {{file, end, end}, fmt::format(" {{{0}  {1}{0}}}", lineEndOf(text), declaration)};
 }
 
 }  // namespace
@@ -66,26 +86,21 @@ bool declaresClass(std::string_view cpp, std::string_view name) {
 }
 
 std::optional<Fix> createOperation(const Snapshot& snapshot, SourceRange unknown) {
-  const syntax::Tree& tree = Cursor{snapshot, unknown.file}.tree();
-  const std::vector<const Node*> nodes = syntax::nodesAt(tree, unknown.end);
   const std::optional<Wanted> wanted = wantedAt(snapshot, unknown);
   if (!wanted) return std::nullopt;
-  // It goes below the member that wants it, of a kind or of the world.
-  const bool inKind = nodes[1]->kind == NodeKind::Agent || nodes[1]->kind == NodeKind::Stereotype ||
-                      nodes[1]->kind == NodeKind::Link || nodes[1]->kind == NodeKind::Cell;
-  const Node& member = *nodes.at(inKind ? 3 : 1);
-  const std::string_view text = tree.source.text;
-  return Fix{
-      fmt::format("Create the {} `{}`", wanted->word, wanted->name),
-      {{{unknown.file, member.end, member.end},
-        fmt::format("{0}{0}{1}{2}", lineEndOf(text), indentationAt(text, member.begin), declarationOf(*wanted))}}};
+  const std::string title = fmt::format("Create the {} `{}`", wanted->word, wanted->name);
+  const model::Kind* kind = wanted->receiver;
+  if (!kind) return Fix{title, {belowMemberAt(snapshot, unknown, declarationOf(*wanted))}};
+  return Fix{fmt::format("{} in `{}`", title, kind->name), {lastIn(snapshot, *kind, declarationOf(*wanted))}};
 }
 
 std::optional<Fix> createPrimitive(const Snapshot& snapshot, SourceRange unknown) {
   const Cursor cursor{snapshot, unknown.file, unknown.begin};
-  const model::Kind* kind = semantics::kindAt(cursor.model(), cursor.index(), cursor.file, cursor.offset);
-  const auto declared = kind && kind->binds ? rangeOf(snapshot, kind->binds->place) : std::nullopt;
   const std::optional<Wanted> wanted = wantedAt(snapshot, unknown);
+  const model::Kind* kind = wanted && wanted->receiver
+                                ? wanted->receiver
+                                : semantics::kindAt(cursor.model(), cursor.index(), cursor.file, cursor.offset);
+  const auto declared = kind && kind->binds ? rangeOf(snapshot, kind->binds->place) : std::nullopt;
   const std::optional<std::string> member = wanted ? primitiveFor(*wanted) : std::nullopt;
   if (!declared || !member) return std::nullopt;
   const std::string_view text = fileOf(snapshot, declared->file).text;

@@ -55,6 +55,14 @@ const Type* clueAt(const Snapshot& snapshot, FileId file, const Node& node) {
   return found == clues.end() ? nullptr : found->type;
 }
 
+/// The model's own kind of agent that stands before a member's dot, or null.
+const model::Kind* receiverOf(const Snapshot& snapshot, SourceRange member) {
+  const auto& receivers = snapshot.checked.index->receivers;
+  const auto found = std::ranges::find(receivers, member, &semantics::Receiver::range);
+  const model::Kind* kind = found != receivers.end() && found->type ? found->type->agent : nullptr;
+  return kind && !kind->builtIn ? kind : nullptr;
+}
+
 /// A parameter is named after its argument where it can be.
 std::string nameFor(const Node& argument, std::span<const Wanted::Parameter> earlier) {
   const bool named = among(argument.kind, NodeKind::Name, NodeKind::Member) && syntax::isName(argument.text()) &&
@@ -93,12 +101,13 @@ std::string_view cppNameOf(const Type& type) {
 
 std::optional<Wanted> wantedAt(const Snapshot& snapshot, SourceRange unknown) {
   std::vector<const Node*> nodes = syntax::nodesAt(Cursor{snapshot, unknown.file}.tree(), unknown.end);
-  if (nodes.size() < 3 || nodes.back()->kind != NodeKind::Name) return std::nullopt;
+  const model::Kind* receiver = receiverOf(snapshot, unknown);
+  if (nodes.size() < 3 || nodes.back()->kind != (receiver ? NodeKind::Member : NodeKind::Name)) return std::nullopt;
   if (among(nodes[1]->kind, NodeKind::Const, NodeKind::Param, NodeKind::Set, NodeKind::Scenario, NodeKind::Grid,
             NodeKind::Plane, NodeKind::Experiment))
     return std::nullopt;
-  Wanted wanted{.name = nodes.back()->text()};
-  const Node& around = *nodes[nodes.size() - 2];
+  Wanted wanted{.name = nodes.back()->text(), .receiver = receiver};
+  const Node &member = *nodes.back(), &around = *nodes[nodes.size() - 2];
   const bool called = around.kind == NodeKind::Call && around.child(0) == nodes.back();
   if (called) nodes.pop_back();
   for (const Node* argument : called ? around.children().subspan(1) : Nodes()) {
@@ -107,6 +116,8 @@ std::optional<Wanted> wantedAt(const Snapshot& snapshot, SourceRange unknown) {
     wanted.parameters.push_back({nameFor(*argument, wanted.parameters), type});
   }
   const Type* type = clueAt(snapshot, unknown.file, *nodes.back());
+  // After `?.` the place wants an optional of what the operation gives.
+  if (type && type->kind == TypeKind::Optional && member.has(syntax::Flag::Optional)) type = type->element;
   wanted.word = !type ? wordAt(nodes) : type->kind == TypeKind::Bool ? "test" : "function";
   if (wanted.word == "function") wanted.result = type ? type : &kReal;
   // A value without brackets is likelier to be an attribute or a param.

@@ -13,7 +13,8 @@ struct Wanted {
   std::string_view word;  ///< `action`, `test` or `function`.
   std::string_view name;
   std::vector<Parameter> parameters;
-  const model::Type* result = nullptr;  ///< Of a function.
+  const model::Type* result = nullptr;    ///< Of a function.
+  const model::Kind* receiver = nullptr;  ///< Of what stands before its dot, if it has one.
 };
 
 /// Nothing unless its place and its arguments say all that a declaration needs.

@@ -165,6 +165,27 @@ const fixes: [name: string, members: string, code: string, title: RegExp, result
     /Create/,
     /action bite\(value: real\) \{ \}/,
   ],
+  [
+    "an action of another kind",
+    "  step { for goat in Goat { goat.butt(energy) } }\n}\nagent Goat {\n  attribute horns: int = 2",
+    "unknown-name",
+    /Create the action `butt` in `Goat`/,
+    /horns: int = 2\n {2}action butt\(energy: real\) \{ \}\n\}/,
+  ],
+  [
+    "a test of a kind without braces",
+    "  step { remove Goat where it.tame }\n}\nagent Goat\nagent Cow {",
+    "unknown-name",
+    /Create the test/,
+    /agent Goat \{\n {2}test tame = false\n\}\nagent Cow/,
+  ],
+  [
+    "a function of an agent that may be none",
+    "  step { energy = pick(Sheep)?.gift(2) ?? 0.5 }",
+    "unknown-name",
+    /Create the function/,
+    /function gift\(value: int\): real = 0/,
+  ],
   ["a filter's test", "  step { remove Sheep where old(it) }", "unknown-name", /Create/, /test old\(it: Sheep\)/],
   ["a function of the type wanted", "  attribute id2: int = rank(1)", "unknown-name", /Create/, /\): int = 0/],
   [
