@@ -123,7 +123,7 @@ Scalar checked(Op op, Scalar a, Scalar b) {
   if (exactInterval(op, a.interval, b.interval)) return operate(op, {a, b});
   const int which = int(op) - int(Op::Add);
   const std::string sum = std::array{"{int} + {int}", "{int} - {int}", "{int} * {int}"}[which];
-  const ir::SiteId site = Builder::current().site(sum + " overflows: an int holds about 9 * 10^18 at most");
+  const ir::SiteId site = Builder::current().site(sum + kOverflows);
   const bool natural = op != Op::Subtract && a.interval.low >= 0 && b.interval.low >= 0;
   return emitOperation(Op(int(Op::AddChecked) + which), {a, b}, natural ? Interval{0, Interval{}.high} : Interval{},
                        site);

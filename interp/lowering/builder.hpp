@@ -117,6 +117,7 @@ Scalar operator>=(Scalar a, Scalar b);
 Scalar operator!(Scalar a);
 /// Any operation of the IR that has a result and only operands.
 Scalar operate(ir::Op op, Scalars operands);
+inline const std::string kOverflows = " overflows: an int holds about 9 * 10^18 at most";
 /// Add, Subtract or Multiply of ints that fails on overflow, unless their intervals rule that out.
 Scalar checked(ir::Op op, Scalar a, Scalar b);
 Scalar select(Scalar condition, Scalar a, Scalar b);

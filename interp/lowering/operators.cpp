@@ -77,7 +77,8 @@ Scalar divideInts(Op op, Scalar a, Scalar b) {
   const Scalar flips = b == -1, divisor = select(flips, 1, b);
   const Scalar remainder = a % divisor;
   if (op == Op::Modulo) return remainder + select(roundedUp(remainder, divisor), divisor, 0);
-  return checked(ir::Op::Multiply, a / divisor - roundedUp(remainder, divisor), select(flips, -1, 1));
+  failIf(flips & (a == Interval{}.low), "{int} div -1" + kOverflows, {a});
+  return (a / divisor - roundedUp(remainder, divisor)) * select(flips, -1, 1);
 }
 
 Scalar intArithmetic(Op op, Scalar a, Scalar b) {

@@ -147,6 +147,7 @@ std::pair<bool, double> numberInText(const abi::Text* text) {
   std::string_view digits = viewOf(text);
   digits.remove_prefix(std::min(digits.find_first_not_of(' '), digits.size()));
   digits = digits.substr(0, digits.find_last_not_of(' ') + 1);
+  if (digits.starts_with('+') && !digits.starts_with("+-")) digits.remove_prefix(1);
   double number = 0;
   const auto [end, error] = fast_float::from_chars(digits.begin(), digits.end(), number);
   const bool sound = error == std::errc() && end == digits.end() && std::isfinite(number);
