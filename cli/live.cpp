@@ -185,7 +185,7 @@ class Live {
   }
 
   void report(const EditOutcome& outcome, bool cuts) {
-    wasRefused_ = !outcome.message.empty();
+    wasRefused_ = outcome.isRefused();
     if (outcome.status == "applied") {
       if (cuts) events_.send("cut", {{"step", session_->step()}});
       noteNewState();
@@ -308,7 +308,7 @@ class Live {
   void set(std::vector<std::string> settings) {
     std::swap(source_.options.model.settings, settings);
     const EditOutcome outcome = edit();
-    if (outcome.message.empty()) return;
+    if (!outcome.isRefused()) return;
     source_.options.model.settings = settings;
     throw std::invalid_argument(outcome.message);
   }

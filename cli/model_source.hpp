@@ -63,7 +63,9 @@ class ModelSource {
 /// What became of a saved edit.
 struct EditOutcome {
   std::string_view status;  ///< `applied`, `incoherent` or `misfit`; empty when the files say what they said before.
-  std::string message;
+  std::string message;      ///< Why it was refused, or else what it has dropped, if anything.
+
+  bool isRefused() const { return status == "incoherent" || status == "misfit"; }
 };
 
 /// Applies the files as they are now. Whatever goes wrong, the run goes on as it was.

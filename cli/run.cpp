@@ -196,8 +196,9 @@ class Run {
     std::string news;
     if (outcome.status == "incoherent") news = "the run goes on as it was, because of " + outcome.message;
     if (outcome.status == "misfit") news = outcome.message + "; the run goes on as it was. Restart it to use that edit";
-    if (outcome.status == "applied") news = fmt::format("the edit applies after step {}", session_->step());
     if (outcome.status == "applied") {
+      news = fmt::format("the edit applies after step {}", session_->step());
+      if (!outcome.message.empty()) news += "; " + outcome.message;
       const auto& first = session_->versions().front().prepared->model->world->probes;
       for (const model::Probe* probe : model().world->probes)
         if (std::ranges::count(first, probe->name, &model::Probe::name) == 0)

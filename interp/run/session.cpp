@@ -111,13 +111,14 @@ void Session::seek(std::int64_t step) {
   }
 }
 
-void Session::edit(std::shared_ptr<const PreparedModel> prepared) {
+std::vector<std::string> Session::edit(std::shared_ptr<const PreparedModel> prepared) {
   if (!whole_) seek(step_);
   Version next{{std::move(prepared), options_.engine}, step_};
-  restore(next, nullptr);
+  std::vector<std::string> forgotten = restore(next, nullptr);
   forgetFuture();
   versions_.push_back(std::move(next));
   ++current_;
+  return forgotten;
 }
 
 void Session::recompile(const Runnable& variant) {
@@ -151,24 +152,22 @@ std::unique_ptr<Simulation> Session::simulationOf(const PreparedModel& prepared)
   return std::make_unique<Simulation>(*prepared.compiled, std::move(options));
 }
 
-void Session::restore(Runnable& model, const simulation::Snapshot* snapshot) {
+std::vector<std::string> Session::restore(Runnable& model, const simulation::Snapshot* snapshot) {
   const Relay::Silence silence(*relay_);
   const auto attempt = [&] {
     std::unique_ptr<Simulation> next = simulationOf(*model.prepared);
-    if (snapshot) {
-      next->restore(model.engines->current(), *snapshot, Fit::Exact);
-    } else {
-      simulation_->handOver(*next, model.engines->current());
-    }
+    const ir::Engine& engine = model.engines->current();
+    auto forgotten = snapshot ? next->restore(engine, *snapshot, Fit::Exact) : simulation_->handOver(*next, engine);
     simulation_ = std::move(next);
+    return forgotten;
   };
   try {
-    attempt();
+    return attempt();
   } catch (const simulation::TooWide&) {
     simulation::CompileOptions options = model.prepared->compiled->options();
     options.disabledPasses.emplace_back("narrow-storage");
     model = {std::make_shared<PreparedModel>(model.prepared->model, options, *model.prepared), options_.engine};
-    attempt();
+    return attempt();
   }
 }
 

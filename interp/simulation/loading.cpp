@@ -79,6 +79,8 @@ class Loader {
       runtime::restoreVacancies(state_.thread, saved->word() != 0 ? std::optional(saved->order()) : std::nullopt);
   }
 
+  std::vector<std::string> forgotten;
+
  private:
   void requireEdited(const std::string& difference) const {
     if (fit_ == Fit::Exact) throw Misfit(difference);
@@ -234,7 +236,12 @@ class Loader {
       world_.globals[machine.isAltered] = 1;
     }
     for (const Sections& left : {attributes, machines})
-      if (!left.empty()) requireEdited(fmt::format("the model no longer has `{}.{}`", owner, left.begin()->first));
+      for (const auto& [name, section] : left) forget(fmt::format("{}.{}", owner, name));
+  }
+
+  void forget(std::string name) {
+    requireEdited(fmt::format("the model no longer has `{}`", name));
+    if (std::ranges::count(forgotten, name) == 0) forgotten.push_back(std::move(name));
   }
 
   void loadMachine(Reader in, const lowering::SavedMachine& saved) {
@@ -327,15 +334,15 @@ class Loader {
 
 }  // namespace
 
-void Simulation::restore(const ir::Engine& engine, const Snapshot& snapshot, Fit fit) {
+std::vector<std::string> Simulation::restore(const ir::Engine& engine, const Snapshot& snapshot, Fit fit) {
   RunState& state = *state_;
   if (!state.lowered.resume) throw std::logic_error("the model was not compiled with `restores`");
   state.world->engine = &engine;
   state.useSeed(snapshot.seed);
   const Word lastStep = state.call(state.lowered.prepare, snapshot.step);
   if (!state.lastStep && lastStep >= 0) state.lastStep = lastStep;
+  Loader loader(state, snapshot, fit);
   try {
-    Loader loader(state, snapshot, fit);
     loader.load();
     state.call(*state.lowered.resume);
     loader.loadIndexes();
@@ -345,6 +352,7 @@ void Simulation::restore(const ir::Engine& engine, const Snapshot& snapshot, Fit
   }
   std::fill(state.counts.begin(), state.counts.end(), 0);
   if (snapshot.step > 0) state.testUntil();
+  return std::move(loader.forgotten);
 }
 
 }  // namespace muster::simulation

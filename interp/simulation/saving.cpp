@@ -277,8 +277,8 @@ Word callObjectFunction(RunState& state, abi::Function function, std::array<Word
 
 Snapshot Simulation::snapshot() { return Saver(*state_, Saver::Columns::Copied).save(); }
 
-void Simulation::handOver(Simulation& edited, const ir::Engine& engine) {
-  edited.restore(engine, Saver(*state_, Saver::Columns::Lent).save(), Fit::Edited);
+std::vector<std::string> Simulation::handOver(Simulation& edited, const ir::Engine& engine) {
+  return edited.restore(engine, Saver(*state_, Saver::Columns::Lent).save(), Fit::Edited);
 }
 
 }  // namespace muster::simulation

@@ -104,9 +104,10 @@ class Simulation {
   /// Between steps.
   Snapshot snapshot();
   /// In place of `start`. The seed becomes the snapshot's. Throws Misfit or RunError, and is then of no further use.
-  void restore(const ir::Engine& engine, const Snapshot& snapshot, Fit fit);
+  /// Gives the attributes and machines whose values an edited model had no place for, such as `Sheep.energy`.
+  std::vector<std::string> restore(const ir::Engine& engine, const Snapshot& snapshot, Fit fit);
   /// Restores a snapshot of this run into one of an edited model. Columns are copied once, straight from this run.
-  void handOver(Simulation& edited, const ir::Engine& engine);
+  std::vector<std::string> handOver(Simulation& edited, const ir::Engine& engine);
 
   /// Outermost first: within Debugger::reached, or as it was at a RunError.
   std::vector<CallFrame> stack() const;

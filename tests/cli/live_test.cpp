@@ -152,10 +152,11 @@ TEST_F(Live, WatchTakesGoodEditsOnlyAndTheRunCanBeRepeated) {
     until [ -s out.csv ]; do sleep 0.01; done
     edit 's/+= gain/+= gian/' pond.muster 'as it was'
     edit 's/gian/gain/; s/width = 4/width = 5/' pond.muster 'Restart'
-    edit 's/width = 5/width = 4/; s/+= gain/+= 10 * gain/; $a probe fish = count(Fish)' pond.muster 'applies'
+    edit 's/width = 5/width = 4/; s/+= gain/+= 10 * gain/; s/depth/bed/; $a probe fish = count(Fish)' pond.muster 'applies'
     edit 's/return 1/return 1000/' gain.hpp 'applies'
     kill -INT $!; wait $!; cat said >&2)");
   EXPECT_THAT(outcome.err, HasSubstr("because of pond.muster:8:"));
+  EXPECT_THAT(outcome.err, HasSubstr("the values of `Cell.depth` are dropped"));
   EXPECT_THAT(outcome.err, HasSubstr("`fish` is recorded only after a restart"));
   const std::vector<std::string> masses = csvColumn(read("out.csv"), "mass");
   const auto gainIn = [&](int step) { return std::stoi(masses.at(step)) - std::stoi(masses.at(step - 1)); };
@@ -296,6 +297,20 @@ TEST_F(Live, TheEditorHearsThatAFaultyEditIsWithdrawn) {
   editor.await("incoherent");
   change("s/+= fod/+= food/");
   EXPECT_EQ(jsonAt(editor.await(R"({"event":"edit")"), "/status"), "withdrawn");
+}
+
+TEST_F(Live, AnEditNamesTheValuesThatItDrops) {
+  Editor editor(path(), "pond.muster");
+  const auto messageAfter = [&](const std::string& script) {
+    change(script);
+    const std::string event = editor.await(R"({"event":"edit")");
+    EXPECT_EQ(jsonAt(event, "/status"), "applied");
+    return jsonAt(event, "/message");
+  };
+  editor.step(2);
+  EXPECT_EQ(messageAfter("s/+= food/+= 2 * food/"), "");
+  EXPECT_THAT(messageAfter("s/size/length/g; s/mood/temper/"), HasSubstr("`Fish.size` and `Fish.mood` are dropped"));
+  EXPECT_EQ(editor.evaluate("sum(Fish, it.length)"), "0");
 }
 
 TEST_F(Live, AFailedRunCanBeMendedAndAnEndlessTurnEndsWithTheEditor) {

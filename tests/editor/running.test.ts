@@ -250,6 +250,11 @@ step("the profile shows where the time goes, leads to the code, and leaves the r
   await runStatus("Paused at step 2 ");
 });
 
+step("an edit that renames an attribute says that its values are dropped", async () => {
+  write("estate.muster", estate.replace("bore", "width"));
+  await code.run.getByRole("alert").getByText("the values of Pipe.bore are dropped").waitFor();
+});
+
 step("an endless turn is stopped", async () => {
   await code.open("endless.muster");
   await code.command("Muster: Run Model");

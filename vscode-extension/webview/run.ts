@@ -184,6 +184,7 @@ function showEdit({ status, step, message, probes, charts }: RunEvent & { event:
       `This edit needs a new run: ${message ?? ""}`,
       button("Restart now", () => restart(true)),
     );
+  if (message) notice("warning", `The edit applies, but ${message}`);
   if (!runs.now.edits.includes(step)) runs.now.edits.push(step);
   if (tabs.shown === "Set-up") setup.load();
   if (probes && charts) showCharts({ probes, charts });
