@@ -146,27 +146,36 @@ class MachineDrawing {
 
   void draw(const Transition& rule) {
     const std::string from = nameOf(*rule.from), to = nameOf(*rule.to);
-    const std::string head = nameOf(anchorOf(*rule.to, liesIn(rule.from, rule.to) ? Role::End : Role::Start));
-    std::string tail = nameOf(anchorOf(*rule.from, Role::End));
-    std::string attributes = labelOf(rule);
+    const std::string tail = nameOf(anchorOf(*rule.from, Role::End));
+    // One that comes from inside turns back where it left, clear of the edges that leave by the composite's end.
+    const bool turnsBack = liesIn(rule.from, rule.to);
+    const std::string head = turnsBack ? tail : nameOf(anchorOf(*rule.to, Role::Start));
     const std::string leaving = isComposite(*rule.from) ? ", minlen=2, ltail=" + quoted(clusterOf(*rule.from)) : "";
-    if (enclosingEnd(rule)) {
-      canvas_.line(
-          fmt::format("{} -> {} [class=detour, arrowhead=none{}];", quoted(tail), quoted(waypointOf(rule)), leaving));
-      tail = waypointOf(rule);
+    const std::string arriving = isComposite(*rule.to) ? ", minlen=2, lhead=" + quoted(clusterOf(*rule.to)) : "";
+    const auto edge = [&](const std::string& begin, const std::string& end, const std::string& attributes) {
+      canvas_.edge(begin, end,
+                   {.id = fmt::format("edge-{}-{}", from, to),
+                    .role = "edge",
+                    .from = from,
+                    .to = to,
+                    .guard = std::string(rule.guardText),
+                    .effect = std::string(rule.effect.text),
+                    .range = rule.range},
+                   labelOf(rule) + attributes);
+    };
+    if (!enclosingEnd(rule)) return edge(tail, head, leaving + arriving);
+    // The label goes on the piece that is not cut short.
+    const std::string via = waypointOf(rule), outward = ", arrowhead=none" + leaving;
+    const auto detour = [&](const std::string& begin, const std::string& end, const std::string& attributes) {
+      canvas_.line(fmt::format("{} -> {} [class=detour{}];", quoted(begin), quoted(end), attributes));
+    };
+    if (turnsBack && rule.from != rule.to) {
+      edge(tail, via, outward);
+      detour(via, head, arriving);
     } else {
-      attributes += leaving;
+      detour(tail, via, outward);
+      edge(via, head, arriving);
     }
-    if (isComposite(*rule.to)) attributes += ", minlen=2, lhead=" + quoted(clusterOf(*rule.to));
-    canvas_.edge(tail, head,
-                 {.id = fmt::format("edge-{}-{}", from, to),
-                  .role = "edge",
-                  .from = from,
-                  .to = to,
-                  .guard = std::string(rule.guardText),
-                  .effect = std::string(rule.effect.text),
-                  .range = rule.range},
-                 attributes);
   }
 
   Canvas& canvas_;
