@@ -3,6 +3,7 @@
 #include "interp/lowering/code.hpp"
 #include "interp/lowering/containers.hpp"
 #include "interp/lowering/inspect.hpp"
+#include "interp/lowering/nearby.hpp"
 #include "interp/lowering/sets.hpp"
 #include "interp/lowering/storage.hpp"
 #include "interp/lowering/terms.hpp"
@@ -88,6 +89,30 @@ Value sampleOfKind(Frame& frame, const model::Expr& query) {
       [&] { return sampleOfList(context, lower(frame, set), wanted); });
 }
 
+Value distinctOf(Context& context, const Value& list) {
+  return {list.type, context.readOnlyHost<runtime::distinctElements>({context.addressOf(list.type), list.scalar()})};
+}
+
+/// A few are drawn one by one, and all over again if two are the same, which is less often than not.
+Value sampleOfVacant(Frame& frame, const model::Expr& query) {
+  Context& context = frame.context;
+  const Scalar wanted = lower(frame, *query.operands[1]).scalar();
+  const auto drawn = [&] {
+    const ir::Label again = newLabel();
+    placeLabel(again);
+    const Value cells = filledList(context, query.type, wanted, [&](const Visit& add) {
+      forRange(0, wanted, [&](Scalar /*place*/) {
+        pickVacantCell(frame, [&](const Instance& cell) { add(agentValue(context, cell)); });
+      });
+    });
+    jumpIf(sizeOf(context, distinctOf(context, cells)) < wanted, again);
+    return cells;
+  };
+  const Scalar few = (wanted > 0) & (toReal(wanted) * toReal(wanted) <= toReal(vacantCount(context)));
+  return choose(context, query.type, few, drawn,
+                [&] { return sampleOfList(context, lower(frame, *query.operands[0]), wanted); });
+}
+
 Value lowerStatistic(Frame& frame, const model::Expr& query) {
   Context& context = frame.context;
   const Value reals = listOver(frame, *query.operands[0], context.typeOf(TypeKind::List, query.type->element),
@@ -109,11 +134,10 @@ Value lowerWholeQuery(Frame& frame, const model::Expr& query) {
   if (query.text() == "shuffled") return shuffled(frame, *query.operands[0]);
   if (query.text() == "median" || query.text() == "sd") return lowerStatistic(frame, query);
   if (query.text() == "sample" && query.operands[0]->op == model::Op::All) return sampleOfKind(frame, query);
+  if (query.text() == "sample" && isBuiltin(*query.operands[0], "vacant")) return sampleOfVacant(frame, query);
   const Value list = lower(frame, *query.operands[0]);
   if (query.text() == "reversed") return reversed(frame.context, list);
-  if (query.text() == "distinct")
-    return {list.type,
-            frame.context.readOnlyHost<runtime::distinctElements>({frame.context.addressOf(list.type), list.scalar()})};
+  if (query.text() == "distinct") return distinctOf(frame.context, list);
   return sampleOfList(frame.context, list, lower(frame, *query.operands[1]).scalar());
 }
 
