@@ -23,6 +23,8 @@ std::shared_ptr<const Tree> parseWith(SourceFile source, void (Parser::*rule)(),
 
 }  // namespace
 
+static_assert(sizeof(Node) == 24);
+
 Node* Node::make(Arena& arena, const Draft& draft, std::uint32_t end, std::span<const Node* const> children) {
   while (!children.empty() && !children.back()) children = children.first(children.size() - 1);
   Node* node = arena.makeBefore<Node>(children);

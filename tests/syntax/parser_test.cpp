@@ -119,6 +119,28 @@ TEST(Names, AreWordsThatAreNotReserved) {
   for (const char* other : {"", "if", "1a", "a b", " a", "a-b", "a\xFF"}) EXPECT_FALSE(isName(other)) << other;
 }
 
+TEST(Nodes, HoldLongNamesAndLongLists) {
+  for (const std::size_t size : {255, 256, 257, 65'535, 65'536, 70'000}) {
+    const std::string name(size, 'a');
+    std::string list = "[1";
+    for (std::size_t more = 1; more < size; ++more) list += ",1";
+    const auto tree = parseExpression({"", name + "+" + list + "]"});
+    const Node& sum = *tree->root->child(0);
+    EXPECT_EQ(sum.text(), "+");
+    EXPECT_EQ(std::pair(sum.textBegin(), sum.textEnd()), (std::pair<std::uint32_t, std::uint32_t>(size, size + 1)));
+    EXPECT_EQ(sum.child(0)->text(), name);
+    EXPECT_EQ(sum.list(1).size(), size);
+  }
+}
+
+TEST(Trees, WithoutTokensGiveTheSameOnesWhenAsked) {
+  const SourceFile source{"", "/// Its use.\nparam sizes: list<int>= [1] // Why.\n"};
+  const auto lean = parseWithoutTokens(source), whole = parse(source);
+  const auto parts = [](const Token& token) { return std::tuple(token.kind, token.begin, token.end); };
+  EXPECT_EQ(documentationOf(*lean, *lean->root->child(0)), "Its use.");
+  EXPECT_TRUE(std::ranges::equal(lean->tokens(), whole->tokens(), {}, parts, parts));
+}
+
 TEST(AnyText, GivesATreeThatLosesNothing) {
   std::string sample;
   for (const std::string& path : test::filesUnder("tests/semantics/cases", ".cases")) sample += test::readFile(path);
