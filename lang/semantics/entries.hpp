@@ -107,7 +107,6 @@ Op operatorOf(std::string_view sign);
 std::string_view whyFixed(const Attribute& attribute);
 bool isSettable(const Symbol& symbol);
 std::vector<const Symbol*> membersOf(const Index& index, const Receiver& receiver);
-std::vector<const Symbol*> namesIn(const Model& model, const Index& index, const Kind* kind);
 inline bool failed(const Expr* value) { return is(value->type, TypeKind::Error); }
 
 /// The first part of an expression, itself included, that passes a test. A member stands for its implied receiver.

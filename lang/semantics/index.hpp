@@ -64,6 +64,9 @@ const Reference* referenceAt(const Index& index, FileId file, std::uint32_t offs
 /// The kind whose code holds an offset; the world outside every kind.
 const model::Kind* kindAt(const model::Model& model, const Index& index, FileId file, std::uint32_t offset);
 
+/// All that a name may mean in a kind's code, apart from locals, nearest first.
+std::vector<const model::Symbol*> namesIn(const model::Model& model, const Index& index, const model::Kind* kind);
+
 /// All that a name at an offset may mean, nearest first and each name once: locals, members, the world's, globals.
 std::vector<const model::Symbol*> namesAt(const model::Model& model, const Index& index, FileId file,
                                           std::uint32_t offset);

@@ -35,15 +35,17 @@ std::size_t endOfClass(std::string_view text, std::size_t offset) {
   return text.npos;
 }
 
-/// Writes a declaration below the member, of a kind or of the world, that holds a place.
-TextEdit belowMemberAt(const Snapshot& snapshot, SourceRange place, std::string_view declaration) {
-  const syntax::Tree& tree = Cursor{snapshot, place.file}.tree();
-  const std::vector<const Node*> nodes = syntax::nodesAt(tree, place.end);
+/// The member, of a kind or of the world, that holds a place.
+const Node& memberAt(const Snapshot& snapshot, SourceRange place) {
+  const std::vector<const Node*> nodes = syntax::nodesAt(Cursor{snapshot, place.file}.tree(), place.end);
   const bool inKind = among(nodes[1]->kind, NodeKind::Agent, NodeKind::Stereotype, NodeKind::Link, NodeKind::Cell);
-  const Node& member = *nodes.at(inKind ? 3 : 1);
-  const std::string_view text = tree.source.text;
-  return {{place.file, member.end, member.end},
-          fmt::format("{0}{0}{1}{2}", lineEndOf(text), indentationAt(text, member.begin), declaration)};
+  return *nodes.at(inKind ? 3 : 1);
+}
+
+TextEdit below(const Snapshot& snapshot, FileId file, const Node& neighbour, std::string_view declaration) {
+  const std::string_view text = fileOf(snapshot, file).text;
+  return {{file, neighbour.end, neighbour.end},
+          fmt::format("{0}{0}{1}{2}", lineEndOf(text), indentationAt(text, neighbour.begin), declaration)};
 }
 
 /// Writes a declaration last in a kind, which may have no braces yet.
@@ -90,8 +92,14 @@ std::optional<Fix> createOperation(const Snapshot& snapshot, SourceRange unknown
   if (!wanted) return std::nullopt;
   const std::string title = fmt::format("Create the {} `{}`", wanted->word, wanted->name);
   const model::Kind* kind = wanted->receiver;
-  if (!kind) return Fix{title, {belowMemberAt(snapshot, unknown, declarationOf(*wanted))}};
-  return Fix{fmt::format("{} in `{}`", title, kind->name), {lastIn(snapshot, *kind, declarationOf(*wanted))}};
+  if (!kind) return Fix{title, {below(snapshot, unknown.file, memberAt(snapshot, unknown), declarationOf(*wanted))}};
+  if (!kind->builtIn)
+    return Fix{fmt::format("{} in `{}`", title, kind->name), {lastIn(snapshot, *kind, declarationOf(*wanted))}};
+  // The world and the cells are added to from any file.
+  const Node& around = *syntax::nodesAt(Cursor{snapshot, unknown.file}.tree(), unknown.end).at(1);
+  const std::string declaration =
+      kind == snapshot.model().cell ? "cell { " + declarationOf(*wanted) + " }" : declarationOf(*wanted);
+  return Fix{title, {below(snapshot, unknown.file, around, declaration)}};
 }
 
 std::optional<Fix> createPrimitive(const Snapshot& snapshot, SourceRange unknown) {

@@ -15,11 +15,22 @@ using Nodes = std::span<const Node* const>;
 
 constexpr Type kReal{TypeKind::Real};
 
-bool leavesByGuard(const Node& activity, std::string_view name) {
+/// What the guards of its edges make a node. Empty when they are an enum's values.
+std::string_view wordOfNode(const Node& activity, std::string_view name) {
   for (const Node* line : activity.list(0))
     for (std::size_t place = 0; line->kind == NodeKind::Edges && line->child(place + 1); place += 2)
-      if (line->child(place) && line->child(place)->text() == name && line->child(place + 1)->child(0)) return true;
-  return false;
+      if (const Node* guard = line->child(place + 1)->child(0); guard && line->child(place)->text() == name)
+        return among(guard->text(), "yes", "no") ? "test" : "";
+  return "action";
+}
+
+/// Whether a new member of that name would hide something, or clash with a subkind's.
+bool isTaken(const Snapshot& snapshot, const model::Kind& kind, std::string_view name) {
+  const auto holds = [&](const auto& symbols) { return std::ranges::count(symbols, name, &model::Symbol::name) > 0; };
+  return holds(semantics::namesIn(snapshot.model(), *snapshot.checked.index, &kind)) ||
+         std::ranges::any_of(model::familyOf(&kind), [&](const model::Kind* each) {
+           return holds(each->attributes) || holds(each->operations) || holds(each->machines);
+         });
 }
 
 /// What the last of the nodes must be where the syntax alone shows that, or empty.
@@ -30,9 +41,10 @@ std::string_view wordAt(Nodes nodes) {
     case NodeKind::Edges:
     case NodeKind::NodeDefinition:
       if (activity == nodes.end()) return {};
-      return leavesByGuard(**activity, around.kind == NodeKind::Edges ? nodes.back()->text() : around.text())
-                 ? "test"
-                 : "action";
+      return wordOfNode(**activity, around.kind == NodeKind::Edges ? nodes.back()->text() : around.text());
+    case NodeKind::Phases:
+    case NodeKind::Parallel:
+    case NodeKind::Names: return nodes.back()->kind == NodeKind::Member ? "action" : "";
     case NodeKind::Action:
     case NodeKind::Block:
     case NodeKind::Effect:
@@ -55,12 +67,12 @@ const Type* clueAt(const Snapshot& snapshot, FileId file, const Node& node) {
   return found == clues.end() ? nullptr : found->type;
 }
 
-/// The model's own kind of agent that stands before a member's dot, or null.
+/// The kind that stands before a member's dot, if a model can add to it.
 const model::Kind* receiverOf(const Snapshot& snapshot, SourceRange member) {
   const auto& receivers = snapshot.checked.index->receivers;
   const auto found = std::ranges::find(receivers, member, &semantics::Receiver::range);
   const model::Kind* kind = found != receivers.end() && found->type ? found->type->agent : nullptr;
-  return kind && !kind->builtIn ? kind : nullptr;
+  return kind && (!kind->builtIn || kind == snapshot.model().world || kind == snapshot.model().cell) ? kind : nullptr;
 }
 
 /// A parameter is named after its argument where it can be.
@@ -107,6 +119,9 @@ std::optional<Wanted> wantedAt(const Snapshot& snapshot, SourceRange unknown) {
             NodeKind::Plane, NodeKind::Experiment))
     return std::nullopt;
   Wanted wanted{.name = nodes.back()->text(), .receiver = receiver};
+  const model::Kind* owner =
+      receiver ? receiver : semantics::kindAt(snapshot.model(), *snapshot.checked.index, unknown.file, unknown.begin);
+  if (isTaken(snapshot, *owner, wanted.name)) return std::nullopt;
   const Node &member = *nodes.back(), &around = *nodes[nodes.size() - 2];
   const bool called = around.kind == NodeKind::Call && around.child(0) == nodes.back();
   if (called) nodes.pop_back();

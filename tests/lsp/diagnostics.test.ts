@@ -186,6 +186,21 @@ const fixes: [name: string, members: string, code: string, title: RegExp, result
     /Create the function/,
     /function gift\(value: int\): real = 0/,
   ],
+  ["the world's action", "  step { world.rain(2) }", "unknown-name", /Create/, /\n\naction rain\(value: int\)/],
+  [
+    "a cell's action",
+    "  step { cell.trample }\n}\ngrid { width = 2, height = 2 }\nagent Goat {",
+    "unknown-name",
+    /Create/,
+    /\n\ncell \{ action trample \{ \} \}/,
+  ],
+  [
+    "the action of a phase",
+    "}\nschedule { shuffled(Sheep.shear); Sheep }\nagent Goat {",
+    "unknown-name",
+    /Create/,
+    /\n {2}action shear \{ \}\n\}\nschedule/,
+  ],
   ["a filter's test", "  step { remove Sheep where old(it) }", "unknown-name", /Create/, /test old\(it: Sheep\)/],
   ["a function of the type wanted", "  attribute id2: int = rank(1)", "unknown-name", /Create/, /\): int = 0/],
   [
@@ -223,6 +238,22 @@ for (const [name, members, code, title, result] of fixes)
     await fix(editor, (await editor.faults("main.muster", code))[0], title);
     assert.match(editor.text("main.muster"), result);
     await editor.faults("main.muster");
+  });
+
+const unfit: [why: string, members: string][] = [
+  ["would hide the world's", "  step { self.feed }\n}\naction feed { }\nagent Goat {"],
+  ["would hide a built-in function", "  step { self.round(2) }"],
+  [
+    "a subkind has already",
+    "  step { if tame { energy = 2 } }\n}\nagent Lamb extends Sheep {\n  attribute tame: bool = true",
+  ],
+  ["an enum's values leave", "  activity a { start -> soil; soil -[sand]-> end; soil -[clay]-> end }"],
+];
+for (const [why, members] of unfit)
+  session(`no quick fix creates an operation that ${why}`, sheep(members), async (editor) => {
+    const [fault] = await editor.faults("main.muster", "unknown-name");
+    const actions = await editor.at<CodeAction[]>("codeAction", { range: fault?.range });
+    assert.doesNotMatch(actions.map(({ title }) => title).join(), /Create/);
   });
 
 session(
