@@ -11,7 +11,6 @@
 #include "lang/base/encoding.hpp"
 #include "lang/base/files.hpp"
 #include "lang/base/terminal.hpp"
-#include "lang/base/text.hpp"
 
 namespace muster::cli {
 namespace fs = std::filesystem;
@@ -185,12 +184,7 @@ EditOutcome applyEdit(ModelSource& source, run::Session& session) {
     const auto prepared = source.prepare();
     const run::Origin& latest = session.versions().back().prepared->origin;
     if (prepared->origin.checksums == latest.checksums && prepared->origin.settings == latest.settings) return {};
-    const std::vector<std::string> forgotten = session.edit(prepared);
-    if (forgotten.empty()) return {"applied"};
-    const std::vector<std::string_view> names(forgotten.begin(), forgotten.end());
-    return {"applied",
-            fmt::format("the values of {} are dropped, as the model no longer has {}; a new name starts afresh",
-                        listOfNames(names), names.size() == 1 ? "that name" : "those names")};
+    return {"applied", session.edit(prepared)};
   } catch (const simulation::Misfit& misfit) {
     return {"misfit", misfit.what()};
   } catch (const simulation::RunError& error) {

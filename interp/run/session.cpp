@@ -111,14 +111,14 @@ void Session::seek(std::int64_t step) {
   }
 }
 
-std::vector<std::string> Session::edit(std::shared_ptr<const PreparedModel> prepared) {
+std::string Session::edit(std::shared_ptr<const PreparedModel> prepared) {
   if (!whole_) seek(step_);
   Version next{{std::move(prepared), options_.engine}, step_};
-  std::vector<std::string> forgotten = restore(next, nullptr);
+  std::string losses = restore(next, nullptr);
   forgetFuture();
   versions_.push_back(std::move(next));
   ++current_;
-  return forgotten;
+  return losses;
 }
 
 void Session::recompile(const Runnable& variant) {
@@ -152,14 +152,14 @@ std::unique_ptr<Simulation> Session::simulationOf(const PreparedModel& prepared)
   return std::make_unique<Simulation>(*prepared.compiled, std::move(options));
 }
 
-std::vector<std::string> Session::restore(Runnable& model, const simulation::Snapshot* snapshot) {
+std::string Session::restore(Runnable& model, const simulation::Snapshot* snapshot) {
   const Relay::Silence silence(*relay_);
   const auto attempt = [&] {
     std::unique_ptr<Simulation> next = simulationOf(*model.prepared);
     const ir::Engine& engine = model.engines->current();
-    auto forgotten = snapshot ? next->restore(engine, *snapshot, Fit::Exact) : simulation_->handOver(*next, engine);
+    std::string losses = snapshot ? next->restore(engine, *snapshot, Fit::Exact) : simulation_->handOver(*next, engine);
     simulation_ = std::move(next);
-    return forgotten;
+    return losses;
   };
   try {
     return attempt();

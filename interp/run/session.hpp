@@ -56,8 +56,8 @@ class Session {
   /// Goes to the end of a step, from the first to `reached`, exactly as it was, with the edits made there.
   void seek(std::int64_t step);
   /// Goes on under another model, and forgets every later step. Throws Misfit or RunError, and then changes nothing.
-  /// Gives the attributes and machines whose values it has dropped.
-  std::vector<std::string> edit(std::shared_ptr<const PreparedModel> prepared);
+  /// Says in words what that model had no place for, if anything.
+  std::string edit(std::shared_ptr<const PreparedModel> prepared);
   /// Replaces the model in force by the same one compiled in another way, such as with other watches. There is
   /// then no `simulation` until the next `start` or `seek`.
   void recompile(const Runnable& variant);
@@ -87,7 +87,7 @@ class Session {
   class Relay;
   std::unique_ptr<simulation::Simulation> simulationOf(const PreparedModel& prepared);
   /// Replaces the simulation by one of that model, in the state of a snapshot or, with none, of the present one.
-  std::vector<std::string> restore(Runnable& model, const simulation::Snapshot* snapshot);
+  std::string restore(Runnable& model, const simulation::Snapshot* snapshot);
   void begin();
   void takeStep(const Runnable* uncounted = nullptr);
   void forgetFuture();

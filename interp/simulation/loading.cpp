@@ -2,12 +2,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "interp/runtime/indexes.hpp"
 #include "interp/runtime/origins.hpp"
 #include "interp/runtime/vacancies.hpp"
 #include "interp/simulation/loading_values.hpp"
 #include "interp/simulation/matching.hpp"
+#include "lang/base/text.hpp"
 #include "lang/semantics/hierarchy.hpp"
 
 namespace muster::simulation {
@@ -79,7 +81,16 @@ class Loader {
       runtime::restoreVacancies(state_.thread, saved->word() != 0 ? std::optional(saved->order()) : std::nullopt);
   }
 
-  std::vector<std::string> forgotten;
+  std::string describeLosses() const {
+    const auto listed = [](const std::set<std::string>& names) {
+      return listOfNames(std::vector<std::string_view>(names.begin(), names.end()));
+    };
+    std::vector<std::string> parts;
+    if (!lostValues_.empty()) parts.push_back(fmt::format("the values of {} are dropped", listed(lostValues_)));
+    if (!lostStates_.empty())
+      parts.push_back(fmt::format("those that were in {} begin their machine again", listed(lostStates_)));
+    return fmt::format("{}", fmt::join(parts, ", and "));
+  }
 
  private:
   void requireEdited(const std::string& difference) const {
@@ -143,7 +154,7 @@ class Loader {
     std::ranges::transform(present, std::back_inserter(names), &lowering::SavedMembers::name);
     const std::vector<std::optional<std::size_t>> matches = matchLines(groups, names);
     for (std::size_t place = 0; place < groups.size(); ++place)
-      if (std::ranges::count(matches, place) == 0) drop(groups[place]);
+      if (std::ranges::count(matches, place) == 0) drop(groups[place], sections[place]);
     for (std::size_t place = 0; place < present.size(); ++place) {
       if (matches[place]) {
         loadMembers(sections[*matches[place]], present[place]);
@@ -156,13 +167,16 @@ class Loader {
   }
 
   /// Deleting a declaration takes its stereotype away, but deleting a statement does not undo it.
-  void drop(const SavedLine& group) const {
-    if (group.name.substr(0, group.name.find('\n')).find(lowering::kApplied) == std::string_view::npos)
-      return requireEdited(fmt::format("{} no longer has {}", kind_, stereotypeIn(group.name)));
-    if (group.inUse)
+  void drop(const SavedLine& group, Reader in) {
+    if (group.name.substr(0, group.name.find('\n')).find(lowering::kApplied) == std::string_view::npos) {
+      requireEdited(fmt::format("{} no longer has {}", kind_, stereotypeIn(group.name)));
+      const SavedRows since(in, snapshot_, count_);
+      for (const Sections& members : {readSections(in), readSections(in)}) forget(ownerOf(group.name), members);
+    } else if (group.inUse) {
       throw Misfit(fmt::format(
           "some of {} still carry {} from an `apply` that the model no longer has, or that cannot be told from another",
           kind_, stereotypeIn(group.name)));
+    }
   }
 
   /// Other references may be to an agent that is gone, but a link goes with either of its ends.
@@ -205,8 +219,7 @@ class Loader {
   }
 
   void loadMembers(Reader in, const lowering::SavedMembers& members) {
-    const std::string owner =
-        members.name.empty() ? std::string(kind_) : members.name.substr(2, members.name.find(">>") - 2);
+    const std::string owner = ownerOf(members.name);
     if (const SavedRows since(in, snapshot_, count_); !since.data.empty()) {
       values_->loadRows(since, members.since, count_);
     } else if (members.since.global >= 0) {
@@ -235,13 +248,19 @@ class Loader {
       std::fill_n(world_.array<Restart>(machine.restarts.global), count_, Restart::Whole);
       world_.globals[machine.isAltered] = 1;
     }
-    for (const Sections& left : {attributes, machines})
-      for (const auto& [name, section] : left) forget(fmt::format("{}.{}", owner, name));
+    for (const Sections& left : {attributes, machines}) forget(owner, left);
   }
 
-  void forget(std::string name) {
-    requireEdited(fmt::format("the model no longer has `{}`", name));
-    if (std::ranges::count(forgotten, name) == 0) forgotten.push_back(std::move(name));
+  /// The kind, or the stereotype that a group is of.
+  std::string ownerOf(std::string_view group) const {
+    return std::string(group.empty() ? kind_ : group.substr(2, group.find(">>") - 2));
+  }
+
+  void forget(const std::string& owner, const Sections& members) {
+    for (const auto& [name, section] : members) {
+      requireEdited(fmt::format("the model no longer has `{}.{}`", owner, name));
+      lostValues_.insert(fmt::format("{}.{}", owner, name));
+    }
   }
 
   void loadMachine(Reader in, const lowering::SavedMachine& saved) {
@@ -268,6 +287,7 @@ class Loader {
     const bool unchanged = changesNothing(codes) && std::ranges::count(restarts, Restart::Inside) == 0;
     if (unchanged) values_->loadRows(current, saved.state, count_);
     world_.globals[saved.isAltered] |= !unchanged;
+    std::vector<bool> isLeft(codes.size());
     for (Word slot = 0; slot < count_ && !unchanged; ++slot) {
       const auto [name, code] = codes[current.at(slot)];
       const Restart restart = restarts[current.at(slot)];
@@ -276,7 +296,10 @@ class Loader {
                                  restart == Restart::Inside ? " without inner states" : ""));
       values_->store(saved.state, slot, std::max<Word>(code, 0));
       values_->store(saved.restarts, slot, Word(restart));
+      isLeft[current.at(slot)] = restart == Restart::Whole;
     }
+    for (std::size_t place = 0; place < codes.size(); ++place)
+      if (isLeft[place]) lostStates_.emplace(codes[place].first);
     loadTimers(saved, earlierTimers, timers);
   }
 
@@ -328,13 +351,14 @@ class Loader {
   Reader in_;
   std::optional<ValueLoader> values_;
   Sections indexes_;
+  std::set<std::string> lostValues_, lostStates_;
   Word count_ = 0;  ///< Of the population that is being loaded.
   std::string_view kind_;
 };
 
 }  // namespace
 
-std::vector<std::string> Simulation::restore(const ir::Engine& engine, const Snapshot& snapshot, Fit fit) {
+std::string Simulation::restore(const ir::Engine& engine, const Snapshot& snapshot, Fit fit) {
   RunState& state = *state_;
   if (!state.lowered.resume) throw std::logic_error("the model was not compiled with `restores`");
   state.world->engine = &engine;
@@ -352,7 +376,7 @@ std::vector<std::string> Simulation::restore(const ir::Engine& engine, const Sna
   }
   std::fill(state.counts.begin(), state.counts.end(), 0);
   if (snapshot.step > 0) state.testUntil();
-  return std::move(loader.forgotten);
+  return loader.describeLosses();
 }
 
 }  // namespace muster::simulation

@@ -277,7 +277,7 @@ Word callObjectFunction(RunState& state, abi::Function function, std::array<Word
 
 Snapshot Simulation::snapshot() { return Saver(*state_, Saver::Columns::Copied).save(); }
 
-std::vector<std::string> Simulation::handOver(Simulation& edited, const ir::Engine& engine) {
+std::string Simulation::handOver(Simulation& edited, const ir::Engine& engine) {
   return edited.restore(engine, Saver(*state_, Saver::Columns::Lent).save(), Fit::Edited);
 }
 

@@ -104,10 +104,10 @@ class Simulation {
   /// Between steps.
   Snapshot snapshot();
   /// In place of `start`. The seed becomes the snapshot's. Throws Misfit or RunError, and is then of no further use.
-  /// Gives the attributes and machines whose values an edited model had no place for, such as `Sheep.energy`.
-  std::vector<std::string> restore(const ir::Engine& engine, const Snapshot& snapshot, Fit fit);
+  /// Says in words what an edited model had no place for, if anything.
+  std::string restore(const ir::Engine& engine, const Snapshot& snapshot, Fit fit);
   /// Restores a snapshot of this run into one of an edited model. Columns are copied once, straight from this run.
-  std::vector<std::string> handOver(Simulation& edited, const ir::Engine& engine);
+  std::string handOver(Simulation& edited, const ir::Engine& engine);
 
   /// Outermost first: within Debugger::reached, or as it was at a RunError.
   std::vector<CallFrame> stack() const;

@@ -309,8 +309,15 @@ TEST_F(Live, AnEditNamesTheValuesThatItDrops) {
   };
   editor.step(2);
   EXPECT_EQ(messageAfter("s/+= food/+= 2 * food/"), "");
-  EXPECT_THAT(messageAfter("s/size/length/g; s/mood/temper/"), HasSubstr("`Fish.size` and `Fish.mood` are dropped"));
+  EXPECT_THAT(messageAfter("s/size/length/g; s/mood/temper/"), HasSubstr("`Fish.mood` and `Fish.size` are dropped"));
   EXPECT_EQ(editor.evaluate("sum(Fish, it.length)"), "0");
+  EXPECT_EQ(messageAfter("s/wild/cross/g"), "");
+  EXPECT_EQ(messageAfter("s/calm/quiet/g"), "those that were in `calm` begin their machine again");
+  EXPECT_EQ(
+      messageAfter(
+          "s/step { live }/&; <<Fin>>; <<Show>> { colour = \"red\" }/; $a stereotype Fin { attribute wear: int = 0 }"),
+      "");
+  EXPECT_EQ(messageAfter("s/Fin/Tail/; s/; <<Show>>.*//"), "the values of `Fin.wear` are dropped");
 }
 
 TEST_F(Live, AFailedRunCanBeMendedAndAnEndlessTurnEndsWithTheEditor) {
