@@ -12,6 +12,8 @@
 #include <stdexcept>
 
 #include "interp/native/image.hpp"
+#include "interp/native/llvm/byte_counts.hpp"
+#include "interp/native/llvm/masks.hpp"
 #include "interp/native/llvm/translate.hpp"
 
 namespace muster::native {
@@ -83,6 +85,10 @@ std::unique_ptr<llvm::Module> makeModule(const ir::Program& program, Level level
   llvm::ModulePassManager passes;
   check(builder.parsePassPipeline(passes, kPipeline));
   passes.run(*module, modules);
+  if (level == Level::Avx2) {
+    std::ranges::for_each(*module, countLanesInBytes);
+    std::ranges::for_each(*module, fitMasksToAvx2);
+  }
   return module;
 }
 
