@@ -192,6 +192,35 @@ TEST(NativeCode, UsesTheWidestVectorsOfItsLevel) {
   EXPECT_TRUE(uses(native::Level::Sse2, "%xmm") && !uses(native::Level::Sse2, "%ymm"));
 }
 
+/// Counts, in each of some rows, the lanes below the first argument other than the second.
+ir::Program countingLanes(int rows) {
+  std::string text = R"(function f r2 r3 int exported
+    rr4 = lane_numbers
+    rr5 = less rr4 r2
+    rr6 = not_equal rr4 r3
+    rr7 = and rr5 rr6
+    rr8 = copy 0
+  )";
+  for (int row = 0; row < rows; ++row) {
+    const std::string more = "rr" + std::to_string(10 + row);
+    text.append(more).append(" = add rr8 1\nrr8 = select rr7 ").append(more).append(" rr8\n");
+  }
+  return parseProgram(text + "r9 = sum_lanes rr8\nreturn r9");
+}
+
+TEST(NativeCode, CountsLanesRightlyWhetherOrNotTheyFitInBytes) {
+  for (const int rows : {1, 31, 32, 300}) {
+    const ir::Program program = countingLanes(rows);
+    for (const auto& engine : enginesFor(program))
+      for (const Word below : {-256L, -1L, 0L, 3L, 8L, 128L, 259L, 1L << 40})
+        for (const Word skipped : {-254L, 2L, 258L}) {
+          const Word lanes = std::clamp<Word>(below, 0, 8) - Word(skipped == 2 && below > 2);
+          EXPECT_EQ(runOn(program, *engine, {below, skipped}).values, std::vector<Word>{rows * lanes}) << rows;
+        }
+  }
+  EXPECT_EQ(native::assembly(countingLanes(3), native::Level::Avx2).find("%ymm"), std::string::npos);
+}
+
 ir::Program adding(int amount) {
   return parseProgram("function f r2 int exported\n r3 = add r2 " + std::to_string(amount) + "\n return r3");
 }
