@@ -72,7 +72,7 @@ class Rewriting {
   std::size_t firstToken(const Node& node) const { return syntax::codeFrom(tree_.tokens(), node.begin); }
 
   std::size_t codeBefore(std::size_t token) const {
-    while (tree_.tokens()[--token].kind <= syntax::TokenKind::DocComment) continue;
+    while (syntax::isLayout(tree_.tokens()[--token].kind)) continue;
     return token;
   }
 

@@ -99,7 +99,7 @@ Checked Checker::run() {
   }
   for (const WatchRequest& request : input_.watches) model_.watches.push_back(checkWatch(request));
   if (input_.wantsIndex) {
-    // It needs no second copy, as the standard sort does, but it cannot take an empty list.
+    // Unlike the standard sort it needs no second copy, but it cannot take an empty list.
     if (!index_.references.empty())
       boost::sort::flat_stable_sort(index_.references.begin(), index_.references.end(),
                                     [](const Reference& a, const Reference& b) { return before(a.range, b.range); });

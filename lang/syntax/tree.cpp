@@ -12,7 +12,8 @@ std::shared_ptr<const Tree> parseWith(SourceFile source, std::vector<Span> parts
   tree->parts = std::move(parts);
   Parser parser(*tree);
   (parser.*rule)();
-  if (keepsTokens) parser.keepTokens();
+  // The checker reads the tokens around a syntax error, which would take a second parse.
+  if (keepsTokens || !tree->damaged.empty()) parser.keepTokens();
   return tree;
 }
 

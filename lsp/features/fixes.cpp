@@ -91,8 +91,9 @@ std::optional<Fix> createOperation(const Snapshot& snapshot, SourceRange unknown
   const std::optional<Wanted> wanted = wantedAt(snapshot, unknown);
   if (!wanted) return std::nullopt;
   const std::string title = fmt::format("Create the {} `{}`", wanted->word, wanted->name);
-  const model::Kind* kind = wanted->receiver;
-  if (!kind) return Fix{title, {below(snapshot, unknown.file, memberAt(snapshot, unknown), declarationOf(*wanted))}};
+  const model::Kind* kind = wanted->owner;
+  if (!wanted->followsDot)
+    return Fix{title, {below(snapshot, unknown.file, memberAt(snapshot, unknown), declarationOf(*wanted))}};
   if (!kind->builtIn)
     return Fix{fmt::format("{} in `{}`", title, kind->name), {lastIn(snapshot, *kind, declarationOf(*wanted))}};
   // The world and the cells are added to from any file.
@@ -103,13 +104,11 @@ std::optional<Fix> createOperation(const Snapshot& snapshot, SourceRange unknown
 }
 
 std::optional<Fix> createPrimitive(const Snapshot& snapshot, SourceRange unknown) {
-  const Cursor cursor{snapshot, unknown.file, unknown.begin};
   const std::optional<Wanted> wanted = wantedAt(snapshot, unknown);
-  const model::Kind* kind = wanted && wanted->receiver
-                                ? wanted->receiver
-                                : semantics::kindAt(cursor.model(), cursor.index(), cursor.file, cursor.offset);
-  const auto declared = kind && kind->binds ? rangeOf(snapshot, kind->binds->place) : std::nullopt;
-  const std::optional<std::string> member = wanted ? primitiveFor(*wanted) : std::nullopt;
+  if (!wanted) return std::nullopt;
+  const model::Kind* kind = wanted->owner;
+  const auto declared = kind->binds ? rangeOf(snapshot, kind->binds->place) : std::nullopt;
+  const std::optional<std::string> member = primitiveFor(*wanted);
   if (!declared || !member) return std::nullopt;
   const std::string_view text = fileOf(snapshot, declared->file).text;
   const std::size_t close = endOfClass(text, declared->begin);

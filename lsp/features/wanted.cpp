@@ -118,9 +118,9 @@ std::optional<Wanted> wantedAt(const Snapshot& snapshot, SourceRange unknown) {
   if (among(nodes[1]->kind, NodeKind::Const, NodeKind::Param, NodeKind::Set, NodeKind::Scenario, NodeKind::Grid,
             NodeKind::Plane, NodeKind::Experiment))
     return std::nullopt;
-  Wanted wanted{.name = nodes.back()->text(), .receiver = receiver};
   const model::Kind* owner =
       receiver ? receiver : semantics::kindAt(snapshot.model(), *snapshot.checked.index, unknown.file, unknown.begin);
+  Wanted wanted{.name = nodes.back()->text(), .owner = owner, .followsDot = receiver != nullptr};
   if (isTaken(snapshot, *owner, wanted.name)) return std::nullopt;
   const Node &member = *nodes.back(), &around = *nodes[nodes.size() - 2];
   const bool called = around.kind == NodeKind::Call && around.child(0) == nodes.back();

@@ -13,8 +13,9 @@ struct Wanted {
   std::string_view word;  ///< `action`, `test` or `function`.
   std::string_view name;
   std::vector<Parameter> parameters;
-  const model::Type* result = nullptr;    ///< Of a function.
-  const model::Kind* receiver = nullptr;  ///< Of what stands before its dot, if it has one.
+  const model::Type* result = nullptr;  ///< Of a function.
+  const model::Kind* owner = nullptr;   ///< The kind that lacks it.
+  bool followsDot = false;
 };
 
 /// Nothing unless its place and its arguments say all that a declaration needs.
