@@ -1,16 +1,15 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Muster VERSION 0.1.0 LANGUAGES C CXX)
 
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # Fused multiply-add would make results depend on the processor.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror -ffp-contract=off)
-# Clang 19 reports a deprecation inside std::stable_sort of libstdc++ 12.
-add_compile_options(-Wno-deprecated-declarations)
-add_link_options(-fuse-ld=lld-19 -Wl,--as-needed)
+include(cmake/toolchain.cmake)
 
 find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)

@@ -2,7 +2,7 @@
 #   Muster::muster              the program
 #   Muster::primitives          the headers <muster/primitives.hpp> and <muster/testing.hpp>
 #   muster_primitives(TARGET)   makes a library's sources, flags and links those of any model that uses one of its files
-cmake_policy(VERSION 3.25)
+cmake_policy(VERSION 4.4)
 
 if(NOT TARGET Muster::muster)
   cmake_path(SET _muster_root NORMALIZE "${CMAKE_CURRENT_LIST_DIR}/../../..")
@@ -10,7 +10,7 @@ if(NOT TARGET Muster::muster)
   set_target_properties(Muster::muster PROPERTIES IMPORTED_LOCATION "${_muster_root}bin/muster")
   add_library(Muster::primitives INTERFACE IMPORTED GLOBAL)
   target_include_directories(Muster::primitives INTERFACE "${_muster_root}include")
-  target_compile_features(Muster::primitives INTERFACE cxx_std_20)
+  target_compile_features(Muster::primitives INTERFACE cxx_std_23)
   # As Muster compiles primitives, so that unit tests see the same numbers.
   target_compile_options(Muster::primitives INTERFACE -ffp-contract=off)
   unset(_muster_root)

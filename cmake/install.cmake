@@ -37,7 +37,8 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# What no library's name reveals: the compiler, linker and standard headers for primitives, and the diagrams' fonts.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-19, lld-19, libstdc++-12-dev, fonts-dejavu-core, fonts-liberation")
+# What no library's name reveals: the compiler and linker for primitives, and the diagrams' fonts. GCC 16 is needed
+# too, but Debian 12 has no package of it to name.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, lld-22, fonts-dejavu-core, fonts-liberation")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, openmpi-bin")
 include(CPack)

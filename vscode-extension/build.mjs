@@ -11,7 +11,7 @@ if (tests) {
     outdir: "out",
     bundle: true,
     platform: "node",
-    external: ["ajv", "playwright-core"],
+    external: ["ajv-draft-04", "ajv-formats", "playwright-core"],
     tsconfigRaw: "{}",
     sourcemap: "inline",
   });
@@ -22,7 +22,7 @@ if (tests) {
     bundle: true,
     minify: true,
     platform: "node",
-    target: "node18",
+    target: "node22", // That of the oldest VS Code in package.json, which runs the extension.
     external: ["vscode"],
     define: { DEFAULT_PROGRAM: JSON.stringify(process.env.MUSTER_PATH ?? "muster") },
   });

@@ -1,8 +1,9 @@
 // Run from the project's root, so that it covers the tests too.
 import js from "@eslint/js";
+import { defineConfig } from "eslint/config";
 import typescript from "typescript-eslint";
 
-export default typescript.config(
+export default defineConfig(
   { ignores: ["**/dist", "**/out", "**/*.mjs"] },
   js.configs.recommended,
   typescript.configs.strictTypeChecked,

@@ -7,4 +7,4 @@ muster_library(muster_runtime muster_ir muster_data muster_semantics
 target_compile_definitions(muster_runtime PRIVATE GC_NO_THREAD_REDIRECTS)
 muster_contracts(muster_runtime lang/primitives/library.hpp)
 # Packing two short series into one vector only lengthens the wait for the result.
-set_source_files_properties(maths.cpp PROPERTIES COMPILE_OPTIONS -fno-slp-vectorize)
+set_source_files_properties(maths.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)

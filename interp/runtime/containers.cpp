@@ -82,9 +82,10 @@ char* claimBytes(const abi::Text& text, Word size) {
 bool hasCollectedItems(const Type& type) { return isCollected(*type.element) || (type.key && isCollected(*type.key)); }
 
 void shareValue(const Type& type, const Word* words) {
-  if (type.kind == TypeKind::Optional && words[0]) shareValue(*type.element, words + 1);
-  if (type.kind != TypeKind::List && type.kind != TypeKind::Dictionary) return;
-  auto* container = std::bit_cast<List*>(words[0]);
+  const bool optional = type.kind == TypeKind::Optional;
+  const TypeKind kind = (optional ? *type.element : type).kind;
+  if ((kind != TypeKind::List && kind != TypeKind::Dictionary) || (optional && !words[0])) return;
+  auto* container = std::bit_cast<List*>(words[optional ? 1 : 0]);
   if (!container->shared) container->shared = 1;
 }
 

@@ -54,26 +54,31 @@ std::string_view causeOf(int signal) {
                            : "it reached code that must never run";
 }
 
+/// Gives the signal that ended the call, or 0. It keeps no variable across the jump, which could spoil one.
+[[gnu::noinline]] int signalOfCall(ir::FunctionId function, Thread& thread, Word* io, bool& succeeded) {
+  sigjmp_buf here;
+  landing = &here;
+  if (const int signal = sigsetjmp(here, 0); signal != 0) return signal;
+  succeeded = thread.world->engine->call(function, thread.world->globals, thread, io);
+  return 0;
+}
+
 }  // namespace
 
 bool callSurvivingCrashes(ir::FunctionId function, Thread& thread, Word* io) {
   thread_local const Handlers handlers;
   const WorkUnderWay before;
-  sigjmp_buf here;
-  sigjmp_buf* const outer = std::exchange(landing, &here);
-  if (const int signal = sigsetjmp(here, 0); signal != 0) {
-    landing = outer;
-    before.abandonNewer();
-    thread.crashed = true;
-    const auto site = ir::SiteId(thread.activation.primitiveSite);
-    thread.message = fmt::format("{} crashed: {}", site != 0 ? "this C++ primitive" : "Muster", causeOf(signal));
-    thread.trace.assign(site != 0 ? 1 : 0, site);
-    return false;
-  }
-  const bool succeeded = thread.world->engine->call(function, thread.world->globals, thread, io);
+  sigjmp_buf* const outer = landing;
+  bool succeeded = false;
+  const int signal = signalOfCall(function, thread, io, succeeded);
   landing = outer;
   if (!succeeded) before.abandonNewer();
-  return succeeded;
+  if (signal == 0) return succeeded;
+  thread.crashed = true;
+  const auto site = ir::SiteId(thread.activation.primitiveSite);
+  thread.message = fmt::format("{} crashed: {}", site != 0 ? "this C++ primitive" : "Muster", causeOf(signal));
+  thread.trace.assign(site != 0 ? 1 : 0, site);
+  return false;
 }
 
 }  // namespace muster::runtime

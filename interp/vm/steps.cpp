@@ -10,7 +10,7 @@
 #include "interp/ir/processor.hpp"
 
 // A tail call keeps the three arguments in machine registers, and gives each handler a jump of its own to predict.
-#define GO_TO(next) [[clang::musttail]] return (next)->run(next, frame, io)
+#define GO_TO(next) [[gnu::musttail]] return (next)->run(next, frame, io)
 
 namespace muster::vm {
 namespace {
@@ -39,7 +39,7 @@ Word operand(const Step* step, std::byte* frame) {
 template <Op kOp, bool kReal>
 [[gnu::always_inline]] inline std::optional<Word> evaluate(Word a, Word b, Word c) {
   if constexpr (kOp == Op::Copy) return a;
-  if constexpr (kOp == Op::Select) return __builtin_unpredictable(a) ? b : c;
+  if constexpr (kOp == Op::Select) return c ^ ((b ^ c) & -Word(a != 0));  // A branch would often be guessed wrong.
   return kReal ? ir::evaluateReals(kOp, a, b) : ir::evaluateInts(kOp, a, b);
 }
 
@@ -55,7 +55,7 @@ bool scalar(const Step* step, std::byte* frame, Word* io) {
   if (ir::isChecked(kOp) && !value) [[unlikely]] {
     threadOf(frame)->failureValues[0] = a;
     threadOf(frame)->failureValues[1] = b;
-    [[clang::musttail]] return unwind(step, frame, io);
+    [[gnu::musttail]] return unwind(step, frame, io);
   }
   at(frame, step->result) = value.value_or(0);
   GO_TO(step + 1);
@@ -69,7 +69,7 @@ template <Op kOp, bool kReal>
     at(frame, step->result) = add(add(add(a[0], a[4]), add(a[2], a[6])), add(add(a[1], a[5]), add(a[3], a[7])));
   } else {
     Lanes result;
-#pragma unroll
+#pragma GCC unroll 8
     for (int lane = 0; lane < ir::kLanes; ++lane) {
       if constexpr (kOp == Op::LaneNumbers)
         result[lane] = lane;
@@ -176,12 +176,12 @@ bool choose(const Step* step, std::byte* frame, Word* io) {
 bool call(const Step* step, std::byte* frame, Word* io) {
   if (run(*std::bit_cast<const Routine*>(step->constant), at<Word*>(frame, 0), threadOf(frame), &at(frame, step->b)))
     GO_TO(step + 1);
-  [[clang::musttail]] return unwind(step, frame, io);
+  [[gnu::musttail]] return unwind(step, frame, io);
 }
 
 bool callHost(const Step* step, std::byte* frame, Word* io) {
   if (at<abi::Function>(frame, step->a)(threadOf(frame), &at(frame, step->b))) GO_TO(step + 1);
-  [[clang::musttail]] return unwind(step, frame, io);
+  [[gnu::musttail]] return unwind(step, frame, io);
 }
 
 bool apply(const Step* step, std::byte* frame, Word* io) {
@@ -220,7 +220,7 @@ bool fail(const Step* step, std::byte* frame, Word* io) {
 
 bool yield(const Step* step, std::byte* frame, Word* io) {
   Handover& handover = *std::bit_cast<Handover*>(step->constant);
-  if (handover.engine.load(std::memory_order_acquire)) [[clang::musttail]]
+  if (handover.engine.load(std::memory_order_acquire)) [[gnu::musttail]]
     return continueElsewhere(step, frame, io);
   // Threads that only read it do not take its cache line from each other.
   if (!handover.busy.load(std::memory_order_relaxed)) handover.busy.store(true, std::memory_order_relaxed);
@@ -232,7 +232,7 @@ template <auto kFirst, auto kLast, class Choose>
 Handler specialise(decltype(kFirst) value, Choose choose) {
   using Enum = decltype(kFirst);
   return [&]<int... kIndex>(std::integer_sequence<int, kIndex...>) {
-    const Handler handlers[] = {choose(std::integral_constant<Enum, Enum(int(kFirst) + kIndex)>())...};
+    const Handler handlers[] = {choose(std::integral_constant<Enum, static_cast<Enum>(int(kFirst) + kIndex)>())...};
     return handlers[int(value) - int(kFirst)];
   }(std::make_integer_sequence<int, int(kLast) - int(kFirst) + 1>());
 }

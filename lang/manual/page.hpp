@@ -1,6 +1,7 @@
 // Builds a page as HTML or as Markdown. A string_view is plain text, which is escaped; only Markup is written as it is.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>

@@ -1,7 +1,6 @@
 find_package(nlohmann_json REQUIRED)
 
 # The Clang that reads primitives also compiles them.
-set(llvm_prefix /usr/lib/llvm-19)
 add_compile_definitions(MUSTER_COMPILER="${llvm_prefix}/bin/clang++")
 muster_library(muster_primitives_code muster_base nlohmann_json::nlohmann_json Threads::Threads)
 

@@ -48,6 +48,7 @@ Catalogue readAfresh(const CacheEntry& entry, const Request& request, const std:
   if (outcome.end == Outcome::End::Stopped) {
     throw std::runtime_error(fmt::format("Clang was stopped after {} seconds", kTimeLimit.count()));
   }
+  if (outcome.end == Outcome::End::Failed && !outcome.output.empty()) throw std::runtime_error(outcome.output);
   std::optional<Catalogue> catalogue = decodeCatalogue(outcome.output);
   if (!catalogue) throw std::runtime_error("Clang crashed or ran out of memory on it, or on a file used with it");
   entry.fill(outcome.output);

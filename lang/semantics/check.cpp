@@ -1,4 +1,6 @@
 // The order of the passes, and the reporting that they share.
+#include <cstdint>
+// Boost 1.74 forgets to include that.
 #include <boost/sort/flat_stable_sort/flat_stable_sort.hpp>
 
 #include "lang/base/edits.hpp"

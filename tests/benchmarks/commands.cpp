@@ -64,7 +64,7 @@ Contest listingPrimitives(int classes) {
                                                 "struct Herd{0} {{\n  MUSTER_ATTRIBUTE double mass = {0};\n"
                                                 "  MUSTER_ACTION void grow(double by) {{ mass += by; }}\n}};\n"));
   return {coldTimer(printing(muster({"primitives", header}), "grow")),
-          timer({{MUSTER_CXX, "-fsyntax-only", "-std=c++20", "-I", "lang/primitives/include", header}})};
+          timer({{MUSTER_CXX, "-fsyntax-only", "-std=c++23", "-I", "lang/primitives/include", header}})};
 }
 
 Contest importing(int animats) {

@@ -48,7 +48,7 @@ Command yardstick(const std::string& name, int runs) {
   const std::string source = test::sharedPath("bench/yardstick.cpp"), program = scratch() / "yardstick";
   if (!test::exists(source)) return {};
   if (!test::exists(program))
-    run({MUSTER_CXX, "-O3", "-march=native", "-std=c++20", "-ffp-contract=off", source, "-o", program});
+    run({MUSTER_CXX, "-O3", "-march=native", "-std=c++23", "-ffp-contract=off", source, "-o", program});
   return {program, name, std::to_string(runs)};
 }
 

@@ -189,6 +189,12 @@ TEST_F(Command, PrimitivesListsInheritedWorldAndBuiltInMembers) {
   EXPECT_THAT(succeed("muster primitives farm.muster --agent Animal"), Not(HasSubstr("heavy")));
 }
 
+TEST_F(Command, PrimitivesAreCpp23AndAMissingGccIsNamed) {
+  write("a.hpp", "#include <expected>\n#include <ranges>\nstd::expected<int, int> one = 1;\nusing std::ranges::to;");
+  expectFailure("program=$(command -v muster); PATH=/nowhere $program check a.hpp", 1, "install GCC 16");
+  succeed("muster check a.hpp");
+}
+
 TEST_F(Command, CheckAndPrimitivesTakeACppFileByItself) {
   write("a.hpp",
         "#include <muster/primitives.hpp>\nstruct Bank {\n/// Pays in.\nMUSTER_ACTION void pay(double sum);\n};\n");

@@ -19,8 +19,9 @@ TEST_F(Command, ExplainsEveryCodeAsTheCatalogueDoes) {
     EXPECT_THAT(text, HasSubstr(std::string(code.explanation))) << name;
     EXPECT_THAT(text, testing::Not(HasSubstr("```")));
     // The page's own test runs the examples. Text that is not UTF-8 cannot be shown in it.
-    if (name != "invalid-encoding")
+    if (name != "invalid-encoding") {
       EXPECT_THAT(page, testing::AnyOf(HasSubstr("fails=" + name), HasSubstr("[" + name + "]")));
+    }
   }
   expectFailure("muster explain dead-ned", 2, "did you mean `dead-end`?");
 }

@@ -85,7 +85,9 @@ TEST_P(Case, HoldsOnEveryEngine) {
     } else {
       ASSERT_EQ(outcome.status, 0) << outcome.err;
       EXPECT_EQ(outcome.err, expected.log);
-      if (!expected.out.empty()) EXPECT_EQ(outcome.out, expected.out);
+      if (!expected.out.empty()) {
+        EXPECT_EQ(outcome.out, expected.out);
+      }
     }
   }
 }

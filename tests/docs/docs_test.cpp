@@ -50,7 +50,9 @@ void checkModel(const TemporaryFolder& folder, const Block& block) {
   const Outcome outcome = folder.muster({"check", "--deny-warnings", name});
   const std::string code = block.setting("fails");
   EXPECT_EQ(outcome.status, code.empty() ? 0 : 1) << outcome.err;
-  if (!code.empty()) EXPECT_THAT(outcome.err, testing::HasSubstr('[' + code + ']'));
+  if (!code.empty()) {
+    EXPECT_THAT(outcome.err, testing::HasSubstr('[' + code + ']'));
+  }
 }
 
 void runCommands(const TemporaryFolder& folder, const Block& block) {
@@ -94,7 +96,9 @@ TEST_P(Page, LinksOnlyToFilesThatExist) {
   const std::string text = readFile(GetParam()), folder = GetParam().substr(0, GetParam().rfind('/') + 1);
   for (std::size_t link = text.find("]("); link != std::string::npos; link = text.find("](", link + 1)) {
     const std::string target = text.substr(link + 2, text.find_first_of("#) ", link) - link - 2);
-    if (target.find(':') == std::string::npos) EXPECT_TRUE(exists("./" + folder + target)) << target;
+    if (target.find(':') == std::string::npos) {
+      EXPECT_TRUE(exists("./" + folder + target)) << target;
+    }
   }
 }
 

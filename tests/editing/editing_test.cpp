@@ -278,7 +278,9 @@ TEST(Gestures, DoWhatTheySayInAnyOrder) {
       const model::Activity& activity = *open.project.model().world->operations.back()->activity;
       Edges edges;
       for (const model::Edge& edge : activity.edges) edges.emplace(edge.from->name, edge.to->name);
-      if (!expected.empty()) ASSERT_EQ(edges, expected) << text;
+      if (!expected.empty()) {
+        ASSERT_EQ(edges, expected) << text;
+      }
 
       const std::string node(activity.nodes[random() % activity.nodes.size()]->name);
       const char* member = std::array{"feed", "hungry", "pay(1)", "season"}[random() % 4];

@@ -103,7 +103,7 @@ TEST_F(Installed, ServesAUsersCMakeProject) {
   // Links come in other forms too, and after the call of `muster_primitives`.
   write("my wells/CMakeLists.txt", read("my wells/CMakeLists.txt") + R"(find_library(zstd zstd REQUIRED)
     target_link_libraries(wells PRIVATE ${zstd} m "$<$<PLATFORM_ID:Linux>:dl;rt>" $<$<PLATFORM_ID:Windows>:ws2_32>))");
-  succeed(here + "CXX=clang++-19 cmake -B build -G Ninja && muster check --deny-warnings .");
+  succeed(here + "cmake -B build -G Ninja && muster check --deny-warnings .");
   EXPECT_THAT(shell(here + run).err, HasSubstr("libsoil.a`, which is missing; build"));
   succeed(here + "cmake --build build && ctest --test-dir build --output-on-failure");
   EXPECT_EQ(succeed(here + run), "step,pumped\n0,0\n1,100\n");
@@ -117,7 +117,7 @@ TEST_F(Installed, ServesAUsersCMakeProject) {
 TEST_F(Installed, ComesAsADebianPackageThatDeclaresWhatItNeeds) {
   succeed("cpack --config '" MUSTER_BUILD "/CPackConfig.cmake' -B .");
   const std::string needs = succeed("dpkg-deb --field muster_*.deb Depends");
-  for (const char* package : {"clang-19", "lld-19", "libclang-cpp19", "libllvm19", "libgdal", "libgvc", "libopenmpi"})
+  for (const char* package : {"clang-22", "lld-22", "libclang-cpp22", "libllvm22", "libgdal", "libgvc", "libopenmpi"})
     EXPECT_THAT(needs, HasSubstr(package));
   succeed("dpkg-deb --extract muster_*.deb . && usr/bin/muster new sequia && usr/bin/muster check sequia/grass.muster");
 }

@@ -4,14 +4,15 @@ import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
 import { test } from "node:test";
-import Ajv from "ajv";
+import Ajv from "ajv-draft-04";
+import addFormats from "ajv-formats";
 import { muster, root, temporaryFolder } from "./client";
 
 void test("check --format sarif follows the schema of SARIF 2.1.0", () => {
-  const fromPackage = (file: string) =>
-    JSON.parse(readFileSync(path.join(root, "vscode-extension/node_modules", file), "utf8")) as object;
-  const validate = new Ajv({ schemaId: "auto", meta: fromPackage("ajv/lib/refs/json-schema-draft-04.json") }).compile(
-    fromPackage("@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"),
+  const schema = "vscode-extension/node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json";
+  // One of the schema's patterns is not valid in Unicode mode.
+  const validate = addFormats(new Ajv({ unicodeRegExp: false })).compile(
+    JSON.parse(readFileSync(path.join(root, schema), "utf8")) as object,
   );
   const folder = temporaryFolder();
   writeFileSync(path.join(folder, "errors, é.muster"), 'const x = y\nconst z = "open\n');

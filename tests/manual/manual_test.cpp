@@ -55,8 +55,9 @@ void expectSoundLinks(const std::string& site) {
       const std::vector<std::string> parts = split(page.substr(at, page.find(markdown ? ')' : '"', at) - at), '#');
       const std::string& file = parts[0];
       ASSERT_TRUE(exists(site + "/" + file)) << path << " -> " << file;
-      if (parts.size() > 1)
+      if (parts.size() > 1) {
         EXPECT_NE(readFile(site + "/" + file).find("id=\"" + parts[1] + '"'), std::string::npos) << parts[1];
+      }
     }
   }
   EXPECT_GT(links, 20);

@@ -181,9 +181,10 @@ TEST(Flags, CannotLoadPluginsWriteFilesOrChangeArithmetic) {
   EXPECT_THAT(messagesOf(catalogue), IsEmpty());
   EXPECT_FALSE(test::exists(out));
   ASSERT_EQ(catalogue.units.size(), 1);
+  const auto library = testing::StartsWith("--gcc-install-dir=/");
   EXPECT_THAT(catalogue.units[0].compileFlags,
-              ElementsAre("-xc++", "-std=c++20", "-w", testing::StartsWith("-isystem"), "-DKEPT"));
-  EXPECT_THAT(catalogue.units[0].linkFlags, IsEmpty());
+              ElementsAre("-xc++", "-std=c++23", "-w", library, testing::StartsWith("-isystem"), "-DKEPT"));
+  EXPECT_THAT(catalogue.units[0].linkFlags, ElementsAre(library));
 }
 
 TEST(BadInput, GivesAFaultAndNeverACrashOrAHang) {

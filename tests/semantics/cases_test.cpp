@@ -113,9 +113,10 @@ TEST(MutatedModels, AreRefusedOrSoundAndAlwaysNavigable) {
       summaryOf(checked);  // Throws if a range lies outside its file.
       semantics::membersAt(*checked.index, {}, token.begin);
       semantics::tagsAt(*checked.index, {}, token.begin);
-      if (trial % 16 == 1)
+      if (trial % 16 == 1) {
         for (const model::Symbol* symbol : semantics::namesAt(*checked.model, *checked.index, {}, token.begin))
           EXPECT_NE(semantics::signatureOf(*symbol), "");
+      }
       if (!checked.diagnostics.empty()) continue;
       ++sound;
       EXPECT_EQ(brokenPromises(*checked.model), "") << lineAt(changed, token.begin + 1);

@@ -9,7 +9,7 @@ export class Server implements vscode.Disposable {
   private readonly checked = new vscode.EventEmitter<void>();
   private readonly stopped = new vscode.EventEmitter<void>();
   private readonly runEvents = new vscode.EventEmitter<RunEvent & { run: number }>();
-  private readonly output = vscode.window.createOutputChannel("Muster");
+  private readonly output = vscode.window.createOutputChannel("Muster", { log: true });
   private restarting = false;
   private client = this.start();
 

@@ -84,7 +84,7 @@ class Narrowing {
   /// The same truths, from comparisons of bytes where those give them.
   Value* narrowedMask(Instruction& mask) {
     Value *a = nullptr, *b = nullptr;
-    llvm::ICmpInst::Predicate predicate{};
+    llvm::CmpPredicate predicate;
     if (match(&mask, m_LogicalAnd(m_Value(a), m_Value(b)))) return builder_.CreateLogicalAnd(narrowed(a), narrowed(b));
     if (!match(&mask, m_ICmp(predicate, m_Value(a), m_Value(b))) || a->getType() != words_ ||
         llvm::ICmpInst::isUnsigned(predicate))

@@ -2,6 +2,7 @@
 #include <llvm/ExecutionEngine/Orc/CompileUtils.h>
 #include <llvm/ExecutionEngine/Orc/IRCompileLayer.h>
 #include <llvm/ExecutionEngine/Orc/RTDyldObjectLinkingLayer.h>
+#include <llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/StandardInstrumentations.h>
@@ -66,7 +67,7 @@ std::unique_ptr<llvm::Module> makeModule(const ir::Program& program, Level level
                                          llvm::LLVMContext& context) {
   auto module = std::make_unique<llvm::Module>("model", context);
   module->setDataLayout(target.createDataLayout());
-  module->setTargetTriple(target.getTargetTriple().str());
+  module->setTargetTriple(target.getTargetTriple());
   translate(program, level, *module);
 
   llvm::LoopAnalysisManager loops;
@@ -135,9 +136,10 @@ Image compileImage(const ir::Program& program, Level level) {
 
   Block block;
   std::string problems;
-  orc::ExecutionSession session(std::make_unique<orc::UnsupportedExecutorProcessControl>());
+  orc::ExecutionSession session(take(orc::SelfExecutorProcessControl::Create()));
   session.setErrorReporter([&](llvm::Error error) { problems += llvm::toString(std::move(error)); });
-  orc::RTDyldObjectLinkingLayer linker(session, [&] { return std::make_unique<BlockAllocator>(block); });
+  orc::RTDyldObjectLinkingLayer linker(
+      session, [&](const llvm::MemoryBuffer&) { return std::make_unique<BlockAllocator>(block); });
   orc::IRCompileLayer compiler(session, linker, std::make_unique<orc::SimpleCompiler>(*target));
   orc::JITDylib& library = session.createBareJITDylib("model");
   // Nothing throws from here on, because a session must be ended before it is destroyed.

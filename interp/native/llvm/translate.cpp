@@ -132,6 +132,7 @@ struct Unit {
   llvm::IRBuilder<> builder{context};
   llvm::MDBuilder metadata{context};
   llvm::Type *word = builder.getInt64Ty(), *pointer = builder.getPtrTy();
+  Attribute notCaptured = Attribute::getWithCaptureInfo(context, llvm::CaptureInfo::none());
   std::vector<llvm::MDNode*> regionTags;
   std::vector<llvm::Function*> functions;
   ByteCounts byteCounts;
@@ -343,7 +344,7 @@ class FunctionTranslator {
     llvm::CallInst* call =
         builder_.CreateCall(llvm::FunctionType::get(builder_.getInt8Ty(), {unit_.pointer, unit_.pointer}, false),
                             builder_.CreateIntToPtr(operands[0], unit_.pointer), {function_->getArg(ir::kThread), io_});
-    for (const unsigned argument : {0, 1}) call->addParamAttr(argument, Attribute::NoCapture);
+    for (const unsigned argument : {0, 1}) call->addParamAttr(argument, unit_.notCaptured);
     call->setDoesNotThrow();
     if (instruction.readOnly)
       call->setMemoryEffects(llvm::MemoryEffects::readOnly() | llvm::MemoryEffects::inaccessibleOrArgMemOnly());
@@ -366,7 +367,7 @@ class FunctionTranslator {
   void fail(ir::SiteId site, const std::vector<Value*>& values) {
     std::vector<Value*> arguments{function_->getArg(ir::kThread), builder_.getInt64(site)};
     for (Value* value : values) arguments.push_back(builder_.CreateBitCast(value, unit_.word));
-    builder_.CreateCall(unit_.recorder(values.size()), arguments)->addParamAttr(0, Attribute::NoCapture);
+    builder_.CreateCall(unit_.recorder(values.size()), arguments)->addParamAttr(0, unit_.notCaptured);
     leave(false, {});
   }
 

@@ -1,22 +1,32 @@
 #include "lang/primitives/clang/flags.hpp"
 
-#include <clang/Driver/Options.h>
+#include <clang/Options/Options.h>
 #include <clang/Tooling/JSONCompilationDatabase.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Option/ArgList.h>
 
 #include "lang/base/installation.hpp"
+#include "lang/primitives/process.hpp"
 
 namespace muster::primitives {
 namespace {
 namespace fs = std::filesystem;
 namespace tooling = clang::tooling;
 
-/// Muster's header needs C++20, so an older standard is raised to it.
+/// An older standard is raised to Muster's.
 std::string standardFor(llvm::StringRef asked) {
   const std::string dialect = asked.starts_with("gnu") ? "-std=gnu++" : "-std=c++";
   const llvm::StringRef year = asked.take_back(2);
-  return dialect + (year == "23" || year == "2b" ? "23" : year == "26" || year == "2c" ? "26" : "20");
+  return dialect + (year == "26" || year == "2c" ? "26" : "23");
+}
+
+/// Primitives share the standard library of the user's `g++`, which builds what they link. By itself Clang would look
+/// only in /usr, where Debian has an older one.
+std::string standardLibraryFlag() {
+  const Outcome gcc = runProgram({"/usr/bin/env", "g++", "-print-libgcc-file-name"}, "", std::chrono::seconds(30));
+  if (gcc.end != Outcome::End::Succeeded)
+    throw std::runtime_error("C++ primitives need GCC's standard library, but `g++` cannot be run; install GCC 16");
+  return "--gcc-install-dir=" + fs::path(gcc.output).parent_path().string();
 }
 
 void addLibraryFolder(Unit& unit, const std::string& folder) {
@@ -25,7 +35,7 @@ void addLibraryFolder(Unit& unit, const std::string& folder) {
 
 // Each flag is written afresh, with its value joined to it, so that no value can be taken for a flag or an @file.
 void addAllowed(Unit& unit, const llvm::opt::Arg& flag, const fs::path& folder) {
-  using namespace clang::driver::options;
+  using namespace clang::options;
   const std::string name = flag.getOption().getPrefixedName().str();
   const std::string value = flag.getNumValues() ? flag.getValue() : "";
   const std::string path = (folder / value).lexically_normal();
@@ -60,8 +70,8 @@ void addCommand(Unit& unit, const tooling::CompileCommand& command) {
   for (const std::string& word : command.CommandLine) words.push_back(word.c_str());
   unsigned missingIndex = 0;
   unsigned missingCount = 0;
-  const llvm::opt::InputArgList flags = clang::driver::getDriverOptTable().ParseArgs(
-      words, missingIndex, missingCount, llvm::opt::Visibility(clang::driver::options::ClangOption));
+  const llvm::opt::InputArgList flags = clang::getDriverOptTable().ParseArgs(
+      words, missingIndex, missingCount, llvm::opt::Visibility(clang::options::ClangOption));
   for (const llvm::opt::Arg* flag : flags) addAllowed(unit, *flag, command.Directory);
 }
 
@@ -121,7 +131,8 @@ std::vector<std::string> addTarget(Unit& unit, RecordedFiles& files, Catalogue& 
 Unit plainUnit(const std::string& file) {
   // This program is in lib/muster, a folder deeper than the one that `installationRoot` expects.
   const fs::path headers = installationRoot().parent_path() / "include";
-  Unit unit{.files = {file}, .compileFlags = {"-xc++", "-std=c++20", "-w"}};
+  static const std::string library = standardLibraryFlag();
+  Unit unit{.files = {file}, .compileFlags = {"-xc++", "-std=c++23", "-w", library}, .linkFlags = {library}};
   // Naming /usr/include would put it before the C++ library, whose headers must come first.
   if (headers != "/usr/include") unit.compileFlags.push_back("-isystem" + headers.string());
   return unit;

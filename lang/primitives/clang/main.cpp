@@ -26,6 +26,7 @@ namespace muster::primitives {
 namespace {
 
 constexpr rlim_t kMemoryLimit = rlim_t{4} << 30;
+constexpr unsigned kMostBrackets = 256;  // With its own limit, Clang runs out of stack first.
 constexpr const char* kMainFile = "/muster-unit.cpp";
 
 /// Makes a fault of each error. One inside a library header moves to the first line of the user's that led there.
@@ -62,6 +63,10 @@ class Consumer : public clang::SemaConsumer {
   Consumer(Unit& unit, Catalogue& catalogue) : unit_(unit), catalogue_(catalogue) {}
   void InitializeSema(clang::Sema& sema) override { sema_ = &sema; }
   void HandleTranslationUnit(clang::ASTContext&) override { collectDeclarations(*sema_, unit_, catalogue_); }
+  /// A library's plain functions hold no fault of the user's, as its templates may.
+  bool shouldSkipFunctionBody(clang::Decl* function) override {
+    return !function->isTemplated() && sema_->getSourceManager().isInSystemHeader(function->getLocation());
+  }
 
  private:
   Unit& unit_;
@@ -75,7 +80,11 @@ class ReadAction : public clang::ASTFrontendAction {
       : unit_(unit), catalogue_(catalogue), files_(files) {}
 
  private:
-  bool BeginInvocation(clang::CompilerInstance&) override { return files_.recording = true; }
+  bool BeginInvocation(clang::CompilerInstance& compiler) override {
+    compiler.getFrontendOpts().SkipFunctionBodies = true;  // Those that the Consumer chooses.
+    compiler.getLangOpts().BracketDepth = kMostBrackets;
+    return files_.recording = true;
+  }
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance&, llvm::StringRef) override {
     return std::make_unique<Consumer>(unit_, catalogue_);
@@ -210,7 +219,12 @@ int readRequest() {
 #endif
   const std::optional<Request> request = decodeRequest(std::string(std::istreambuf_iterator<char>(std::cin), {}));
   if (!request) return 2;
-  std::cout << encode(Reading(*request).run());
+  try {
+    std::cout << encode(Reading(*request).run());
+  } catch (const std::runtime_error& error) {
+    std::cout << error.what();  // In place of the catalogue, as only Clang writes to the other stream.
+    return 1;
+  }
   return 0;
 }
 

@@ -135,7 +135,7 @@ void describeSaving(const CXXRecordDecl& record, Class& bound) {
   }
   llvm::DenseSet<const clang::Type*> seen;
   std::string text;
-  describeType(record.getASTContext().getRecordType(&record), seen, text);
+  describeType(record.getASTContext().getCanonicalTagType(&record), seen, text);
   bound.layout = digestOf(text);
 }
 
