@@ -1,6 +1,7 @@
 // Ways to measure a command, and the table that the figures go in. Whatever goes wrong is thrown.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>

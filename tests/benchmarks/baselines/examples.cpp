@@ -75,7 +75,7 @@ class Sugarscape {
     double best = own.welfare(at(own.x, own.y).sugar, at(own.x, own.y).spice);
     int bestX = own.x, bestY = own.y, bestReach = 0, equals = 1;
     for (int reach = 1; reach <= own.vision; ++reach) {
-      for (const auto [east, north] : kWays) {
+      for (const auto& [east, north] : kWays) {
         const int x = wrapped(own.x + east * reach), y = wrapped(own.y + north * reach);
         if (at(x, y).occupant) continue;
         const double welfare = own.welfare(at(x, y).sugar, at(x, y).spice);
