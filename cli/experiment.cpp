@@ -22,7 +22,7 @@ const model::Experiment* findExperiment(const model::Model& model, const RunOpti
     names.push_back(experiment->name);
     if (experiment->name != name) continue;
     for (const model::Variation& varied : experiment->variations) {
-      if (varied.symbol ? std::ranges::count(options.model.settings, varied.symbol->name, nameSetBy) > 0
+      if (varied.symbol ? std::ranges::contains(options.model.settings, varied.symbol->name, nameSetBy)
                         : !options.model.scenario.empty())
         throw std::invalid_argument(fmt::format("the experiment varies `{}`, so the command line cannot set it",
                                                 varied.symbol ? varied.symbol->name : "scenario"));

@@ -163,7 +163,7 @@ class Live {
     if (started_) session_->simulation().clearCounts();
     failed_ = false;
     changed_ = framed_.changed = true;
-    if (followed_ && std::ranges::count(model().kinds, followed_->kind, &model::Kind::name) == 0) followed_.reset();
+    if (followed_ && !std::ranges::contains(model().kinds, followed_->kind, &model::Kind::name)) followed_.reset();
     if (started_ && followed_) session_->simulation().follow(followed_->in(model()));
   }
 

@@ -110,7 +110,7 @@ class Commands {
   void oneOf(CLI::Option* option, const std::vector<std::string_view>& choices) {
     choices_[option].assign(choices.begin(), choices.end());
     option->check([=](const std::string& text) -> std::string {
-      return std::ranges::count(choices, text) > 0 ? "" : "`" + text + "` is not " + listOfNames(choices, "or");
+      return std::ranges::contains(choices, text) ? "" : "`" + text + "` is not " + listOfNames(choices, "or");
     });
   }
 

@@ -61,7 +61,7 @@ ModelSource::ModelSource(RunOptions given) : options(std::move(given)) {
   if (model.scenario.empty()) model.scenario = saved.scenario;
   if (model.modules.empty()) model.modules = saved.modules;
   std::erase_if(saved.settings, [&](const std::string& old) {
-    return std::ranges::count(model.settings, nameSetBy(old), nameSetBy) > 0;
+    return std::ranges::contains(model.settings, nameSetBy(old), nameSetBy);
   });
   model.settings.insert(model.settings.begin(), saved.settings.begin(), saved.settings.end());
 }

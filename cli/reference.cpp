@@ -14,13 +14,13 @@ namespace {
 /// The shells' own completion of paths serves these, and is kept away from all other values.
 bool takesPath(const OptionHelp& option) {
   constexpr std::array kPaths{"FILE", "PATH", "DIR", "OUT", "MODULE", "RUN.JSON"};
-  return std::ranges::count(kPaths, option.value) > 0;
+  return std::ranges::contains(kPaths, option.value);
 }
 
 std::string escaped(std::string_view text, std::string_view special) {
   std::string result;
   for (const char letter : text) {
-    if (special.find(letter) != std::string_view::npos) result += '\\';
+    if (special.contains(letter)) result += '\\';
     result += letter;
   }
   return result;

@@ -201,7 +201,7 @@ class Run {
       if (!outcome.message.empty()) news += "; " + outcome.message;
       const auto& first = session_->versions().front().prepared->model->world->probes;
       for (const model::Probe* probe : model().world->probes)
-        if (std::ranges::count(first, probe->name, &model::Probe::name) == 0)
+        if (!std::ranges::contains(first, probe->name, &model::Probe::name))
           news += fmt::format("; the new probe `{}` is recorded only after a restart", probe->name);
     }
     if (!news.empty()) say((isatty(STDERR_FILENO) ? "\nmuster: " : "muster: ") + news);

@@ -38,7 +38,7 @@ simulation::CompileOptions compileOptionsOf(const RunOptions& options, const pro
 
   const std::vector<std::string> passes = simulation::passNames();
   for (const std::string& pass : options.disabledPasses)
-    if (std::ranges::count(passes, pass) == 0)
+    if (!std::ranges::contains(passes, pass))
       throw std::invalid_argument(
           fmt::format("there is no pass `{}`; the passes are {}", pass, fmt::join(passes, ", ")));
 

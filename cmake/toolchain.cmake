@@ -12,5 +12,9 @@ elseif(NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU OR CMAKE_CXX_COMPILER_VERSION VERS
     "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 endif()
 
+# Without these GCC inlines no exported function of position-independent code, and copies a function's constant table
+# to the stack at each call.
+add_compile_options(-fno-semantic-interposition -fmerge-all-constants)
+
 set(CMAKE_LINKER_TYPE LLD)
 add_link_options(-B${llvm_prefix}/bin LINKER:--as-needed)

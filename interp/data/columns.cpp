@@ -217,8 +217,7 @@ class Converter {
       fail(quotedCell() + " is not a number" + (stated.empty() ? "" : " with the decimal mark `" + stated + "`"));
     }
     if (!point || !comma || point == comma) return point ? *point : *comma;
-    if (const char mark = decimalMark(cell_.text.find('.') != std::string_view::npos))
-      return mark == '.' ? *point : *comma;
+    if (const char mark = decimalMark(cell_.text.contains('.'))) return mark == '.' ? *point : *comma;
     fail(
         fmt::format("{} could be {} or {}, and nothing in the table settles which; add `decimal = \".\"` or "
                     "`decimal = \",\"` to the fields",
@@ -300,7 +299,7 @@ class Converter {
       const Cell cell = cells_[field][row];
       const std::string_view text = unpadded(cell.text);
       if (cell.form == Cell::Form::Number) continue;
-      if (!dates && evidence.first && text.find(',') == std::string_view::npos) continue;
+      if (!dates && evidence.first && !text.contains(',')) continue;
       const bool first = dates ? readDate(text, First::Day).has_value() : plainNumber(text, '.').has_value();
       const bool second = dates ? readDate(text, First::Month).has_value() : plainNumber(text, ',').has_value();
       evidence.first |= first && !second;

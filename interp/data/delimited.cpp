@@ -117,7 +117,7 @@ class DelimitedRows final : public RowSource {
   explicit DelimitedRows(std::string text) : text_(std::move(text)) {
     if (text_.ends_with('\x1A')) text_.pop_back();  // The end-of-file mark of old DOS programs.
     for (const char separator : {'\t', ';', ',', '|', '='})
-      if (text_.find(separator) != std::string::npos) separators_.emplace_back(1, separator);
+      if (text_.contains(separator)) separators_.emplace_back(1, separator);
   }
 
   std::vector<std::string> parts() override { return separators_; }

@@ -244,7 +244,7 @@ Header findHeader(RowSource& source, const model::Table& table) {
 }
 
 bool takesFileName(const model::Table& table, const model::Field& field) {
-  return field.heading == "file" && table.path.find('*') != std::string::npos;
+  return field.heading == "file" && table.path.contains('*');
 }
 
 std::optional<Diagnostic> missingColumn(const Header& header, const model::Table& table, std::size_t index,

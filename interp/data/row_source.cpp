@@ -41,7 +41,7 @@ std::string readText(const std::string& path, const model::Reading& reading, Por
     throw std::runtime_error("it is a workbook under the name of a text file: end its name in .xlsx, .ods or .xls");
   }
   std::string text = decodeText(std::move(bytes), reading.encoding);
-  if (text.find('\0') != std::string::npos) {
+  if (text.contains('\0')) {
     throw std::runtime_error(
         "it holds zero bytes, so it is damaged or is not a text table; if it is UTF-16, add `encoding = \"UTF-16LE\"`");
   }
@@ -51,7 +51,7 @@ std::string readText(const std::string& path, const model::Reading& reading, Por
 }  // namespace
 
 void requireLocalFile(const std::string& path) {
-  if (path.starts_with("/vsi") || path.find(":/") != std::string::npos) {
+  if (path.starts_with("/vsi") || path.contains(":/")) {
     if (!fs::exists(path)) throw std::runtime_error("there is no such file, and only local files are read");
   }
   std::error_code error;
@@ -83,7 +83,7 @@ std::vector<std::string> filesMatching(const std::string& path) {
     if (letter == '[' || letter == '?' || letter == '\\') name += '\\';
     name += letter;
   }
-  if (name.find('*') == std::string::npos) return {path};
+  if (!name.contains('*')) return {path};
   if (dataFormatOf(path) == DataFormat::VectorLayer) throw std::runtime_error("a `*` can join tables but not layers");
   std::vector<std::string> paths;
   std::error_code error;

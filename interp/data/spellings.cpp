@@ -78,7 +78,7 @@ int fullYear(std::string_view digits) {
 }
 
 bool readDay(std::string_view text, First first, CalendarTime& time) {
-  const bool points = text.find('.') != std::string_view::npos;
+  const bool points = text.contains('.');
   std::vector<std::string_view> numbers;
   int month = 0;
   while (!text.empty()) {

@@ -126,7 +126,7 @@ const ir::Engine& SharedCode::Member::engine(double secondsUsed) {
   family.secondsOnVm += secondsUsed;
   if (!family.code && choice_ != run::EngineChoice::Interpreter) {
     const auto program = [&] {
-      return std::ranges::count(family.open, true) == 0
+      return !std::ranges::contains(family.open, true)
                  ? compiled_.program()
                  : generalised(compiled_.program(), family.open, compiled_.spareGlobal());
     };

@@ -31,7 +31,7 @@ Address wordOf(Context& context, const Constant& constant, std::size_t word) {
 
 /// Of a param that an experiment sets anew for each run.
 std::optional<Value> givenValue(Context& context, const Constant& constant) {
-  if (std::ranges::count(context.options.variables, &constant) == 0) return std::nullopt;
+  if (!std::ranges::contains(context.options.variables, &constant)) return std::nullopt;
   const bool real = constant.type->kind == model::TypeKind::Real;
   return Value{
       constant.type,

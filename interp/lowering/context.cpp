@@ -70,7 +70,7 @@ Context::Context(const model::Model& model, analysis::EffectAnalysis& effects, c
   }
 }
 
-bool Context::uses(std::string_view pass) const { return std::ranges::count(options.disabledPasses, pass) == 0; }
+bool Context::uses(std::string_view pass) const { return !std::ranges::contains(options.disabledPasses, pass); }
 
 const std::vector<const Population*>& Context::populationsOf(const model::Kind* kind) { return populationsOf_[kind]; }
 

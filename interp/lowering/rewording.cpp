@@ -47,7 +47,7 @@ struct Nearness {
   static bool isSteady(const Expr& number, const model::Local* member) {
     constexpr Op kPlain[] = {Op::Literal, Op::Constant, Op::Convert, Op::Local, Op::Attribute, Op::Self, Op::World};
     return number.type->kind == TypeKind::Real && !anyPart(number, [&](const Expr& part) {
-             return part.symbol() == member || std::ranges::count(kPlain, part.op) == 0;
+             return part.symbol() == member || !std::ranges::contains(kPlain, part.op);
            });
   }
 
@@ -59,7 +59,7 @@ struct Nearness {
 const Expr& asSearch(Frame& frame, const Expr& query) {
   constexpr std::string_view kInAnyOrder[] = {"count", "any", "sum", "mean", "min", "max", "pick", "min_by", "max_by"};
   const Filtered set = withoutFilters(*query.operands[0]);
-  if (set.base->op != Op::All || std::ranges::count(kInAnyOrder, query.text()) == 0) return query;
+  if (set.base->op != Op::All || !std::ranges::contains(kInAnyOrder, query.text())) return query;
   Nearness nearness{.leavesSelfOut = !model::isA(frame.self.population->kind, set.base->kind())};
   for (const Expr* filter : set.filters) nearness.learn(*filter->operands[1], filter->local());
   if (!nearness.radius || !nearness.leavesSelfOut || !onlyLooks(frame, *query.operands[0])) return query;

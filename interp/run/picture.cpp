@@ -339,7 +339,7 @@ simulation::ColumnChoice columnsToDraw(const model::Model& model) {
   const bool cellsAreShown = model.cell && (shownAs(*model.cell, "value") || shownAs(*model.cell, "colour"));
   return [names, cellsAreColoured = cellsAreShown](const model::Kind& kind, const Column& column) mutable {
     return (kind.role == Role::Cell && canColourCells(column) && !std::exchange(cellsAreColoured, true)) ||
-           std::ranges::count(names[&kind], column.name) > 0;
+           std::ranges::contains(names[&kind], column.name);
   };
 }
 
@@ -354,7 +354,7 @@ std::vector<PictureLayer> pictureOf(const model::Model& model, std::span<const L
     const std::string_view plain = cells ? "#f4f4f0" : links ? "#666666" : paletteColour(++placedKinds);
     if (layer.state.rows == 0) continue;
     PictureLayer& picture = pictures.emplace_back(PictureLayer{layer.kind, std::int64_t(layer.state.rows)});
-    if (std::ranges::count(view.hidden, layer.kind->name) > 0) continue;
+    if (std::ranges::contains(view.hidden, layer.kind->name)) continue;
     Colouring colouring(model, layer, plain, picture);
     if (cells) {
       picture.cells = cellsIn(lattice, view, colouring);

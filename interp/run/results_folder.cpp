@@ -129,7 +129,7 @@ void ResultsFolder::replaceEarlierRun() const {
         "another folder",
         folder_, session_.firstStep()));
   std::erase_if(earlier, [&](const std::string& name) {
-    return name.find('/') != std::string::npos || !fs::is_regular_file(fs::symlink_status(pathOf(name)));
+    return name.contains('/') || !fs::is_regular_file(fs::symlink_status(pathOf(name)));
   });
   const auto isInput = [&](const std::string& name) {
     std::error_code absent;
@@ -140,7 +140,7 @@ void ResultsFolder::replaceEarlierRun() const {
     if (isInput(name))
       throw std::invalid_argument(
           fmt::format("the results would replace `{}`, which the model reads; choose another folder", pathOf(name)));
-    if (isThere(pathOf(name)) && std::ranges::count(earlier, name) == 0)
+    if (isThere(pathOf(name)) && !std::ranges::contains(earlier, name))
       throw std::invalid_argument(fmt::format(
           "the results would replace `{}`, which no run wrote; move it, or choose another folder", pathOf(name)));
   }

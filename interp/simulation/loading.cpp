@@ -154,7 +154,7 @@ class Loader {
     std::ranges::transform(present, std::back_inserter(names), &lowering::SavedMembers::name);
     const std::vector<std::optional<std::size_t>> matches = matchLines(groups, names);
     for (std::size_t place = 0; place < groups.size(); ++place)
-      if (std::ranges::count(matches, place) == 0) drop(groups[place], sections[place]);
+      if (!std::ranges::contains(matches, place)) drop(groups[place], sections[place]);
     for (std::size_t place = 0; place < present.size(); ++place) {
       if (matches[place]) {
         loadMembers(sections[*matches[place]], present[place]);
@@ -183,7 +183,7 @@ class Loader {
   void requireEnds(const lowering::SavedMembers& link) const {
     for (const lowering::SavedAttribute& attribute : link.attributes)
       if ((attribute.name == "source" || attribute.name == "target") &&
-          std::ranges::count(std::span(world_.array<Word>(attribute.rows.global), count_), 0) > 0)
+          std::ranges::contains(std::span(world_.array<Word>(attribute.rows.global), count_), 0))
         refuseDamaged();
   }
 
@@ -284,7 +284,7 @@ class Loader {
     const std::vector<std::optional<Word>> earlierTimers = readTimerNumbers(in, saved);
     const SavedRows current(in, snapshot_, count_), timers(in, snapshot_, count_);
     current.requireBelow(codes.size());
-    const bool unchanged = changesNothing(codes) && std::ranges::count(restarts, Restart::Inside) == 0;
+    const bool unchanged = changesNothing(codes) && !std::ranges::contains(restarts, Restart::Inside);
     if (unchanged) values_->loadRows(current, saved.state, count_);
     world_.globals[saved.isAltered] |= !unchanged;
     std::vector<bool> isLeft(codes.size());

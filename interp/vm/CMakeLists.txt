@@ -1,2 +1,2 @@
 muster_library(muster_vm muster_ir)
-target_compile_options(muster_vm PRIVATE -fno-math-errno)
+target_compile_options(muster_vm PRIVATE -O3 -fno-math-errno -fno-trapping-math)

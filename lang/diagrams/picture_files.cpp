@@ -34,6 +34,6 @@ std::string withSignature(std::string picture, const PictureFormat& format) {
   return picture;
 }
 
-bool hasSignature(std::string_view picture) { return picture.find("Drawn by Muster") != std::string_view::npos; }
+bool hasSignature(std::string_view picture) { return picture.contains("Drawn by Muster"); }
 
 }  // namespace muster::diagrams

@@ -52,8 +52,7 @@ Change addMember(const Document& document, const Kind& kind, const std::string& 
                  bool attribute = false) {
   Writer writer(document);
   if (const syntax::Node* owner = declarationOf(document, kind)) {
-    const bool apart =
-        owner->kind != NodeKind::File && !membersOf(*owner).empty() && lines.find('\n') != std::string::npos;
+    const bool apart = owner->kind != NodeKind::File && !membersOf(*owner).empty() && lines.contains('\n');
     attribute ? writer.insertAmong(*owner, NodeKind::Attribute, lines)
               : writer.append(*owner, (apart ? "\n" : "") + lines);
   } else {

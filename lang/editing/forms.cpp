@@ -115,7 +115,7 @@ class Rewriting {
     const auto old = node_.list(1);
     std::string added;
     for (const auto& [tag, value] : form_)
-      if (tag != kOwnName && !trimmed(value).empty() && std::ranges::count(old, tag, &Node::text) == 0)
+      if (tag != kOwnName && !trimmed(value).empty() && !std::ranges::contains(old, tag, &Node::text))
         added += ", " + taggedValue(tag, value);
     const Node *kept = nullptr, *dropped = nullptr;  // The last so far, and the first since that.
     for (const Node* value : old) {
@@ -160,7 +160,7 @@ std::vector<Declared> declarationsOf(const model::Model& model, const model::Kin
   const auto add = [&](std::string_view sort, std::string label, SourceRange range, SourceRange name) {
     if (range.begin == range.end) return;  // The ends of a link are not written.
     const std::string stem = label;
-    for (int number = 2; std::ranges::count(found, label, &Declared::label) > 0; ++number)
+    for (int number = 2; std::ranges::contains(found, label, &Declared::label); ++number)
       label = fmt::format("{} ({})", stem, number);
     found.push_back({sort, std::move(label), range, name});
   };

@@ -99,7 +99,7 @@ std::uint32_t Writer::lineStart(std::uint32_t offset) const {
 void Writer::replace(std::uint32_t begin, std::uint32_t end, std::string_view text) {
   for (std::size_t token = tokenFrom(tree_.tokens(), begin); tree_.tokens()[token].begin < end; ++token) {
     const std::string_view comment = tree_.textOf(tree_.tokens()[token]);
-    if (tree_.tokens()[token].kind == TokenKind::Comment && text.find(comment) == std::string_view::npos)
+    if (tree_.tokens()[token].kind == TokenKind::Comment && !text.contains(comment))
       add(lineStart(begin), lineStart(begin), indentLines(comment, indentationAt(text_, begin), lineEnd_));
   }
   const std::string_view old = tree_.slice(begin, end);

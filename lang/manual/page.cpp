@@ -23,7 +23,7 @@ std::string oneLine(std::string_view text) {
 /// More backquotes than the text has in a row.
 std::string fenceFor(std::string_view text, std::size_t shortest) {
   std::string fence(shortest, '`');
-  while (text.find(fence) != std::string_view::npos) fence += fence;
+  while (text.contains(fence)) fence += fence;
   return fence;
 }
 

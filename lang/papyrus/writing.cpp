@@ -87,7 +87,7 @@ std::string Scope::claim(const std::string& name, std::string_view suffix) {
 
 bool Scope::isFree(const std::string& name) const {
   if (taken_.contains(name)) return false;
-  return outer_ ? outer_->isFree(name) : syntax::isName(name) && std::ranges::count(kTaken, name) == 0;
+  return outer_ ? outer_->isFree(name) : syntax::isName(name) && !std::ranges::contains(kTaken, name);
 }
 
 std::string textLiteral(std::string_view text) { return '"' + escapedForText(text) + '"'; }

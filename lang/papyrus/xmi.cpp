@@ -146,8 +146,8 @@ class Reader {
     const Definition& definition = kProfile[static_cast<int>(element.stereotype)];
     for (const pugi::xml_attribute attribute : application.node.attributes()) {
       const std::string_view tag = attribute.name(), value = trimmed(attribute.value());
-      if (tag.find(':') != std::string_view::npos || tag == "base_Class" || value.empty() || value == "null") continue;
-      if (definition.tags.find(fmt::format(" {} ", tag)) == std::string_view::npos) {
+      if (tag.contains(':') || tag == "base_Class" || value.empty() || value == "null") continue;
+      if (!definition.tags.contains(fmt::format(" {} ", tag))) {
         warnings_.push_back(fmt::format("the unknown tag `{}` of {} is left out", tag, element.title()));
       }
       element.tags[std::string(tag)] = value;

@@ -99,7 +99,7 @@ std::string explainLinkFailure(const std::string& errors, const Catalogue& catal
     const std::size_t mark = line.find(kMark);
     if (mark == std::string::npos) continue;
     const std::string symbol = line.substr(mark + kMark.size());
-    const bool twice = line.find("duplicate symbol") != std::string::npos;
+    const bool twice = line.contains("duplicate symbol");
     message += fmt::format(
         "{}{}`{}` {}", message.empty() ? "" : "\n", whereDeclared(symbol, catalogue), symbol,
         twice ? "is defined in more than one C++ file; if it is in a header, mark it `inline`"
@@ -180,7 +180,7 @@ void tryLoading(const std::string& library) {
 Catalogue withOverlays(Catalogue catalogue, std::vector<SourceFile> overlays, const Scratch& scratch) {
   for (const std::string& path : catalogue.dependencies) {
     const std::string bytes = contentOf(path).value_or(""), text = decodeSource(bytes);
-    if (text != bytes && std::ranges::count(overlays, path, &SourceFile::path) == 0) overlays.push_back({path, text});
+    if (text != bytes && !std::ranges::contains(overlays, path, &SourceFile::path)) overlays.push_back({path, text});
   }
   for (const SourceFile& overlay : overlays) {
     const std::string copy = scratch.file(digestOf(overlay.path));

@@ -55,9 +55,9 @@ std::vector<Diagnostic> misspeltAllowances(const std::vector<std::shared_ptr<con
   std::vector<Diagnostic> found;
   for (std::size_t file = 0; file < sources.size(); ++file) {
     const std::string_view text = sources[file]->source.text;
-    if (text.find(kAllowanceMarker) == std::string_view::npos) continue;
+    if (!text.contains(kAllowanceMarker)) continue;
     for (const Allowance& allowance : allowancesIn(*sources[file])) {
-      if (std::ranges::count(codes, allowance.code) > 0) continue;
+      if (std::ranges::contains(codes, allowance.code)) continue;
       const auto begin = std::uint32_t(allowance.code.data() - text.data());
       const std::string_view meant = nearestName(allowance.code, codes);
       // A reason may follow the codes.

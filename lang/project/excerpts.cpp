@@ -148,7 +148,7 @@ class Excerpts::Selection {
     for (const Diagnostic& old : all_.diagnostics_) {
       const std::optional<SourceRange> range = presentRange(old.range);
       if (!range) continue;
-      if (inFocus(*range) && std::ranges::count(all_.overall_, std::pair(old.range, old.code)) == 0) continue;
+      if (inFocus(*range) && !std::ranges::contains(all_.overall_, std::pair(old.range, old.code))) continue;
       Diagnostic& kept = diagnostics.emplace_back(Diagnostic{old.code, *range, old.message, {}, {}, old.severity});
       for (const Note& note : old.notes)
         if (const std::optional<SourceRange> place = presentRange(note.range))

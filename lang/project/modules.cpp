@@ -67,7 +67,7 @@ std::string findModule(Loader& loader, const std::string& name, const std::strin
   const std::string file = name.ends_with(".muster") ? name : name + ".muster";
   const std::string beside = pathBeside(modelPath, file);
   // A bare name means the model's neighbour, wherever the command is given.
-  if ((name == file || name.find('/') != std::string::npos) && fs::exists(file)) return file;
+  if ((name == file || name.contains('/')) && fs::exists(file)) return file;
   if (fs::exists(beside)) return beside;
 
   const fs::path folder = fs::path(modelPath).parent_path();

@@ -245,8 +245,8 @@ std::string identityOf(const std::string& path) {
 
 std::string pathBeside(const std::string& holder, std::string_view written) {
   // Most are a bare name beside a plain path, and a model can have thousands.
-  if (written.find('/') == written.npos && !written.empty() && !written.starts_with('.') && !holder.starts_with('.') &&
-      holder.find("/.") == holder.npos && holder.find("//") == holder.npos)
+  if (!written.contains('/') && !written.empty() && !written.starts_with('.') && !holder.starts_with('.') &&
+      !holder.contains("/.") && !holder.contains("//"))
     return holder.substr(0, holder.rfind('/') + 1).append(written);
   const fs::path whole = fs::path(holder).parent_path() / written, normal = whole.lexically_normal();
   // After a link to a folder, `..` does not undo the name before it.

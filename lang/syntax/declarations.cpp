@@ -110,7 +110,7 @@ Node* Parser::declaration(bool inKind) {
     return close(node);
   }
   for (const Modifier& modifier : kModifiers)
-    if (node.has(modifier.flag) && modifier.precedes.find(fmt::format(" {} ", form->word)) == std::string_view::npos)
+    if (node.has(modifier.flag) && !modifier.precedes.contains(fmt::format(" {} ", form->word)))
       fail(fmt::format("`{}` cannot go before `{}`", modifier.word, form->word));
   node.kind = form->kind;
   advance();

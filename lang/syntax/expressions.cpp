@@ -205,7 +205,7 @@ Node* Parser::textPart() {
   node.text = written;
   node.textBegin = token().begin + 1;
   node.textEnd = node.textBegin + written.size();
-  if (written.find('\\') != std::string_view::npos) {
+  if (written.contains('\\')) {
     std::string read;
     for (std::size_t i = 0; i < written.size(); ++i) {
       const bool escaped = written[i] == '\\' && i + 1 < written.size();

@@ -74,7 +74,7 @@ std::vector<SourceRange> placesNamed(const Debuggee& debuggee, std::string_view 
   std::vector<SourceRange> places;
   for (const Point* point : debuggee.points())
     if (point->form != Point::Form::Change && point->symbol && point->symbol->name == name &&
-        std::ranges::count(places, point->range) == 0)
+        !std::ranges::contains(places, point->range))
       places.push_back(point->range);
   return places;
 }

@@ -60,7 +60,7 @@ simulation::CompileOptions Debuggee::optionsFor(const Variant& variant) const {
   }
   for (const model::Kind* kind : checked_->kinds)
     for (const model::Attribute* attribute : kind->attributes)
-      if (std::ranges::count(watchedAttributes_, attribute->name) > 0) options.watchedAttributes.push_back(attribute);
+      if (std::ranges::contains(watchedAttributes_, attribute->name)) options.watchedAttributes.push_back(attribute);
   return options;
 }
 
@@ -184,7 +184,7 @@ void Debuggee::setTraps(std::vector<simulation::Trap> traps) {
   quick_.isStale = true;
   stepsToWait_ = nextWait_ = 0;
   for (const simulation::Trap& trap : traps_) {
-    if (trap.attribute.empty() || std::ranges::count(watchedAttributes_, trap.attribute) > 0) continue;
+    if (trap.attribute.empty() || std::ranges::contains(watchedAttributes_, trap.attribute)) continue;
     watchedAttributes_.push_back(trap.attribute);
     outdated_ = true;
   }

@@ -189,7 +189,7 @@ Json Views::dataBreakpointInfo(const Json& arguments) {
   for (const Holder& holder : arguments.contains("variablesReference")
                                   ? std::vector{holderIn(arguments)}
                                   : std::vector{scope, {std::nullopt, scope.kind, scope.id}, scopeOf(Json::object())}) {
-    if (std::ranges::count(valuesOf(holder), shown, &simulation::NamedText::name) == 0) continue;
+    if (!std::ranges::contains(valuesOf(holder), shown, &simulation::NamedText::name)) continue;
     if (holder.frame || std::ranges::none_of(debuggee_.model().kinds, isAttribute)) break;
     return {{"dataId", Json{holder.kind, holder.id, name}.dump()},
             {"description", holder.id == 0 ? name : fmt::format("{} of {} {}", name, holder.kind, holder.id)},

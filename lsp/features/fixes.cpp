@@ -60,7 +60,7 @@ TextEdit lastIn(const Snapshot& snapshot, const model::Kind& kind, std::string_v
 
 bool declaresGlobal(const syntax::Tree& tree, std::string_view name) {
   return std::ranges::any_of(tree.root->children(), [&](const Node* node) {
-    if (node->kind == NodeKind::Enum && std::ranges::count(node->list(0), name, &Node::text) > 0) return true;
+    if (node->kind == NodeKind::Enum && std::ranges::contains(node->list(0), name, &Node::text)) return true;
     return node->text() == name && node->kind != NodeKind::Model && !node->has(syntax::Flag::Extend);
   });
 }

@@ -67,7 +67,7 @@ void requireName(std::string_view name) {
 
 std::string scenarioText(const Snapshot& snapshot, std::string_view name, const Setup& setup) {
   requireName(name);
-  if (std::ranges::count(scenariosOf(snapshot), name) > 0)
+  if (std::ranges::contains(scenariosOf(snapshot), name))
     throw std::invalid_argument(fmt::format("there is already a scenario `{}`", name));
   return fmt::format("scenario {}{}{} {}", name, setup.scenario.empty() ? "" : " extends ", setup.scenario,
                      valuesText(snapshot, setup));

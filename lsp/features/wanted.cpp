@@ -26,7 +26,7 @@ std::string_view wordOfNode(const Node& activity, std::string_view name) {
 
 /// Whether a new member of that name would hide something, or clash with a subkind's.
 bool isTaken(const Snapshot& snapshot, const model::Kind& kind, std::string_view name) {
-  const auto holds = [&](const auto& symbols) { return std::ranges::count(symbols, name, &model::Symbol::name) > 0; };
+  const auto holds = [&](const auto& symbols) { return std::ranges::contains(symbols, name, &model::Symbol::name); };
   return holds(semantics::namesIn(snapshot.model(), *snapshot.checked.index, &kind)) ||
          std::ranges::any_of(model::familyOf(&kind), [&](const model::Kind* each) {
            return holds(each->attributes) || holds(each->operations) || holds(each->machines);
@@ -80,7 +80,7 @@ std::string nameFor(const Node& argument, std::span<const Wanted::Parameter> ear
   const bool named = among(argument.kind, NodeKind::Name, NodeKind::Member) && syntax::isName(argument.text()) &&
                      !std::isupper(static_cast<unsigned char>(argument.text()[0]));
   std::string name(named ? argument.text() : "value");
-  while (std::ranges::count(earlier, name, &Wanted::Parameter::name) > 0) name += std::to_string(earlier.size() + 1);
+  while (std::ranges::contains(earlier, name, &Wanted::Parameter::name)) name += std::to_string(earlier.size() + 1);
   return name;
 }
 

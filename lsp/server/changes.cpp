@@ -69,7 +69,7 @@ void addHeaders(const FileView& view, const std::string& holder, std::string_vie
     const std::string file = entry.path().filename();
     try {
       if (project::isCppPath(file) && features::declaresClass(readFile(entry.path()), name) &&
-          std::ranges::count(view.snapshot().dependencies, project::pathBeside(holder, file)) == 0)
+          !std::ranges::contains(view.snapshot().dependencies, project::pathBeside(holder, file)))
         fixes.insert(fixes.begin(), features::addUse(view.snapshot(), view.file, file));
     } catch (const FileError&) {
       continue;

@@ -28,7 +28,7 @@ bool nestsTooDeeply(std::string_view body) {
 std::string withValidUnicode(std::string_view body) {
   const auto escapesSurrogate = [&](std::size_t place, std::string_view thirdDigits) {
     return place + 6 <= body.size() && body.substr(place, 2) == "\\u" && (body[place + 2] | ' ') == 'd' &&
-           thirdDigits.find(body[place + 3]) != thirdDigits.npos;
+           thirdDigits.contains(body[place + 3]);
   };
   std::string valid;
   for (std::size_t place = 0; place < body.size();) {

@@ -26,7 +26,7 @@ std::optional<std::string> pathOfUri(std::string_view uri) {
     path += escaped ? char(byte) : uri[place];
     if (escaped) place += 2;
   }
-  if (path.empty() || path.find('\0') != path.npos) return std::nullopt;
+  if (path.empty() || path.contains('\0')) return std::nullopt;
   return project::pathBeside("/", path);
 }
 

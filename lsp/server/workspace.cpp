@@ -330,7 +330,7 @@ AnalysisPointer Workspace::analysisOfPath(const std::string& path, Document* ope
 
   // Primitives that no model uses yet are checked through a module that does nothing else.
   const std::string name = fs::path(path).filename().string();
-  if (!opened || opened->untitled || opened->source.text.find("<muster/") == std::string::npos) return nullptr;
+  if (!opened || opened->untitled || !opened->source.text.contains("<muster/")) return nullptr;
   const SourceFile module{path + ":.muster", "use \"" + escapedForText(name) + "\"\n"};
   return analyse(module.path, &module);
 }
@@ -338,7 +338,7 @@ AnalysisPointer Workspace::analysisOfPath(const std::string& path, Document* ope
 std::vector<AnalysisPointer> Workspace::openAnalyses() {
   std::vector<AnalysisPointer> found;
   for (const auto& [uri, document] : documents_)
-    if (AnalysisPointer analysis = analysisOf(uri); analysis && std::ranges::count(found, analysis) == 0)
+    if (AnalysisPointer analysis = analysisOf(uri); analysis && !std::ranges::contains(found, analysis))
       found.push_back(std::move(analysis));
   return found;
 }
@@ -361,7 +361,7 @@ features::Snapshot Workspace::composed(const Analysis& analysis, const std::stri
 }
 
 void Workspace::tidy(std::span<const AnalysisPointer> needed) {
-  std::erase_if(analyses_, [&](const auto& entry) { return std::ranges::count(needed, entry.second) == 0; });
+  std::erase_if(analyses_, [&](const auto& entry) { return !std::ranges::contains(needed, entry.second); });
   std::erase_if(baselines_, [&](const auto& entry) { return !analyses_.contains(entry.first); });
   freeRetired();
   std::set<Catalogues::Files> catalogues;

@@ -103,8 +103,8 @@ TEST(Analysis, AgreesWithAPlainSearchOnRandomActivities) {
       unreachable |= !leads[0][node];
     }
     const std::string codes = codesOf(checked(text + "}"));
-    EXPECT_EQ(codes.find("endless-loop") != std::string::npos, endless) << text;
-    EXPECT_EQ(codes.find("unreachable-node") != std::string::npos, unreachable) << text;
+    EXPECT_EQ(codes.contains("endless-loop"), endless) << text;
+    EXPECT_EQ(codes.contains("unreachable-node"), unreachable) << text;
     endlessSeen += endless;
     unreachableSeen += unreachable;
   }

@@ -43,8 +43,8 @@ class Session {
       const std::string header = adapter_.hear();
       adapter_.hear();
       const std::string message = adapter_.hear(std::stoul(header.substr(header.find(' '))));
-      if (message.find(R"("success":false)") != std::string::npos) throw std::runtime_error(message);
-      if (message.find(awaited) != std::string::npos) return message;
+      if (message.contains(R"("success":false)")) throw std::runtime_error(message);
+      if (message.contains(awaited)) return message;
     }
   }
 

@@ -19,7 +19,7 @@ int main(int count, char** arguments) {
   addDebuggerBenchmarks(all);
   const std::vector<std::string> wanted(arguments + 1, arguments + count);
   const auto matches = [](const Benchmark& benchmark, const std::string& name) {
-    return benchmark.name.find(name) != std::string::npos;
+    return benchmark.name.contains(name);
   };
   for (const std::string& name : wanted) {
     if (std::ranges::any_of(all, [&](const Benchmark& benchmark) { return matches(benchmark, name); })) continue;

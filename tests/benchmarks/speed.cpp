@@ -164,7 +164,7 @@ void compareCheck() {
   const Command check = muster({"check", benchmarkModel("wolf_sheep")});
   const std::string loaded = run(check, {"LD_DEBUG=files"}).err;
   for (const char* library : {"libLLVM", "libclang", "libgdal"})
-    if (loaded.find(library) != std::string::npos) throw std::runtime_error(fmt::format("it loads {}", library));
+    if (loaded.contains(library)) throw std::runtime_error(fmt::format("it loads {}", library));
   const std::vector<double> times =
       inTurn({[&] { return wallMilliseconds(check); }, [] { return wallMilliseconds(muster({"--version"})); }}, 25);
   printRatio("check, which loads neither LLVM nor GDAL / --version", times[0], times[1], "ms");

@@ -34,7 +34,7 @@ class Editor {
       if (event.starts_with(R"({"event":"state")")) state = event;
       if (event.starts_with(R"({"event":"cut")"))
         rows.erase(rows.upper_bound(std::stoi(jsonAt(event, "/step"))), rows.end());
-      if (event.find(words) != std::string::npos) return event;
+      if (event.contains(words)) return event;
     }
   }
 

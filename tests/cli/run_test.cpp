@@ -370,7 +370,7 @@ verify "v" { run 1 step }
                                       {"bench a.muster --runs 1", R"({"median_ms":)"},
                                       {"experiment a.muster e --out e --events", R"({"event":"progress")"}}) {
     const Outcome outcome = shell(std::string("muster ") + call);
-    EXPECT_TRUE(outcome.out.starts_with(opening) && outcome.out.find("moo") == std::string::npos) << outcome.out;
+    EXPECT_TRUE(outcome.out.starts_with(opening) && !outcome.out.contains("moo")) << outcome.out;
     EXPECT_NE(outcome.err.find("moo\n"), std::string::npos) << call;
   }
 }

@@ -80,7 +80,7 @@ TEST_P(Case, HoldsOnEveryEngine) {
       // The report quotes the line, which has the phrases in its comment.
       std::string unquoted;
       for (const std::string& line : split(report))
-        if (line.find(" | ") == std::string::npos) unquoted += line + '\n';
+        if (!line.contains(" | ")) unquoted += line + '\n';
       for (const std::string& phrase : expected.phrases) EXPECT_THAT(unquoted, testing::HasSubstr(phrase));
     } else {
       ASSERT_EQ(outcome.status, 0) << outcome.err;

@@ -56,7 +56,7 @@ void checkModel(const TemporaryFolder& folder, const Block& block) {
 }
 
 void runCommands(const TemporaryFolder& folder, const Block& block) {
-  const bool fails = std::ranges::count(block.words, "fails") > 0;
+  const bool fails = std::ranges::contains(block.words, "fails");
   const std::vector<std::string> lines = split(block.text);
   for (auto line = lines.begin(); line != lines.end(); ++line) {
     if (!line->starts_with("$ muster ")) continue;
@@ -96,7 +96,7 @@ TEST_P(Page, LinksOnlyToFilesThatExist) {
   const std::string text = readFile(GetParam()), folder = GetParam().substr(0, GetParam().rfind('/') + 1);
   for (std::size_t link = text.find("]("); link != std::string::npos; link = text.find("](", link + 1)) {
     const std::string target = text.substr(link + 2, text.find_first_of("#) ", link) - link - 2);
-    if (target.find(':') == std::string::npos) {
+    if (!target.contains(':')) {
       EXPECT_TRUE(exists("./" + folder + target)) << target;
     }
   }

@@ -45,8 +45,7 @@ class Parser {
   Operand parseOperand(const std::string& word) {
     if (word == "globals" || word == "thread") return {Type::Int, false, word == "thread" ? kThread : kGlobals};
     const std::size_t letters = word.find_first_not_of("rx");
-    if (letters == 0)
-      return word.find('.') == std::string::npos ? Operand::integer(std::stoll(word)) : Operand::real(std::stod(word));
+    if (letters == 0) return !word.contains('.') ? Operand::integer(std::stoll(word)) : Operand::real(std::stod(word));
     const Register reg = std::stoi(word.substr(letters));
     if (reg >= function().registers.size()) function().registers.resize(reg + 1);
     function().registers[reg] = Type((word[0] == 'x') + 2 * (letters - 1));

@@ -225,7 +225,7 @@ TEST(BadInput, FilesThatSetOneNameMustSayWhichWins) {
     folder.write("m.muster", "model M\n" + each.body + "\n");
     const Outcome outcome = folder.muster(Words{"run", "m.muster"} + each.options);
     EXPECT_EQ(outcome.status == 0 ? csvColumn(outcome.out, "p").back() : "", each.value) << each.body;
-    EXPECT_EQ(outcome.err.find("`n` is set") != std::string::npos, each.value.empty()) << outcome.err;
+    EXPECT_EQ(outcome.err.contains("`n` is set"), each.value.empty()) << outcome.err;
   }
 }
 

@@ -63,7 +63,7 @@ class Import : public testing::Test {
       const Outcome outcome = folder.muster(command);
       // What the original never used is still carried over.
       for (const std::string& line : split(outcome.err))
-        EXPECT_TRUE(line.find("warning:") == std::string::npos || line.ends_with("[never-used]")) << line;
+        EXPECT_TRUE(!line.contains("warning:") || line.ends_with("[never-used]")) << line;
       EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err << folder.read("out/m.muster");
     }
   }

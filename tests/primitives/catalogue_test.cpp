@@ -93,7 +93,7 @@ TEST(Catalogue, ReportsEachFaultOnceInItsPlace) {
     EXPECT_THAT(fault.message, HasSubstr(line.substr(line.find(mark) + mark.size())));
   }
   const auto marked = std::count_if(lines.begin(), lines.end(), [](const std::string& line) {
-    return line.find("// invalid-primitive at") != line.npos || line.find("// cpp-error at") != line.npos;
+    return line.contains("// invalid-primitive at") || line.contains("// cpp-error at");
   });
   EXPECT_EQ(std::ssize(catalogue.faults), marked) << testing::PrintToString(messagesOf(catalogue));
 }

@@ -159,9 +159,9 @@ Strings completions(const Project& project, FileId file, std::uint32_t cursor) {
 Strings differences(const Strings& ofExcerpt, const Strings& ofWhole) {
   Strings found;
   for (const std::string& item : ofExcerpt)
-    if (std::ranges::count(ofWhole, item) == 0) found.push_back("only in the excerpt: " + item);
+    if (!std::ranges::contains(ofWhole, item)) found.push_back("only in the excerpt: " + item);
   for (const std::string& item : ofWhole)
-    if (std::ranges::count(ofExcerpt, item) == 0) found.push_back("only in the whole: " + item);
+    if (!std::ranges::contains(ofExcerpt, item)) found.push_back("only in the whole: " + item);
   return found.empty() && ofExcerpt != ofWhole ? Strings{"the order"} : found;
 }
 

@@ -53,8 +53,8 @@ TEST(RandomModels, GiveTheSameBytesOnEitherEngineOnTwoThreadsUnoptimisedAndAcros
     const std::string model = grammar.expand("model", seed);
     folder.write("model.muster", model);
     const Outcome plain = folder.muster({"run", "model.muster", "--engine=interpreter", "--threads=1"});
-    const bool stopped = plain.status == 1 && plain.err.find("[run-time-error]") != std::string::npos &&
-                         plain.err.find("Muster crashed") == std::string::npos;
+    const bool stopped =
+        plain.status == 1 && plain.err.contains("[run-time-error]") && !plain.err.contains("Muster crashed");
     finished += plain.status == 0 ? 1 : 0;
     const std::string fault = plain.status == 0 || stopped ? differenceFrom(plain, folder) : "it does not run";
     if (fault.empty()) continue;

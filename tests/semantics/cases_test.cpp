@@ -87,8 +87,8 @@ TEST(OneMistake, InTheUseOfANameGivesOneMessage) {
       const semantics::Checked checked = checkText(changed);
       // A guard that names no value of its enum is for lang/analysis, and a channel may be declared many times.
       const std::string line = lineAt(changed, reference.range.begin);
-      if (kind == model::SymbolKind::EnumValue && line.find("zz]->") != std::string::npos) continue;
-      if (line.find("channel") != std::string::npos) continue;
+      if (kind == model::SymbolKind::EnumValue && line.contains("zz]->")) continue;
+      if (line.contains("channel")) continue;
       ++mistakes;
       EXPECT_EQ(checked.diagnostics.size(), 1U) << line << "\n" << messagesOf(checked);
     }
