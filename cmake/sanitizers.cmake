@@ -2,12 +2,7 @@
 
 set(sanitizer_options -fsanitize=${MUSTER_SANITIZERS} -fno-sanitize-recover=all)
 if(MUSTER_SANITIZERS STREQUAL thread)
-  # TBB's headers hand work over through its library, which the sanitizer cannot follow.
-  file(CONFIGURE OUTPUT unsanitized.txt CONTENT "src:*/tbb/*\n")
-  list(APPEND sanitizer_options -fsanitize-ignorelist=${PROJECT_BINARY_DIR}/unsanitized.txt)
-  # Matching a suppression has the symboliser complain of addresses on the stack, where tests compare what is printed.
-  file(GENERATE OUTPUT llvm-symbolizer CONTENT "#!/bin/sh\nexec llvm-symbolizer-19 \"$@\" 2>/dev/null\n"
-    FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+  list(APPEND sanitizer_options -Wno-tsan)  # TBB's headers have fences, which the sanitizer does not follow.
 endif()
 if(NOT MUSTER_SANITIZED_TARGETS)
   add_compile_options(${sanitizer_options})
@@ -16,11 +11,11 @@ add_link_options(-fsanitize=${MUSTER_SANITIZERS})
 
 function(muster_adjust_sanitized_targets)
   foreach(target IN LISTS MUSTER_SANITIZED_TARGETS)
-    target_compile_options(${target} PRIVATE ${sanitizer_options} -O0 -gline-tables-only)
+    target_compile_options(${target} PRIVATE ${sanitizer_options} -O0 -g1)
   endforeach()
   # Runs spend their time here. The rest is not optimised, and so builds twice as fast.
   foreach(target muster_runtime muster_vm)
-    target_compile_options(${target} PRIVATE -O1 -fno-sanitize=fuzzer-no-link)
+    target_compile_options(${target} PRIVATE -O1 $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=fuzzer-no-link>)
   endforeach()
   set_property(SOURCE ${PROJECT_SOURCE_DIR}/lang/primitives/clang/main.cpp TARGET_DIRECTORY muster-clang
     APPEND PROPERTY COMPILE_DEFINITIONS MUSTER_SANITIZED)
