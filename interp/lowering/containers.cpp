@@ -337,6 +337,25 @@ Value elementAt(Context& context, const Value& list, Scalar index) {
   return loadItem(context, list.type->element, load(fieldOf(context, list, Words)), index);
 }
 
+Scalar holdsInt(Context& context, const Value& list, Scalar sought) {
+  constexpr int kRows = 4;  // Asking whether any lane is true takes longer than filling them.
+  const Scalar words = load(fieldOf(context, list, Words)), size = sizeOf(context, list);
+  const Scalar inRows = context.uses("lanes") ? size & -(kRows * ir::kLanes) : Scalar(0);
+  const Variable found(Scalar(true));
+  const ir::Label end = newLabel();
+  const auto searchRows = [&](Scalar first) {
+    Scalar matches = false;
+    for (int row = 0; row < kRows; ++row)
+      matches = matches | (loadLanes(itemAt(context, words, first, 1, row * ir::kLanes)) == sought);
+    jumpIf(operate(ir::Op::SumLanes, {matches}) != 0, end);
+  };
+  forRange(0, inRows, searchRows, kRows * ir::kLanes);
+  forRange(inRows, size, [&](Scalar place) { jumpIf(load(itemAt(context, words, place, 1, 0)) == sought, end); });
+  found.set(false);
+  placeLabel(end);
+  return found.get();
+}
+
 void forEachElement(Context& context, const Value& list, const Visit& visit) {
   forRange(0, sizeOf(context, list), [&](Scalar place) { visit(elementAt(context, list, place)); });
 }

@@ -24,6 +24,8 @@ Value replacingInts(Context& context, Scalar ints, const model::Type* type,
 /// In a list that nothing else holds.
 void swapElements(Context& context, const Value& list, Scalar first, Scalar second);
 void forEachElement(Context& context, const Value& list, const Visit& visit);
+/// For a list whose elements are one int each, and are equal when those are.
+Scalar holdsInt(Context& context, const Value& list, Scalar sought);
 
 /// The address of a key's value, or 0.
 Scalar findInDictionary(Context& context, const Value& dictionary, const Value& key);

@@ -150,17 +150,21 @@ Value lowerMembership(Frame& frame, const Expr& expression) {
   Context& context = frame.context;
   if (expression.operands[1]->type->kind != TypeKind::List) return lowerContainer(frame, expression);
   const Value sought = lower(frame, *expression.operands[0]);
+  const TypeKind kind = sought.type->kind;
+  if ((kind == TypeKind::Int || kind == TypeKind::Enum || kind == TypeKind::Date) &&
+      !isStreamed(withNamedSet(frame, *expression.operands[1])))
+    return boolValue(context, holdsInt(context, lower(frame, *expression.operands[1]), sought.scalar()));
   const Filtered set = withoutFilters(*expression.operands[1]);
   const bool ofVacant = isBuiltin(*set.base, "vacant");
-  if (sought.type->kind != TypeKind::Agent || (set.base->op != Op::All && !ofVacant)) {
+  if (kind != TypeKind::Agent || (set.base->op != Op::All && !ofVacant)) {
     return holdsForAny(frame, *expression.operands[1], [&](const Value& member) {
       return binaryOperation(frame, Op::Equal, sought, member, expression.type).scalar();
     });
   }
   const Variable found(Scalar(false));
-  const model::Kind* kind = ofVacant ? context.model.cell : set.base->kind();
-  when(isOfKind(context, sought, kind) & isVisible(context, sought), [&] {
-    const Value member = fromRegisters(context, context.agentType(kind), sought.words);
+  const model::Kind* members = ofVacant ? context.model.cell : set.base->kind();
+  when(isOfKind(context, sought, members) & isVisible(context, sought), [&] {
+    const Value member = fromRegisters(context, context.agentType(members), sought.words);
     when(ofVacant ? isVacant(frame, member.words[1]) : Scalar(true),
          [&] { visitIfPasses(frame, set.filters, member, [&](const Value& /*member*/) { found.set(true); }); });
   });
