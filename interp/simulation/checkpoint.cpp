@@ -13,6 +13,25 @@ namespace {
 constexpr std::string_view kOpening = "Muster checkpoint ";
 constexpr int kVersion = 1;
 
+/// One frame of both. The body is large, so it is not joined to the head first.
+std::string compress(std::string_view head, std::string_view body) {
+  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 1);
+  ZSTD_CCtx_setPledgedSrcSize(context.get(), head.size() + body.size());
+  std::string frame;
+  std::size_t left = 0;
+  frame.resize_and_overwrite(ZSTD_compressBound(head.size() + body.size()), [&](char* bytes, std::size_t room) {
+    ZSTD_outBuffer out{bytes, room, 0};
+    ZSTD_inBuffer first{head.data(), head.size(), 0}, second{body.data(), body.size(), 0};
+    left = ZSTD_compressStream2(context.get(), &out, &first, ZSTD_e_continue);
+    if (ZSTD_isError(left) == 0) left = ZSTD_compressStream2(context.get(), &out, &second, ZSTD_e_end);
+    return out.pos;
+  });
+  if (left != 0) throw Misfit(fmt::format("it cannot be compressed: {}", ZSTD_getErrorName(left)));
+  return frame;
+}
+
 /// Grows with what the frame really holds, whatever size it claims.
 std::string decompress(std::string_view frame) {
   const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
@@ -38,22 +57,12 @@ std::string decompress(std::string_view frame) {
 
 std::string encodeCheckpoint(const Snapshot& snapshot, std::string_view note) {
   if (!snapshot.objects.empty()) throw Misfit(snapshot.unsavable);
-  Writer plain;
-  plain.word(snapshot.step);
-  plain.word(Word(snapshot.seed));
-  plain.run(note);
-  plain.run(snapshot.bytes);
-  std::string file = fmt::format("{}{}\n", kOpening, kVersion);
-  const std::size_t start = file.size();
-  file.resize(start + ZSTD_compressBound(plain.bytes.size()));
-  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 1);
-  const std::size_t size =
-      ZSTD_compress2(context.get(), &file[start], file.size() - start, plain.bytes.data(), plain.bytes.size());
-  if (ZSTD_isError(size) != 0) throw Misfit(ZSTD_getErrorName(size));
-  file.resize(start + size);
-  return file;
+  Writer head;
+  head.word(snapshot.step);
+  head.word(Word(snapshot.seed));
+  head.run(note);
+  head.word(Word(snapshot.bytes.size()));
+  return fmt::format("{}{}\n", kOpening, kVersion) + compress(head.bytes, snapshot.bytes);
 }
 
 std::pair<Snapshot, std::string> decodeCheckpoint(std::string_view file) {
