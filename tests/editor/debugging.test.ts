@@ -42,8 +42,11 @@ step("F5 stops in one ant's change of state, which the diagram marks, and steps 
   await code.command("Muster: Show Diagram");
   await code.goTo(lineOf("ants.muster", "resting -[after"), 1);
   await code.command("Debug: Add Conditional Breakpoint");
-  await code.page.locator(".breakpoint-widget .monaco-editor").click();
-  await code.page.locator(".breakpoint-widget .monaco-editor.focused").waitFor();
+  // The text can take the focus back just after the click.
+  await eventually(async () => {
+    await code.page.locator(".breakpoint-widget .monaco-editor").click({ timeout: 3000 });
+    await code.page.locator(".breakpoint-widget .monaco-editor.focused").waitFor({ timeout: 3000 });
+  });
   await code.page.keyboard.insertText("id == 17");
   await code.page.keyboard.press("Enter");
   await code.part(rule).locator(".breakpoint").waitFor();

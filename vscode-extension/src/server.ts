@@ -55,7 +55,7 @@ export class Server implements vscode.Disposable {
     if (choice === "How to Install")
       await vscode.commands.executeCommand(
         "markdown.showPreview",
-        vscode.Uri.file(path.join(__dirname, "../README.md")),
+        vscode.Uri.file(path.join(__dirname, "../readme.md")), // As it is packaged.
       );
   }
 
