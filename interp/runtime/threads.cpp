@@ -51,6 +51,7 @@ void callOrFail(Thread& thread, Word function, Arguments arguments) {
 std::deque<Share> callOnThreads(Thread& thread, Word function, std::span<const Arguments> calls) {
   std::deque<Share> shares(calls.size());
   const auto work = [&](std::size_t number) {
+    handedOut.load(std::memory_order_acquire);
     thread_local const Registration registration;
     Share& share = shares[number];
     share.thread = thread;
@@ -61,15 +62,13 @@ std::deque<Share> callOnThreads(Thread& thread, Word function, std::span<const A
     Arguments io = calls[number];
     share.failed = !callSurvivingCrashes(ir::FunctionId(function), share.thread, io.data());
     share.seconds = stopwatch.seconds();
+    handedBack.fetch_add(1, std::memory_order_release);
   };
   Pool& pool = thread.world->part<Pool>();
   ++handedOut;
   pool.arena.execute([&] {
-    tbb::parallel_for(std::size_t(0), calls.size(), [&](std::size_t number) __attribute__((no_sanitize("thread"))) {
-      handedOut.load(std::memory_order_acquire);
-      work(number);
-      handedBack.fetch_add(1, std::memory_order_release);
-    });
+    tbb::parallel_for(std::size_t(0), calls.size(),
+                      [&](std::size_t number) __attribute__((no_sanitize("thread"))) { work(number); });
   });
   handedBack.load(std::memory_order_acquire);
   return shares;
