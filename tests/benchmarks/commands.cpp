@@ -54,7 +54,7 @@ Contest checking(int kinds) {
 }
 
 Contest formatting(int kinds) {
-  return {timer({muster({"fmt", modelOfKinds(kinds)})}), timer({{"clang-format-19", sameKindsInCpp(kinds)}})};
+  return {timer({muster({"fmt", modelOfKinds(kinds)})}), timer({{"clang-format-22", sameKindsInCpp(kinds)}})};
 }
 
 Contest listingPrimitives(int classes) {
@@ -173,10 +173,10 @@ void addCommandBenchmarks(std::vector<Benchmark>& benchmarks) {
       {startingUp("version", {"--version"}),
        startingUp("check", {"check", "examples/sugarscape/sugarscape.muster"}),
        startingUp("run", {"run", benchmarkModel("trivial")}),
-       {"start-native", "clang++", 0, firstNativeRun},
-       {"command-check", "clang++ -fsyntax-only", 300, checking},
+       {"start-native", "g++", 0, firstNativeRun},
+       {"command-check", "g++ -fsyntax-only", 300, checking},
        {"command-fmt", "clang-format", 100, formatting},
-       {"command-primitives", "clang++ -fsyntax-only", 100, listingPrimitives},
+       {"command-primitives", "g++ -fsyntax-only", 100, listingPrimitives},
        {"command-import", "xmllint", 500, importing},
        {"command-test", "muster bench", 10, testing},
        {"diagram-classes", "dot", 20, [](int kinds) { return drawing(modelOfKinds(kinds), "classes", "svg"); }},
