@@ -27,7 +27,7 @@ std::string escaped(std::string_view text, std::string_view special) {
 }
 
 /// One word, in bash or zsh.
-std::string quoted(std::string_view text) { return '"' + escaped(text, "\\\"$`") + '"'; }
+std::string quotedForShell(std::string_view text) { return '"' + escaped(text, "\\\"$`") + '"'; }
 std::string fishQuoted(std::string_view text) { return '\'' + escaped(text, "\\'") + '\''; }
 
 std::string roff(std::string_view text) { return escaped(text, "\\-"); }
@@ -76,7 +76,7 @@ The manual, which starts at \fIshare/doc/muster/README.md\fR in the installation
 }
 
 std::string bashWords(const std::vector<std::string>& words) {
-  return fmt::format("words={}", quoted(fmt::format("{}", fmt::join(words, " "))));
+  return fmt::format("words={}", quotedForShell(fmt::format("{}", fmt::join(words, " "))));
 }
 
 /// A command's options, then its arguments, as cases of `COMMAND PREVIOUS_WORD CURRENT_WORD`.
@@ -130,19 +130,19 @@ std::string zshArguments(const CommandHelp& command) {
   for (const OptionHelp& option : command.options) {
     for (const std::string& name : option.names) {
       text += " \\\n      " +
-              quoted(fmt::format("{}{}[{}]{}", option.repeats ? "*" : "", name, escaped(option.purpose, "[]:"),
-                                 option.value.empty() ? "" : zshValue(option)));
+              quotedForShell(fmt::format("{}{}[{}]{}", option.repeats ? "*" : "", name, escaped(option.purpose, "[]:"),
+                                         option.value.empty() ? "" : zshValue(option)));
     }
   }
   for (const OptionHelp& argument : command.arguments)
-    text += " \\\n      " + quoted((argument.repeats ? "*" : "") + zshValue(argument));
+    text += " \\\n      " + quotedForShell((argument.repeats ? "*" : "") + zshValue(argument));
   return text;
 }
 
 std::string zshCompletions(const CommandHelp& program) {
   std::string commands, cases;
   for (const CommandHelp& command : program.commands) {
-    commands += "\n  " + quoted(command.name + ':' + command.purpose);
+    commands += "\n  " + quotedForShell(command.name + ':' + command.purpose);
     cases += fmt::format("  {})\n    {} ;;\n", command.name, zshArguments(command));
   }
   return fmt::format(R"(#compdef muster

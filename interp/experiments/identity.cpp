@@ -12,7 +12,7 @@
 namespace muster::experiments {
 namespace {
 
-std::string quoted(const std::string& text) {
+std::string quotedForJson(const std::string& text) {
   return run::jsonValue({.type = data::Column::Type::Text, .texts = {text}}, 0);
 }
 
@@ -69,7 +69,7 @@ std::string identityOf(const Setup& setup, const Design& design) {
   for (const SourceFile* file : setup.project.model().files) sources += file->text + '\0';
   const semantics::Overrides& overrides = setup.request.overrides;
   for (const semantics::Setting& setting : overrides.settings)
-    settings += (settings.empty() ? "" : ", ") + quoted(setting.name + "=" + setting.value);
+    settings += (settings.empty() ? "" : ", ") + quotedForJson(setting.name + "=" + setting.value);
   // One member a line, as `differenceBetween` needs.
   return fmt::format(R"({{
   "format": "muster-experiment",
@@ -86,10 +86,11 @@ std::string identityOf(const Setup& setup, const Design& design) {
   "data": "{}"
 }}
 )",
-                     MUSTER_VERSION, quoted(std::string(setup.experiment->name)), setup.seed,
+                     MUSTER_VERSION, quotedForJson(std::string(setup.experiment->name)), setup.seed,
                      setup.lastStep ? std::to_string(*setup.lastStep) : "null", setup.series,
-                     quoted(overrides.scenario), settings, overrides.schedule ? quoted(*overrides.schedule) : "null",
-                     run::checksumOfText(sources), run::checksumOfText(dataChecksums(setup, design)));
+                     quotedForJson(overrides.scenario), settings,
+                     overrides.schedule ? quotedForJson(*overrides.schedule) : "null", run::checksumOfText(sources),
+                     run::checksumOfText(dataChecksums(setup, design)));
 }
 
 std::string differenceBetween(const std::string& found, const std::string& wanted) {

@@ -69,7 +69,7 @@ std::string aside(std::string_view markup) {
   return fmt::format(R"(<font point-size="10" color="{}">{}</font>)", colour::kFaint, markup);
 }
 
-std::string quoted(std::string_view id) {
+std::string quotedId(std::string_view id) {
   std::string text = "\"";
   for (const char character : id)
     text += std::string_view("\"\\&<>").find(character) == std::string_view::npos ? character : '_';
@@ -86,17 +86,17 @@ Canvas::Canvas(std::string title, SourceRange extent, std::span<const Diagnostic
 void Canvas::line(std::string statement) { parts_.push_back({Form::Line, std::move(statement)}); }
 
 void Canvas::node(std::string_view name, Element element, std::string attributes, std::vector<SourceRange> claims) {
-  add({Form::Node, quoted(name), std::move(attributes), std::move(claims)}, std::move(element));
+  add({Form::Node, quotedId(name), std::move(attributes), std::move(claims)}, std::move(element));
 }
 
 void Canvas::edge(std::string_view from, std::string_view to, Element element, std::string attributes) {
   tails_.emplace_back(from);
   heads_[tails_.back()].emplace_back(to);
-  add({Form::Edge, fmt::format("{} -> {}", quoted(from), quoted(to)), std::move(attributes)}, std::move(element));
+  add({Form::Edge, fmt::format("{} -> {}", quotedId(from), quotedId(to)), std::move(attributes)}, std::move(element));
 }
 
 void Canvas::cluster(std::string_view name, Element element, std::string attributes) {
-  add({Form::Cluster, quoted(name), std::move(attributes)}, std::move(element));
+  add({Form::Cluster, quotedId(name), std::move(attributes)}, std::move(element));
 }
 
 void Canvas::add(Part part, Element element) {
@@ -148,7 +148,7 @@ std::string Canvas::attributesOf(const Part& part) const {
       marks += fmt::format(R"(, xlabel=<<font point-size="10" color="{}"><b> {} </b></font>>)", ink,
                            describe(fault.code).name);
   }
-  return fmt::format("id={}, class={}, {}{}", quoted(element.id), quoted(classes), part.attributes, marks);
+  return fmt::format("id={}, class={}, {}{}", quotedId(element.id), quotedId(classes), part.attributes, marks);
 }
 
 std::string Canvas::caption() const {
@@ -186,7 +186,7 @@ bool Canvas::isTangled() const {
 Drawing Canvas::finish(const LinkOf& linkOf) {
   for (Part& part : parts_) {
     const std::string address = linkOf && part.form == Form::Node ? linkOf(drawing_.elements[part.element]) : "";
-    if (!address.empty()) part.attributes += fmt::format(", href={}, tooltip={}", quoted(address), part.head);
+    if (!address.empty()) part.attributes += fmt::format(", href={}, tooltip={}", quotedId(address), part.head);
   }
   shareFaults();
   std::string& dot = drawing_.dot;
@@ -195,7 +195,7 @@ Drawing Canvas::finish(const LinkOf& linkOf) {
       "graph [fontname=Helvetica, fontsize=12, fontcolor=\"{ink}\", pad=0.2, nodesep=0.45, ranksep=0.35];\n"
       "node [fontname=Helvetica, fontsize=12, fontcolor=\"{ink}\", color=\"{line}\", style=filled];\n"
       "edge [fontname=Helvetica, fontsize=11, fontcolor=\"{ink}\", color=\"{line}\", arrowhead=vee, arrowsize=0.8];\n",
-      quoted(title_), fmt::arg("ink", colour::kInk), fmt::arg("line", colour::kLine));
+      quotedId(title_), fmt::arg("ink", colour::kInk), fmt::arg("line", colour::kLine));
   if (isTangled()) dot += "graph [layout=fdp, overlap=prism, maxiter=200, K=1];\n";
   if (nodes_ + edges_ > kLargeDiagram) dot += "graph [nslimit=2, nslimit1=4, mclimit=0.2];\n";
   for (const Part& part : parts_) {

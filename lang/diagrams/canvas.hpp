@@ -21,7 +21,7 @@ std::string wrapped(std::string_view text, std::size_t width);
 std::string aside(std::string_view markup);
 std::size_t lengthOf(std::string_view text);
 /// For ids, which hold only names.
-std::string quoted(std::string_view id);
+std::string quotedId(std::string_view id);
 
 bool holds(SourceRange outer, SourceRange inner);
 

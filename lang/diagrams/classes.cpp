@@ -229,7 +229,7 @@ class ClassDrawing {
     std::size_t columns = related_.empty() ? 3 : 1;
     while (columns * columns * 2 < boxes_.size()) ++columns;
     for (std::size_t i = columns; i < boxes_.size(); ++i)
-      canvas_.line(fmt::format("{} -> {} [style=invis];", quoted(boxes_[i - columns]), quoted(boxes_[i])));
+      canvas_.line(fmt::format("{} -> {} [style=invis];", quotedId(boxes_[i - columns]), quotedId(boxes_[i])));
   }
 
   Canvas& canvas_;

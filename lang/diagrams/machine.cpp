@@ -107,7 +107,7 @@ class MachineDrawing {
     for (const State* state : states) draw(*state, depth);
     for (const Transition& rule : machine_.transitions)
       if (const State* outer = enclosingEnd(rule); outer && outer->parent == parent)
-        canvas_.line(quoted(waypointOf(rule)) + " [shape=point, width=0.01];");
+        canvas_.line(quotedId(waypointOf(rule)) + " [shape=point, width=0.01];");
   }
 
   void draw(const State& state, int depth) {
@@ -150,8 +150,8 @@ class MachineDrawing {
     // One that comes from inside turns back where it left, clear of the edges that leave by the composite's end.
     const bool turnsBack = liesIn(rule.from, rule.to);
     const std::string head = turnsBack ? tail : nameOf(anchorOf(*rule.to, Role::Start));
-    const std::string leaving = isComposite(*rule.from) ? ", minlen=2, ltail=" + quoted(clusterOf(*rule.from)) : "";
-    const std::string arriving = isComposite(*rule.to) ? ", minlen=2, lhead=" + quoted(clusterOf(*rule.to)) : "";
+    const std::string leaving = isComposite(*rule.from) ? ", minlen=2, ltail=" + quotedId(clusterOf(*rule.from)) : "";
+    const std::string arriving = isComposite(*rule.to) ? ", minlen=2, lhead=" + quotedId(clusterOf(*rule.to)) : "";
     const auto edge = [&](const std::string& begin, const std::string& end, const std::string& attributes) {
       canvas_.edge(begin, end,
                    {.id = fmt::format("edge-{}-{}", from, to),
@@ -167,7 +167,7 @@ class MachineDrawing {
     // The label goes on the piece that is not cut short.
     const std::string via = waypointOf(rule), outward = ", arrowhead=none" + leaving;
     const auto detour = [&](const std::string& begin, const std::string& end, const std::string& attributes) {
-      canvas_.line(fmt::format("{} -> {} [class=detour{}];", quoted(begin), quoted(end), attributes));
+      canvas_.line(fmt::format("{} -> {} [class=detour{}];", quotedId(begin), quotedId(end), attributes));
     };
     if (turnsBack && rule.from != rule.to) {
       edge(tail, via, outward);

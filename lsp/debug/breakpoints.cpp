@@ -8,7 +8,7 @@ namespace muster::debug {
 namespace {
 
 /// The text of a logpoint as a Muster text, in which braces interpolate too.
-std::string quoted(std::string_view message) {
+std::string asTextLiteral(std::string_view message) {
   std::string text = "\"";
   int braces = 0;
   for (const char letter : message) {
@@ -90,7 +90,7 @@ void Breakpoints::set(Debuggee& debuggee, const std::string& group, const std::v
       };
       Armed& added = armed.emplace_back(Armed{breakpoint, place});
       if (!breakpoint.condition.empty()) added.condition = watch(breakpoint.condition);
-      if (!breakpoint.message.empty()) added.message = watch(quoted(breakpoint.message));
+      if (!breakpoint.message.empty()) added.message = watch(asTextLiteral(breakpoint.message));
     }
   }
   std::vector<simulation::Trap> traps;
