@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "interp/data/spellings.hpp"
+#include "lang/base/memory.hpp"
 #include "lang/base/text.hpp"
 
 namespace muster::data {
@@ -112,8 +113,8 @@ class Converter {
       for (const std::string& name : column.texts) enumFolds_.push_back(folded(name));
     }
     const bool optional = declared_.fields[field]->type->kind == TypeKind::Optional;
-    if (column.type == Column::Type::Text && column.texts.empty()) column.texts.reserve(cells_[field].size());
-    if (column.type == Column::Type::Real && column.reals.empty()) column.reals.reserve(cells_[field].size());
+    if (column.type == Column::Type::Text && column.texts.empty()) reserveToFill(column.texts, cells_[field].size());
+    if (column.type == Column::Type::Real && column.reals.empty()) reserveToFill(column.reals, cells_[field].size());
     for (row_ = 0; row_ < cells_[field].size(); ++row_) {
       cell_ = cells_[field][row_];
       const bool missing = isMissing(column, optional);
@@ -125,7 +126,7 @@ class Converter {
       if (optional) column.missing.push_back(missing);
       switch (column.type) {
         case Column::Type::Real: column.reals.push_back(missing ? 0 : real()); break;
-        case Column::Type::Text: column.texts.push_back(missing ? "" : normalisedText(cell_.text)); break;
+        case Column::Type::Text: column.texts.push_back(normalisedText(missing ? "" : cell_.text)); break;
         default: column.integers.push_back(missing ? 0 : integerFor(column));
       }
     }
@@ -325,6 +326,12 @@ void TextColumn::add(Cell cell) {
   bytes_ += cell.text;
   ends_.push_back(static_cast<std::uint32_t>(bytes_.size()));
   forms_.push_back(cell.form);
+}
+
+void TextColumn::expect(std::size_t rows) {
+  bytes_.reserve(rows * std::min<std::size_t>(bytes_.size() / (size() + 1) * 2 + 2, 64));
+  ends_.reserve(rows);
+  forms_.reserve(rows);
 }
 
 void TextColumn::removeLast() {

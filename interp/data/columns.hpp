@@ -10,6 +10,8 @@ namespace muster::data {
 class TextColumn {
  public:
   void add(Cell cell);
+  /// Makes room for this many rows like those so far.
+  void expect(std::size_t rows);
   void removeLast();
   Cell operator[](std::size_t row) const;
   std::size_t size() const { return ends_.size(); }

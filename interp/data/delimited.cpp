@@ -3,7 +3,9 @@
 #include <csv.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
+#include <cstring>
 #include <stdexcept>
 
 #include "lang/base/text.hpp"
@@ -17,8 +19,8 @@ constexpr std::uint32_t kMostTitleLines = 20;
 class Splitter {
  public:
   /// The text holds no zero byte, but is followed by one.
-  Splitter(const std::string& text, char separator) : text_(text), separator_(separator) {
-    for (const unsigned char stop : {separator, '\n', '\r', '"', '\0'}) stops_[stop] = true;
+  Splitter(const std::string& text, char separator)
+      : text_(text), separator_(separator), stops_{'\n', '\r', '"', separator} {
     csv_init(&parser_, 0);
     csv_set_delim(&parser_, separator);
     csv_set_blk_size(&parser_, 1 << 16);
@@ -65,7 +67,7 @@ class Splitter {
   bool splitPlainRow(std::size_t start) {
     cells_.clear();
     for (std::size_t end = start;; ++end) {
-      while (!stops_[static_cast<unsigned char>(text_.data()[end])]) ++end;
+      end += std::strcspn(text_.data() + end, stops_.data());
       if (end == text_.size() || text_[end] == '"') return false;
       std::string_view field(text_.data() + start, end - start);
       while (field.starts_with(' ') || field.starts_with('\t')) field.remove_prefix(1);
@@ -99,7 +101,7 @@ class Splitter {
 
   std::string_view text_;
   char separator_;
-  std::array<bool, 256> stops_{};
+  alignas(16) std::array<char, 16> stops_;
   csv_parser parser_{};
   std::size_t fieldStart_ = 0, end_ = 0;
   bool rowEnded_ = false;
@@ -121,6 +123,11 @@ class DelimitedRows final : public RowSource {
   }
 
   std::vector<std::string> parts() override { return separators_; }
+
+  std::size_t expectedRows() const override {
+    const std::string_view opening = std::string_view(text_).substr(0, 1 << 16);
+    return std::ranges::count(opening, '\n') * (text_.size() / (opening.size() + 1) + 1);
+  }
 
   void read(std::size_t part, const RowVisitor& visit) override {
     const char separator = separators_[part][0];

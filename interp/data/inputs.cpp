@@ -17,6 +17,9 @@
 namespace muster::data {
 namespace {
 
+/// After these, room is made for the rest, since growing by steps would touch twice the memory.
+constexpr std::size_t kRowsSampled = 1000;
+
 /// Reads one declaration, from one file or from several.
 class TableLoader {
  public:
@@ -103,6 +106,8 @@ class TableLoader {
       }
       labels[table_.lines.size() % labels.size()] = labelOf(row);
       table_.lines.push_back(line);
+      if (table_.lines.size() == file.firstRow + kRowsSampled)
+        for (TextColumn& column : cells) column.expect(source.expectedRows());
       return true;
     });
     std::ranges::rotate(labels, labels.begin() + table_.lines.size() % labels.size());

@@ -34,6 +34,8 @@ class RowSource {
   virtual std::vector<std::string> parts() = 0;
   /// A layer's first row holds the names of its fields.
   virtual void read(std::size_t part, const RowVisitor& visit) = 0;
+  /// About how many rows there are, or 0 where it would take long to say.
+  virtual std::size_t expectedRows() const { return 0; }
 };
 
 enum class Portion : std::uint8_t { Whole, Opening };

@@ -178,8 +178,8 @@ std::string folded(std::string_view name) {
 }
 
 std::string normalisedText(std::string_view text) {
-  if (std::ranges::all_of(text, [](char letter) { return isAscii(letter) && letter != '\r'; }))
-    return std::string(text);
+  // As signed bytes, those outside ASCII lie below `\r` too.
+  if (std::ranges::all_of(text, [](signed char letter) { return letter > '\r'; })) return std::string(text);
   const std::string result = mapped(text, 0);
   std::string lines;
   for (std::size_t i = 0; i < result.size(); ++i) {

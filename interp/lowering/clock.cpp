@@ -1,4 +1,6 @@
 // The clock, durations and the parts of a date.
+#include <chrono>
+
 #include "interp/lowering/code.hpp"
 #include "interp/lowering/containers.hpp"
 #include "interp/runtime/calendar.hpp"
@@ -52,16 +54,35 @@ Scalar readClock(Context& context, std::string_view name) {
   return (context.loadGlobal(runtime::StepLength) << kMeasureBits) | runtime::Seconds;
 }
 
-/// Counts in cycles of 400 years whose years begin in March, so that a leap day comes last (after Howard Hinnant).
-Scalar partOfCivilDate(std::string_view name, Scalar date) {
-  constexpr Word kDaysInCycle = 146'097, kDaysBeforeMarch = 60;
+constexpr Word kDaysInFourYears = 1461;
+
+/// For each day of four years that end with a leap day: the years since their start, its month and its day.
+constexpr auto kFourYears = [] {
+  using namespace std::chrono;
+  std::array<std::array<std::uint8_t, 4>, kDaysInFourYears> parts{};
+  for (sys_days day = 2000y / March / 1; auto& each : parts) {
+    const year_month_day date(day++);
+    each = {std::uint8_t(int(date.year()) - 2000), std::uint8_t(unsigned(date.month())),
+            std::uint8_t(unsigned(date.day()))};
+  }
+  return parts;
+}();
+
+/// Counts from 1 March of the year -400, and puts back the leap days that centuries skip, so that all fours are alike.
+Scalar partOfCivilDate(Context& context, std::string_view name, Scalar date) {
+  constexpr Word kDaysInFourCenturies = 146'097, kDaysBeforeMarch = 60;
   const Scalar seconds = assume(date - runtime::kFirstDate, 0, Word(1) << 40);
-  const Scalar days = seconds / runtime::kSecondsPerDay + (kDaysInCycle - kDaysBeforeMarch);
-  const Scalar century = (days * 4 + 3) / kDaysInCycle, inCentury = (days * 4 + 3) % kDaysInCycle >> 2;
-  const Scalar inYear = (inCentury * 4 + 3) % 1461 >> 2, fromMarch = (inYear * 5 + 2) / 153;
-  if (name == "day") return (inYear * 5 + 2) % 153 / 5 + 1;
-  if (name == "month") return assume(fromMarch + select(fromMarch < 10, 3, -9), 1, 12);
-  return century * 100 + (inCentury * 4 + 3) / 1461 + (fromMarch >= 10) - 400;
+  const Scalar days = seconds / runtime::kSecondsPerDay + (kDaysInFourCenturies - kDaysBeforeMarch);
+  const Scalar centuries = (days * 4 + 3) / kDaysInFourCenturies;
+  const Scalar julian = assume(days + centuries - (centuries >> 2), 0, INT32_MAX), day = julian % kDaysInFourYears;
+  const auto part = [&](int which) {
+    if (day.isConstant()) return Scalar(kFourYears[day.integer()][which]);
+    return load({context.addressOf(kFourYears.data()), day, ir::Width::Unsigned8, context.region({"constants"}, true),
+                 sizeof(kFourYears[0]), which});
+  };
+  if (name == "day") return assume(part(2), 1, 31);
+  if (name == "month") return assume(part(1), 1, 12);
+  return julian / kDaysInFourYears * 4 + part(0) - 400;
 }
 
 Scalar partOfDate(Context& context, std::string_view name, Scalar date) {
@@ -69,7 +90,7 @@ Scalar partOfDate(Context& context, std::string_view name, Scalar date) {
   if (name == "hour") return floorModulo(date, kSecondsPerDay) / 3600;
   // 1970 began on a Thursday.
   if (name == "weekday") return floorModulo(date + 3 * kSecondsPerDay, 7 * kSecondsPerDay) / kSecondsPerDay + 1;
-  if (name == "day" || name == "month" || name == "year") return partOfCivilDate(name, date);
+  if (name == "day" || name == "month" || name == "year") return partOfCivilDate(context, name, date);
   if (name == "day_of_year") return assume(context.pureHost<runtime::dayOfYear>({date})[0], 1, 366);
   throw std::logic_error("there is no built-in function `" + std::string(name) + "`");
 }

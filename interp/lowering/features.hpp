@@ -19,7 +19,8 @@ Value lowerFunction(Frame& frame, const model::Expr& call);
 
 // texts.cpp
 Value textConstant(Context& context, std::string_view text);
-Value lowerInterpolation(Frame& frame, const model::Expr& expression);
+/// `start` gives a text to add it to, which spares making the interpolated one.
+Value lowerInterpolation(Frame& frame, const model::Expr& expression, const std::function<Value()>& start = {});
 /// Of a Log.
 void lowerLog(Frame& frame, const model::Statement& statement);
 

@@ -1,5 +1,7 @@
 #include "interp/lowering/nearby.hpp"
 
+#include <cmath>
+
 #include "interp/lowering/containers.hpp"
 #include "interp/lowering/indexes.hpp"
 #include "interp/lowering/lattice.hpp"
@@ -45,20 +47,27 @@ Reach reachOf(Context& context, const Place& centre, Scalar radius) {
   return {{reach.low.x - margin, reach.low.y - margin}, {reach.high.x + margin, reach.high.y + margin}};
 }
 
-/// With `once`, no place is met twice on the way round.
-Span spanOf(const Axis& axis, Scalar low, Scalar high, bool wrap, bool once = true) {
+/// A search that is not `narrow` may reach far outside the space, yet meets no place twice on the way round.
+Span spanOf(const Axis& axis, Scalar low, Scalar high, bool wrap, bool narrow = false) {
+  const auto placeAt = [&](Scalar at) { return floorOf((at - axis.origin) * axis.perUnit); };
+  if (narrow) return {toInt(placeAt(low)), toInt(placeAt(high))};
   const Scalar count = toReal(axis.count);
   const Scalar least = wrap ? -count : Scalar(0.0), most = (wrap ? count * 2 : count) - 1;
-  const auto placeAt = [&](Scalar at) {
-    return toInt(minimum(maximum(floorOf((at - axis.origin) * axis.perUnit), least), most));
-  };
-  const Scalar first = placeAt(low), last = placeAt(high);
-  return {first, wrap && once ? minimum(last, first + axis.count - 1) : last};
+  const auto clamped = [&](Scalar at) { return toInt(minimum(maximum(placeAt(at), least), most)); };
+  const Scalar first = clamped(low), last = clamped(high);
+  return {first, wrap ? minimum(last, first + axis.count - 1) : last};
 }
 
 Scalar turnedInside(Scalar place, Scalar count, bool wrap) {
   if (wrap) place = select(place < 0, place + count, select(place >= count, place - count, place));
   return assume(place, 0, count.interval.high - 1);
+}
+
+/// What brings the agents of a place to where it was before wrapping. A choice between reals would be a branch.
+Scalar shiftOf(Context& context, const Axis& axis, Scalar place) {
+  const std::array shifts{-axis.size, 0.0, axis.size};
+  return load({context.addressOf(context.keep(shifts)), (place >= axis.count) + (place >> 63) + 1, ir::Width::Real64,
+               context.region({"constants"}, true)});
 }
 
 /// Gives each place inside the lattice, then as it was before wrapping.
@@ -75,18 +84,15 @@ struct Bucket {
   Point shift;  ///< What brings its agents next to the centre, across the edges of the space.
 };
 
-void forEachBucket(Context& context, const Index& index, const Reach& reach, bool once,
+void forEachBucket(Context& context, const Index& index, const Reach& reach, bool narrow,
                    const std::function<void(const Bucket&)>& visit) {
   const runtime::Geometry& space = context.layout.geometry;
   const Point counts{index.get(context, IndexHeader::Columns), index.get(context, IndexHeader::Rows)};
   const Axis across{space.box.west, space.width(), counts.x, index.get(context, IndexHeader::ScaleX)};
   const Axis up{space.box.south, space.height(), counts.y, index.get(context, IndexHeader::ScaleY)};
   const Scalar heads = index.get(context, IndexHeader::Heads);
-  const auto shift = [&](Scalar place, const Axis& axis) {
-    return select(place < 0, -axis.size, select(place >= axis.count, axis.size, 0.0));
-  };
-  forEachPlace(spanOf(across, reach.low.x, reach.high.x, space.wrap, once),
-               spanOf(up, reach.low.y, reach.high.y, space.wrap, once), counts, space.wrap,
+  forEachPlace(spanOf(across, reach.low.x, reach.high.x, space.wrap, narrow),
+               spanOf(up, reach.low.y, reach.high.y, space.wrap, narrow), counts, space.wrap,
                [&](Point inside, Point unwrapped) {
                  const Scalar number = inside.y * counts.x + inside.x;
                  const auto head = [&](int offset) {
@@ -95,7 +101,7 @@ void forEachBucket(Context& context, const Index& index, const Reach& reach, boo
                  };
                  visit({head(offsetof(runtime::BucketHead, firstBlock)),
                         head(offsetof(runtime::BucketHead, size)),
-                        {shift(unwrapped.x, across), shift(unwrapped.y, up)}});
+                        {shiftOf(context, across, unwrapped.x), shiftOf(context, up, unwrapped.y)}});
                });
 }
 
@@ -130,7 +136,7 @@ void forEachInBuckets(Frame& frame, const Population& population, const Place& c
     visit({&population,
            load({index.get(context, IndexHeader::Slots), entry, ir::Width::Int32, context.region({"bucket heads"})})});
   };
-  forEachBucket(context, index, reachOf(context, centre, radius), true, [&](const Bucket& bucket) {
+  forEachBucket(context, index, reachOf(context, centre, radius), false, [&](const Bucket& bucket) {
     if (centre.shape.is(0) && context.uses("lanes")) {
       const Point from{toReal(centre.point.x), toReal(centre.point.y)};
       return forEachBlock(index, bucket, [&](Scalar block, Scalar word) {
@@ -193,6 +199,14 @@ VisitInstance withoutCentre(Context& context, const Place& centre, const VisitIn
   };
 }
 
+/// Makes one entry's lane look empty, if it is in this block. That is one addition, and takes no register.
+Scalar withoutEntry(Context& context, Scalar lanes, Scalar block, Scalar entry) {
+  alignas(64) static constexpr double kWindow[2 * ir::kLanes]{0, 0, 0, 0, 0, 0, 0, 0, NAN};
+  if (entry.is(-1)) return lanes;
+  const Scalar start = select(block == entry >> 3, ir::kLanes - (entry & (ir::kLanes - 1)), 0);
+  return lanes + loadLanes({context.addressOf(kWindow), start, ir::Width::Real64, context.region({"constants"}, true)});
+}
+
 void forEachBucketBlock(Frame& frame, const Population& population, Scalar radius,
                         const std::function<void(const LaneBlock&)>& visit) {
   Context& context = frame.context;
@@ -201,20 +215,19 @@ void forEachBucketBlock(Frame& frame, const Population& population, Scalar radiu
   const Place centre = placeOf(context, frame.self);
   const Point from{toReal(centre.point.x), toReal(centre.point.y)};
   // A search that is narrower than the space finds an agent by one way round at most, so each bucket has one shift.
-  const bool shifts = space.wrap && !space.grid && radius.isConstant() &&
+  const bool shifts = space.wrap && !space.grid && radius.isConstant() && radius.real() >= 0 &&
                       radius.real() < 0.49 * std::min(space.width(), space.height());
   Scalar ownEntry = -1;
   if (frame.self.population == &population)
     ownEntry = select(isVisible(context, frame.self), load(addressIn(context, *index.entries, frame.self.slot)), -1);
-  const Scalar ownBlock = ownEntry - operate(ir::Op::LaneNumbers, {});
-  forEachBucket(context, index, reachOf(context, centre, radius), !shifts, [&](const Bucket& bucket) {
+  forEachBucket(context, index, reachOf(context, centre, radius), shifts, [&](const Bucket& bucket) {
     forEachBlock(index, bucket, [&](Scalar block, Scalar word) {
-      const Point at{loadLanes(fieldOf(context, index, word, 0)), loadLanes(fieldOf(context, index, word, 1))};
+      const Point at{withoutEntry(context, loadLanes(fieldOf(context, index, word, 0)), block, ownEntry),
+                     loadLanes(fieldOf(context, index, word, 1))};
       const Point offset = shifts ? Point{at.x - from.x + bucket.shift.x, at.y - from.y + bucket.shift.y}
                                   : offsetBetween(context, from, at);
       // An empty lane's position is not a number, so it is within no radius.
-      const Scalar found =
-          isWithin(context, from, offset, radius) & (ownEntry.is(-1) ? Scalar(true) : ownBlock != block * ir::kLanes);
+      const Scalar found = isWithin(context, from, offset, radius);
       visit({found, [&](const model::Attribute& attribute) { return mirroredLanes(context, index, word, attribute); },
              at, offset});
     });

@@ -2,6 +2,7 @@
 
 #include "interp/lowering/code.hpp"
 #include "interp/lowering/containers.hpp"
+#include "interp/lowering/features.hpp"
 #include "interp/lowering/fusion.hpp"
 #include "interp/lowering/inspect.hpp"
 #include "interp/lowering/lifecycle.hpp"
@@ -28,6 +29,8 @@ void lowerAssignment(Frame& frame, const Statement& statement) {
   if (changesContainer(statement)) return assignContainer(frame, statement);
   assign(frame, target, [&](const std::function<Value()>& old) {
     if (statement.combine == Op::Error) return lowerOwned(frame, *statement.value);
+    if (target.type->kind == TypeKind::Text && statement.value->op == Op::Interpolate)
+      return lowerInterpolation(frame, *statement.value, old);
     const Value operand = lower(frame, *statement.value);
     return binaryOperation(frame, statement.combine, old(), operand, target.type);
   });

@@ -36,9 +36,10 @@ void failWith(Context& context, const std::vector<Value>& parts) {
   context.readOnlyHost<runtime::failWith>(joined(context, parts).words);
 }
 
-Value lowerInterpolation(Frame& frame, const model::Expr& expression) {
+Value lowerInterpolation(Frame& frame, const model::Expr& expression, const std::function<Value()>& start) {
   std::vector<Value> parts;
   for (const model::Expr* operand : expression.operands) parts.push_back(lower(frame, *operand));
+  if (start) parts.insert(parts.begin(), start());
   return joined(frame.context, parts);
 }
 

@@ -1,9 +1,8 @@
 find_package(TBB REQUIRED)
 pkg_check_modules(collector REQUIRED IMPORTED_TARGET bdw-gc)
 pkg_check_modules(sleef REQUIRED IMPORTED_TARGET sleef)
-pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
 muster_library(muster_runtime muster_ir muster_data muster_semantics
-  PkgConfig::collector PkgConfig::sleef PkgConfig::highway TBB::tbb)
+  PkgConfig::collector PkgConfig::sleef TBB::tbb)
 target_compile_options(muster_runtime PRIVATE -O3)
 target_compile_definitions(muster_runtime PRIVATE GC_NO_THREAD_REDIRECTS)
 muster_contracts(muster_runtime lang/primitives/library.hpp)

@@ -1,62 +1,16 @@
 #include "interp/runtime/gaps.hpp"
 
+#include <immintrin.h>
+
 #include <array>
+#include <bit>
 #include <cstring>
 
 #include "interp/ir/processor.hpp"
 #include "interp/runtime/layout.hpp"
 
-// Highway compiles this file once for each instruction set.
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4)
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "interp/runtime/gaps.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
-
-HWY_BEFORE_NAMESPACE();
-namespace muster::runtime::HWY_NAMESPACE {
-
-namespace vectors = hwy::HWY_NAMESPACE;
-
-bool markSurvivors(const std::uint8_t* lives, std::size_t count, std::uint8_t* bits) {
-  std::uint8_t anyMarked = 0;
-  for (std::size_t slot = 0; slot < count; ++slot) anyMarked |= lives[slot] == Marked ? 1 : 0;
-  const vectors::ScalableTag<std::uint8_t> tag;
-  const std::size_t lanes = vectors::Lanes(tag);
-  if (lanes < 8) std::memset(bits, 0, count / 8 + 1);
-  for (std::size_t slot = 0; slot < count; slot += lanes) {
-    if (lanes < 8) {
-      bits[slot / 8] |= lives[slot] != Gone ? 1 << slot % 8 : 0;
-    } else {
-      vectors::StoreMaskBits(tag, vectors::Ne(vectors::LoadU(tag, lives + slot), vectors::Zero(tag)), bits + slot / 8);
-    }
-  }
-  return anyMarked != 0;
-}
-
-void compressWords(std::uint64_t* rows, std::size_t count, const std::uint8_t* bits) {
-  const vectors::CappedTag<std::uint64_t, 8> tag;
-  std::size_t kept = 0;
-  for (std::size_t slot = 0; slot < count; slot += vectors::Lanes(tag)) {
-    const std::uint8_t own[8] = {std::uint8_t(bits[slot / 8] >> slot % 8)};
-    const auto survives = vectors::LoadMaskBits(tag, own);
-    vectors::StoreU(vectors::Compress(vectors::LoadU(tag, rows + slot), survives), tag, rows + kept);
-    kept += vectors::CountTrue(tag, survives);
-  }
-}
-
-}  // namespace muster::runtime::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
 namespace muster::runtime {
 namespace {
-
-/// Highway's own dispatch needs its library, which spends milliseconds measuring a timer whenever a program starts.
-template <class Function>
-Function forThisProcessor(Function plain, Function avx2, Function avx512) {
-  return std::array{plain, avx2, avx512}[int(ir::hostLevel())];
-}
 
 /// Copying every row, and counting only the survivors, needs no branch.
 [[gnu::always_inline]] inline void compressRows(char* rows, std::size_t rowBytes, std::size_t count,
@@ -67,24 +21,59 @@ Function forThisProcessor(Function plain, Function avx2, Function avx512) {
   }
 }
 
+/// For each set of survivors among the rows that fill a register, where each of its eight ints comes from.
+template <int kRows>
+alignas(32) constexpr auto kSources = [] {
+  constexpr int kIntsInRow = 8 / kRows;
+  std::array<std::array<std::int32_t, 8>, 1 << kRows> sources{};
+  for (int survivors = 0; survivors < 1 << kRows; ++survivors)
+    for (int from = 0, to = 0; from < 8; ++from)
+      if (survivors >> (from / kIntsInRow) & 1) sources[survivors][to++] = from;
+  return sources;
+}();
+
+/// Highway's portable Compress takes three times as long with AVX2.
+template <int kRowBytes>
+[[gnu::target("avx2,popcnt")]] void compressRegisters(char* rows, std::size_t count, const std::uint8_t* bits) {
+  constexpr int kRows = sizeof(__m256i) / kRowBytes;
+  const auto* from = reinterpret_cast<const __m256i*>(rows);
+  for (std::size_t slot = 0; slot < count; slot += 8) {
+    const unsigned eight = bits[slot / 8];
+    for (int first = 0; first < 8; first += kRows) {
+      const unsigned survivors = eight >> first & ((1U << kRows) - 1);
+      const __m256i sources = _mm256_load_si256(reinterpret_cast<const __m256i*>(&kSources<kRows>[survivors]));
+      _mm256_storeu_si256(reinterpret_cast<__m256i*>(rows),
+                          _mm256_permutevar8x32_epi32(_mm256_loadu_si256(from++), sources));
+      rows += std::popcount(survivors) * kRowBytes;
+    }
+  }
+}
+
+template <int kRowBytes>
+void compress(char* rows, std::size_t count, const std::uint8_t* bits) {
+  if (ir::hostLevel() == ir::Level::Sse2) return compressRows(rows, kRowBytes, count, bits);
+  compressRegisters<kRowBytes>(rows, count, bits);
+}
+
 }  // namespace
 
 bool findSurvivors(const std::uint8_t* lives, std::size_t count, std::uint8_t* bits) {
-  return forThisProcessor(HWY_STATIC_DISPATCH(markSurvivors), N_AVX2::markSurvivors, N_AVX3::markSurvivors)(
-      lives, count, bits);
+  for (std::size_t slot = 0; slot < count; slot += sizeof(__m128i)) {
+    const __m128i sixteen = _mm_loadu_si128(reinterpret_cast<const __m128i*>(lives + slot));
+    const auto survivors = std::uint16_t(~_mm_movemask_epi8(_mm_cmpeq_epi8(sixteen, _mm_set1_epi8(Gone))));
+    std::memcpy(bits + slot / 8, &survivors, sizeof(survivors));
+  }
+  return std::memchr(lives, Marked, count) != nullptr;
 }
 
 void closeGaps(char* rows, std::size_t rowBytes, std::size_t count, const std::uint8_t* bits) {
   switch (rowBytes) {
     case 1: return compressRows(rows, 1, count, bits);
-    case 4: return compressRows(rows, 4, count, bits);
-    case 8:
-      return forThisProcessor(HWY_STATIC_DISPATCH(compressWords), N_AVX2::compressWords, N_AVX3::compressWords)(
-          reinterpret_cast<std::uint64_t*>(rows), count, bits);
-    case 16: return compressRows(rows, 16, count, bits);
+    case 4: return compress<4>(rows, count, bits);
+    case 8: return compress<8>(rows, count, bits);
+    case 16: return compress<16>(rows, count, bits);
     default: return compressRows(rows, rowBytes, count, bits);
   }
 }
 
 }  // namespace muster::runtime
-#endif

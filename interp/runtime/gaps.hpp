@@ -1,5 +1,5 @@
-// Closes the gaps that removed agents leave in columns, with the widest vector instructions that the processor has.
-// Columns and bit sets must have 64 bytes to spare after their ends.
+// Closes the gaps that removed agents leave in columns, with vector instructions.
+// Columns and bit sets must have 128 bytes to spare after their ends.
 #pragma once
 
 #include <cstddef>

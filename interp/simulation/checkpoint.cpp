@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "interp/simulation/snapshot_bytes.hpp"
+#include "lang/base/memory.hpp"
 
 namespace muster::simulation {
 namespace {
@@ -14,22 +15,22 @@ constexpr std::string_view kOpening = "Muster checkpoint ";
 constexpr int kVersion = 1;
 
 /// One frame of both. The body is large, so it is not joined to the head first.
-std::string compress(std::string_view head, std::string_view body) {
+std::string withCompressed(std::string file, std::string_view head, std::string_view body) {
   const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 1);
   ZSTD_CCtx_setPledgedSrcSize(context.get(), head.size() + body.size());
-  std::string frame;
+  const std::size_t start = file.size();
   std::size_t left = 0;
-  frame.resize_and_overwrite(ZSTD_compressBound(head.size() + body.size()), [&](char* bytes, std::size_t room) {
-    ZSTD_outBuffer out{bytes, room, 0};
+  file.resize_and_overwrite(start + ZSTD_compressBound(head.size() + body.size()), [&](char* bytes, std::size_t room) {
+    ZSTD_outBuffer out{bytes, room, start};
     ZSTD_inBuffer first{head.data(), head.size(), 0}, second{body.data(), body.size(), 0};
     left = ZSTD_compressStream2(context.get(), &out, &first, ZSTD_e_continue);
     if (ZSTD_isError(left) == 0) left = ZSTD_compressStream2(context.get(), &out, &second, ZSTD_e_end);
     return out.pos;
   });
   if (left != 0) throw Misfit(fmt::format("it cannot be compressed: {}", ZSTD_getErrorName(left)));
-  return frame;
+  return file;
 }
 
 /// Grows with what the frame really holds, whatever size it claims.
@@ -37,8 +38,8 @@ std::string decompress(std::string_view frame) {
   const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
   std::string plain;
   constexpr unsigned long long kLikelyRatio = 16;
-  plain.reserve(std::min(ZSTD_getFrameContentSize(frame.data(), frame.size()), kLikelyRatio * frame.size()) +
-                ZSTD_DStreamOutSize());
+  reserveToFill(plain, std::min(ZSTD_getFrameContentSize(frame.data(), frame.size()), kLikelyRatio * frame.size()) +
+                           ZSTD_DStreamOutSize());
   ZSTD_inBuffer in{frame.data(), frame.size(), 0};
   for (std::size_t wanted = 1; wanted != 0;) {
     const std::size_t filled = plain.size();
@@ -62,7 +63,7 @@ std::string encodeCheckpoint(const Snapshot& snapshot, std::string_view note) {
   head.word(Word(snapshot.seed));
   head.run(note);
   head.word(Word(snapshot.bytes.size()));
-  return fmt::format("{}{}\n", kOpening, kVersion) + compress(head.bytes, snapshot.bytes);
+  return withCompressed(fmt::format("{}{}\n", kOpening, kVersion), head.bytes, snapshot.bytes);
 }
 
 std::pair<Snapshot, std::string> decodeCheckpoint(std::string_view file) {

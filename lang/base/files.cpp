@@ -9,6 +9,8 @@
 #include <cerrno>
 #include <filesystem>
 
+#include "lang/base/memory.hpp"
+
 namespace muster {
 namespace {
 
@@ -55,7 +57,9 @@ std::string readFile(const std::string& path, std::size_t limit) {
   if (!S_ISREG(status.st_mode)) throw FileError("read", path, "it is not an ordinary file");
   if (std::size_t(status.st_size) > limit)
     throw FileError("read", path, fmt::format("it is larger than the limit of {} MiB", limit >> 20));
-  std::string content(std::size_t(status.st_size), '\0');
+  std::string content;
+  reserveToFill(content, std::size_t(status.st_size));
+  content.resize(std::size_t(status.st_size));
   for (std::size_t filled = 0; filled < content.size();) {
     const ssize_t count = read(file, content.data() + filled, content.size() - filled);
     if (count < 0 && errno != EINTR) throw FileError("read", path, causeOf(errno));

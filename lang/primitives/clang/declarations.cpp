@@ -54,7 +54,10 @@ enum class Use { Field, Whole, Element };
 class Collector {
  public:
   Collector(Sema& sema, Unit& unit, Catalogue& catalogue)
-      : sema_(sema), context_(sema.getASTContext()), unit_(unit), catalogue_(catalogue) {}
+      : sema_(sema), context_(sema.getASTContext()), unit_(unit), catalogue_(catalogue) {
+    for (const Class& each : catalogue.classes) classPlaces_[each.name] = each.place;
+    for (const Member& each : catalogue.functions) functionPlaces_[each.name] = each.place;
+  }
 
   void visit(const DeclContext& scope) {
     for (Decl* declaration : scope.decls()) {
@@ -331,7 +334,7 @@ class Collector {
     if (members.empty()) return;
     if (!isNameable(record)) return report(record, "a class with primitives needs a name, and must be public");
     Class bound{.name = qualifiedNameOf(record), .doc = docOf(record), .place = placeOf(record)};
-    if (!isNew(record, bound, catalogue_.classes)) return;
+    if (!isNew(record, bound, classPlaces_)) return;
     for (const CXXRecordDecl* base : llvm::drop_begin(lineage)) bound.ancestors.push_back(qualifiedNameOf(*base));
     for (const auto& [name, entry] : members) {
       std::optional<Member> member = describe(*entry.first, *roleOf(*entry.first));
@@ -356,21 +359,18 @@ class Collector {
       else
         return;
     }
-    if (!isNew(declaration, *function, catalogue_.functions)) return;
+    if (!isNew(declaration, *function, functionPlaces_)) return;
     unit_.provides.push_back(function->qualifiedName);
     catalogue_.functions.push_back(*function);
   }
 
   /// A header is seen by each unit that includes it. Anything else of the same name is a clash.
-  template <class Entry>
-  bool isNew(const NamedDecl& declaration, const Entry& entry, const std::vector<Entry>& entries) {
-    const auto known = llvm::find_if(entries, [&](const Entry& other) { return other.name == entry.name; });
-    if (known == entries.end()) return true;
-    if (known->place.file != entry.place.file || known->place.begin != entry.place.begin) {
-      report(declaration,
-             fmt::format("the name `{}` is taken already, in {}; rename one", entry.name, known->place.file));
-    }
-    return false;
+  bool isNew(const NamedDecl& declaration, const auto& entry, llvm::StringMap<Place>& places) {
+    const auto [known, added] = places.try_emplace(entry.name, entry.place);
+    const Place& first = known->second;
+    if (first.file != entry.place.file || first.begin != entry.place.begin)
+      report(declaration, fmt::format("the name `{}` is taken already, in {}; rename one", entry.name, first.file));
+    return added;
   }
 
   /// Whether a call would compile. A class that holds a `vector<unique_ptr>` only seems copyable until this is tried.
@@ -397,6 +397,7 @@ class Collector {
   Catalogue& catalogue_;
   std::vector<std::pair<CXXRecordDecl*, std::size_t>> added_;  ///< With their places in the catalogue.
   llvm::DenseSet<DeclarationName> overloaded_;
+  llvm::StringMap<Place> classPlaces_, functionPlaces_;
 };
 
 }  // namespace
@@ -426,7 +427,8 @@ std::optional<Place> placeAt(SourceLocation location, const SourceManager& sourc
   const auto [file, offset] = sources.getDecomposedLoc(written);
   const OptionalFileEntryRef entry = sources.getFileEntryRefForID(file);
   if (!entry || file == sources.getMainFileID()) return std::nullopt;
-  const unsigned length = Lexer::MeasureTokenLength(written, sources, LangOptions());
+  static const LangOptions plain;
+  const unsigned length = Lexer::MeasureTokenLength(written, sources, plain);
   return Place{absolutePath(entry->getName().str()), offset, offset + length};
 }
 
