@@ -199,12 +199,12 @@ VisitInstance withoutCentre(Context& context, const Place& centre, const VisitIn
   };
 }
 
-/// Makes one entry's lane look empty, if it is in this block. That is one addition, and takes no register.
+/// Makes one entry's lane look empty, if it is in this block. That is one product, and takes no register.
 Scalar withoutEntry(Context& context, Scalar lanes, Scalar block, Scalar entry) {
-  alignas(64) static constexpr double kWindow[2 * ir::kLanes]{0, 0, 0, 0, 0, 0, 0, 0, NAN};
+  alignas(64) static constexpr double kWindow[2 * ir::kLanes]{1, 1, 1, 1, 1, 1, 1, 1, NAN, 1, 1, 1, 1, 1, 1, 1};
   if (entry.is(-1)) return lanes;
   const Scalar start = select(block == entry >> 3, ir::kLanes - (entry & (ir::kLanes - 1)), 0);
-  return lanes + loadLanes({context.addressOf(kWindow), start, ir::Width::Real64, context.region({"constants"}, true)});
+  return lanes * loadLanes({context.addressOf(kWindow), start, ir::Width::Real64, context.region({"constants"}, true)});
 }
 
 void forEachBucketBlock(Frame& frame, const Population& population, Scalar radius,
