@@ -222,8 +222,10 @@ void forEachBucketBlock(Frame& frame, const Population& population, Scalar radiu
     ownEntry = select(isVisible(context, frame.self), load(addressIn(context, *index.entries, frame.self.slot)), -1);
   forEachBucket(context, index, reachOf(context, centre, radius), shifts, [&](const Bucket& bucket) {
     forEachBlock(index, bucket, [&](Scalar block, Scalar word) {
-      const Point at{withoutEntry(context, loadLanes(fieldOf(context, index, word, 0)), block, ownEntry),
-                     loadLanes(fieldOf(context, index, word, 1))};
+      Point at{loadLanes(fieldOf(context, index, word, 0)), loadLanes(fieldOf(context, index, word, 1))};
+      at.x = withoutEntry(context, at.x, block, ownEntry);
+      // A distance on a grid may be the greater of two parts, which forgets that the other is not a number.
+      if (space.grid) at.y = withoutEntry(context, at.y, block, ownEntry);
       const Point offset = shifts ? Point{at.x - from.x + bucket.shift.x, at.y - from.y + bucket.shift.y}
                                   : offsetBetween(context, from, at);
       // An empty lane's position is not a number, so it is within no radius.
