@@ -98,12 +98,12 @@ bool Checker::takes(const Site& site, const Symbol* callee, std::size_t fewest, 
   return false;
 }
 
-/// Looks through the arguments of a call that has failed, for the editor's sake, and says nothing about them.
 void Checker::noteClue(const Syntax& node, const Type* type) {
   if (input_.wantsIndex && type && type != types_.error && type != types_.nothing && isSettled(type))
     index_.clues.push_back({at(node), type});
 }
 
+/// Looks through the arguments of a call that has failed, for the editor's sake, and says nothing about them.
 const Expr* Checker::abandon(const Site& site) {
   const std::size_t said = diagnostics_.size();
   const bool outer = std::exchange(quiet_, true);

@@ -162,7 +162,8 @@ const Statement* Checker::assignment(const Syntax& node) {
   result->target = target;
   result->combine = combine;
   if (combine == Op::Error || is(type, TypeKind::List) || failed(target)) {
-    result->value = expect(node.child(1), type, what);
+    result->value = failed(target) ? expression(node.child(1), type) : expect(node.child(1), type, what);
+    if (failed(target)) noteClue(written, result->value->type == types_.integer ? types_.real : result->value->type);
     if (combine != Op::Error && combine != Op::Add && !failed(result->value) && !failed(target))
       cannotCombine(target, result->value, node);
     if (combine == Op::Error && target->op == Op::Attribute && result->value->op == Op::Literal)

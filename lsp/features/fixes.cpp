@@ -6,7 +6,6 @@
 
 #include "lang/base/edits.hpp"
 #include "lang/base/text.hpp"
-#include "lsp/features/wanted.hpp"
 
 namespace muster::features {
 namespace {
@@ -87,28 +86,24 @@ bool declaresClass(std::string_view cpp, std::string_view name) {
   return false;
 }
 
-std::optional<Fix> createOperation(const Snapshot& snapshot, SourceRange unknown) {
-  const std::optional<Wanted> wanted = wantedAt(snapshot, unknown);
-  if (!wanted) return std::nullopt;
-  const std::string title = fmt::format("Create the {} `{}`", wanted->word, wanted->name);
-  const model::Kind* kind = wanted->owner;
-  if (!wanted->followsDot)
-    return Fix{title, {below(snapshot, unknown.file, memberAt(snapshot, unknown), declarationOf(*wanted))}};
+Fix createMember(const Snapshot& snapshot, SourceRange unknown, const Wanted& wanted) {
+  const std::string title = fmt::format("Create the {} `{}`", wanted.word, wanted.name);
+  const model::Kind* kind = wanted.owner;
+  if (!wanted.followsDot && wanted.word != "param")
+    return Fix{title, {below(snapshot, unknown.file, memberAt(snapshot, unknown), declarationOf(wanted))}};
   if (!kind->builtIn)
-    return Fix{fmt::format("{} in `{}`", title, kind->name), {lastIn(snapshot, *kind, declarationOf(*wanted))}};
+    return Fix{fmt::format("{} in `{}`", title, kind->name), {lastIn(snapshot, *kind, declarationOf(wanted))}};
   // The world and the cells are added to from any file.
   const Node& around = *syntax::nodesAt(Cursor{snapshot, unknown.file}.tree(), unknown.end).at(1);
   const std::string declaration =
-      kind == snapshot.model().cell ? "cell { " + declarationOf(*wanted) + " }" : declarationOf(*wanted);
+      kind == snapshot.model().cell ? "cell { " + declarationOf(wanted) + " }" : declarationOf(wanted);
   return Fix{title, {below(snapshot, unknown.file, around, declaration)}};
 }
 
-std::optional<Fix> createPrimitive(const Snapshot& snapshot, SourceRange unknown) {
-  const std::optional<Wanted> wanted = wantedAt(snapshot, unknown);
-  if (!wanted) return std::nullopt;
-  const model::Kind* kind = wanted->owner;
+std::optional<Fix> createPrimitive(const Snapshot& snapshot, const Wanted& wanted) {
+  const model::Kind* kind = wanted.owner;
   const auto declared = kind->binds ? rangeOf(snapshot, kind->binds->place) : std::nullopt;
-  const std::optional<std::string> member = primitiveFor(*wanted);
+  const std::optional<std::string> member = primitiveFor(wanted);
   if (!declared || !member) return std::nullopt;
   const std::string_view text = fileOf(snapshot, declared->file).text;
   const std::size_t close = endOfClass(text, declared->begin);
@@ -122,7 +117,7 @@ std::optional<Fix> createPrimitive(const Snapshot& snapshot, SourceRange unknown
   const bool isPublic = lastOf("public:") > closed || (isStruct && closed == 0);
   const auto offset = std::uint32_t(text.find_last_not_of(" \t\r\n", close - 1) + 1);
   const std::string access = isPublic ? "" : fmt::format("{0}{0}{1} public:", lineEnd, margin);
-  return Fix{fmt::format("Create the {} `{}` in the C++ class `{}`", wanted->word, wanted->name, kind->binds->name),
+  return Fix{fmt::format("Create the {} `{}` in the C++ class `{}`", wanted.word, wanted.name, kind->binds->name),
              {{{declared->file, offset, offset}, fmt::format("{}{}{}  {}", access, lineEnd, margin, *member)}}};
 }
 

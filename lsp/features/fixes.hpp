@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lsp/features/snapshot.hpp"
+#include "lsp/features/wanted.hpp"
 
 namespace muster::features {
 
@@ -14,10 +15,10 @@ bool declaresClass(std::string_view cpp, std::string_view name);
 /// Adds `use "path"` below the file's `model` and `use` lines.
 Fix addUse(const Snapshot& snapshot, FileId file, std::string_view path);
 
-/// Declares an unknown name as the action, test or function that its place and its arguments call for.
-std::optional<Fix> createOperation(const Snapshot& snapshot, SourceRange unknown);
+/// Declares an unknown name in the model.
+Fix createMember(const Snapshot& snapshot, SourceRange unknown, const Wanted& wanted);
 
 /// Declares an unknown name as a primitive of the C++ class that its agent binds.
-std::optional<Fix> createPrimitive(const Snapshot& snapshot, SourceRange unknown);
+std::optional<Fix> createPrimitive(const Snapshot& snapshot, const Wanted& wanted);
 
 }  // namespace muster::features

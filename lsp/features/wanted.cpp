@@ -87,6 +87,8 @@ std::string nameFor(const Node& argument, std::span<const Wanted::Parameter> ear
 /// Some value of the type, or empty.
 std::string exampleOf(const Type& type) {
   switch (type.kind) {
+    case TypeKind::Bool: return "false";
+    case TypeKind::Enum: return std::string(type.enumeration->values[0]->name);
     case TypeKind::Int:
     case TypeKind::Real: return "0";
     case TypeKind::Text: return "\"\"";
@@ -109,25 +111,34 @@ std::string_view cppNameOf(const Type& type) {
   }
 }
 
+/// A value without brackets is kept, not worked out. One that the world only reads is likelier a param.
+std::vector<Wanted> asValues(Wanted attribute, bool mayBeParam, const model::Kind& world) {
+  attribute.word = "attribute";
+  const TypeKind kind = attribute.result->kind;
+  if (!mayBeParam || among(kind, TypeKind::List, TypeKind::Dictionary, TypeKind::Optional)) return {attribute};
+  const Wanted param{.word = "param", .name = attribute.name, .result = attribute.result, .owner = &world};
+  return attribute.owner == &world ? std::vector{param, attribute} : std::vector{attribute, param};
+}
+
 }  // namespace
 
-std::optional<Wanted> wantedAt(const Snapshot& snapshot, SourceRange unknown) {
+std::vector<Wanted> wantedAt(const Snapshot& snapshot, SourceRange unknown) {
   std::vector<const Node*> nodes = syntax::nodesAt(Cursor{snapshot, unknown.file}.tree(), unknown.end);
   const model::Kind* receiver = receiverOf(snapshot, unknown);
-  if (nodes.size() < 3 || nodes.back()->kind != (receiver ? NodeKind::Member : NodeKind::Name)) return std::nullopt;
+  if (nodes.size() < 3 || nodes.back()->kind != (receiver ? NodeKind::Member : NodeKind::Name)) return {};
   if (among(nodes[1]->kind, NodeKind::Const, NodeKind::Param, NodeKind::Set, NodeKind::Scenario, NodeKind::Grid,
             NodeKind::Plane, NodeKind::Experiment))
-    return std::nullopt;
+    return {};
   const model::Kind* owner =
       receiver ? receiver : semantics::kindAt(snapshot.model(), *snapshot.checked.index, unknown.file, unknown.begin);
   Wanted wanted{.name = nodes.back()->text(), .owner = owner, .followsDot = receiver != nullptr};
-  if (isTaken(snapshot, *owner, wanted.name)) return std::nullopt;
+  if (isTaken(snapshot, *owner, wanted.name)) return {};
   const Node &member = *nodes.back(), &around = *nodes[nodes.size() - 2];
   const bool called = around.kind == NodeKind::Call && around.child(0) == nodes.back();
   if (called) nodes.pop_back();
   for (const Node* argument : called ? around.children().subspan(1) : Nodes()) {
     const Type* type = clueAt(snapshot, unknown.file, *argument);
-    if (!type) return std::nullopt;
+    if (!type) return {};
     wanted.parameters.push_back({nameFor(*argument, wanted.parameters), type});
   }
   const Type* type = clueAt(snapshot, unknown.file, *nodes.back());
@@ -135,9 +146,11 @@ std::optional<Wanted> wantedAt(const Snapshot& snapshot, SourceRange unknown) {
   if (type && type->kind == TypeKind::Optional && member.has(syntax::Flag::Optional)) type = type->element;
   wanted.word = !type ? wordAt(nodes) : type->kind == TypeKind::Bool ? "test" : "function";
   if (wanted.word == "function") wanted.result = type ? type : &kReal;
-  // A value without brackets is likelier to be an attribute or a param.
-  if (wanted.word.empty() || (wanted.result && (!called || exampleOf(*wanted.result).empty()))) return std::nullopt;
-  return wanted;
+  const bool assigned = around.kind == NodeKind::Assign && around.child(0) == &member;
+  if (assigned && wanted.word == "test") wanted.result = type;
+  if (wanted.word.empty() || (assigned && !type) || (wanted.result && exampleOf(*wanted.result).empty())) return {};
+  if (called || !wanted.result) return {wanted};
+  return asValues(wanted, !assigned && !receiver, *snapshot.model().world);
 }
 
 std::string declarationOf(const Wanted& wanted) {
@@ -160,6 +173,8 @@ std::optional<std::string> primitiveFor(const Wanted& wanted) {
   if (wanted.word == "action") return fmt::format("MUSTER_ACTION void {} {{}}", head);
   if (wanted.word == "test") return fmt::format("MUSTER_TEST bool {} const {{ return false; }}", head);
   if (cppNameOf(*wanted.result).empty()) return std::nullopt;
+  if (wanted.word == "attribute")
+    return fmt::format("MUSTER_ATTRIBUTE {} {}{{}};", cppNameOf(*wanted.result), wanted.name);
   return fmt::format("MUSTER_FUNCTION {} {} const {{ return {{}}; }}", cppNameOf(*wanted.result), head);
 }
 

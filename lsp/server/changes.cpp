@@ -92,10 +92,11 @@ std::vector<Fix> fixesFor(Session& session, const FileView& view, const Diagnost
         features::declaresGlobal(*tree, name))
       fixes.insert(fixes.begin(), features::addUse(view.snapshot(), view.file, pathFrom(holder, tree->source.path)));
   }
-  if (const auto operation = features::createOperation(view.snapshot(), fault.range)) fixes.push_back(*operation);
-  if (const auto stub =
-          view.analysis->cppPending ? std::nullopt : features::createPrimitive(view.snapshot(), fault.range))
-    fixes.push_back(*stub);
+  for (const features::Wanted& wanted : features::wantedAt(view.snapshot(), fault.range)) {
+    fixes.push_back(features::createMember(view.snapshot(), fault.range, wanted));
+    if (const auto stub = view.analysis->cppPending ? std::nullopt : features::createPrimitive(view.snapshot(), wanted))
+      fixes.push_back(*stub);
+  }
   return fixes;
 }
 

@@ -237,7 +237,8 @@ step("Apply now changes a param from the next step, and the chart marks it", asy
 
 step("the profile shows where the time goes, leads to the code, and leaves the run alone", async () => {
   await pressInRun("Profile");
-  await pressInRun("Time 10 steps");
+  await code.run.getByLabel("Steps to time").fill("12");
+  await pressInRun("Time");
   const profile = code.run.locator(".profile");
   await profile.getByRole("button").first().waitFor();
   const text = await profile.innerText();

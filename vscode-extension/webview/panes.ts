@@ -4,7 +4,6 @@ import { command, send } from "./runHost";
 import type { Agent, Frame, Setup, SetupForm } from "../src/live";
 
 const mostLines = 1000;
-const profiledSteps = 10;
 
 const failure = (error: unknown) => element("div", { className: "error" }, ...withCode((error as Error).message));
 
@@ -187,13 +186,16 @@ export class ConsolePane {
 
 export class ProfilePane {
   private readonly table = element("div", { className: "profile" });
+  private readonly steps = element("input", { type: "number", min: "1", required: true, value: "10", ariaLabel: "Steps to time" });
   readonly root = element(
     "div",
     {},
     element(
       "div",
       { className: "buttons" },
-      button(`Time ${profiledSteps} steps`, () => this.measure()),
+      button("Time", () => this.measure()),
+      this.steps,
+      "steps",
     ),
     this.table,
   );
@@ -203,9 +205,10 @@ export class ProfilePane {
   }
 
   private async measure(): Promise<void> {
+    if (!this.steps.reportValidity()) return;
     this.table.replaceChildren("Timing a copy of the run…");
     try {
-      const { seconds, entries } = await command("profile", { steps: profiledSteps });
+      const { seconds, entries } = await command("profile", { steps: this.steps.valueAsNumber });
       const rows = entries
         .sort((a, b) => b.seconds - a.seconds)
         .flatMap((entry) => [
