@@ -15,6 +15,7 @@ install(DIRECTORY examples ${PROJECT_BINARY_DIR}/share/muster/modules DESTINATIO
 install(DIRECTORY ${PROJECT_BINARY_DIR}/reference/ DESTINATION share)
 install(FILES ${PROJECT_BINARY_DIR}/muster.vsix DESTINATION share/muster OPTIONAL)
 install(DIRECTORY docs DESTINATION share/doc/muster)
+install(FILES lang/library/library.muster DESTINATION share/doc/muster/lang/library)
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE DESTINATION share/doc/muster)
 install(FILES LICENSE DESTINATION share/doc/muster RENAME copyright)
 # The manual links to these.

@@ -222,7 +222,8 @@ Value limited(Frame& frame, const Attribute& attribute, Value value) {
   for (const Scalar& word : value.words) {
     if (!word.isReal()) continue;
     failIf(!isFinite(word),
-           fmt::format("`{}` would be {{real}}, which is not a finite number; look for a division by zero",
+           fmt::format("`{}` would be {{real}}, which is not a finite number; look for a division by zero, or the "
+                       "root or logarithm of a negative number",
                        attribute.name),
            {word});
   }

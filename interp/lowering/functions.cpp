@@ -4,6 +4,7 @@
 #include "interp/lowering/code.hpp"
 #include "interp/lowering/containers.hpp"
 #include "interp/lowering/inspect.hpp"
+#include "interp/runtime/calendar.hpp"
 #include "interp/runtime/maths.hpp"
 #include "interp/runtime/statistics.hpp"
 #include "interp/runtime/texts.hpp"
@@ -57,6 +58,11 @@ Scalars pure(const Call& call) {
 template <auto function>
 Scalars hosted(const Call& call) {
   return call.context.readOnlyHost<function>(call.words);
+}
+
+template <auto function>
+Scalars folded(const Call& call) {
+  return call.context.pureHost<function>(call.words);
 }
 
 template <auto function>
@@ -183,6 +189,10 @@ const std::unordered_map<std::string_view, Function> kFunctions = {
     {"floor", [](const Call& call) { return Scalars{wholeToInt(floorOf(call.words[0]))}; }},
     {"ceil", [](const Call& call) { return Scalars{wholeToInt(-floorOf(-call.words[0]))}; }},
     {"round", rounded},
+    {"rounded",
+     [](const Call& call) {
+       return Scalars{call.context.apply(runtime::roundedTo, call.words[0], toReal(call.words[1]))};
+     }},
     {"sqrt", [](const Call& call) { return Scalars{squareRoot(call.words[0])}; }},
     {"exp", pure<runtime::exponential>},
     {"ln", pure<runtime::naturalLogarithm>},
@@ -227,6 +237,10 @@ const std::unordered_map<std::string_view, Function> kFunctions = {
     {"split", hosted<runtime::splitText>},
     {"join", hosted<runtime::joinWith>},
     {"to_number", hosted<runtime::numberInText>},
+
+    {"date", folded<runtime::dateOf>},
+    {"months_between", folded<runtime::monthsBetween>},
+    {"years_between", [](const Call& call) { return Scalars{folded<runtime::monthsBetween>(call)[0] / 12}; }},
 
     {"keys", ofDictionary<runtime::keysOf>},
     {"values", ofDictionary<runtime::valuesOf>},

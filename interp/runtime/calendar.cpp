@@ -119,6 +119,16 @@ Word addToDate(Word date, Word duration) {
   return result;
 }
 
+Word dateOf(Word year, Word month, Word day) {
+  const bool small = year >= 0 && year <= 9999 && month >= 1 && month <= 12 && day >= 1 && day <= 31;
+  if (const auto date = small ? fromCalendar({int(year), int(month), int(day)}) : std::nullopt) return *date;
+  throw Failure(fmt::format("there is no date with the year {}, the month {} and the day {}", year, month, day));
+}
+
+Word monthsBetween(Word from, Word to) {
+  return to < from ? -monthsBetween(to, from) : wholePeriods(from, durationOf(1, Months), to);
+}
+
 Word dayOfYear(Word date) { return (date - *fromCalendar({.year = toCalendar(date).year})) / kSecondsPerDay + 1; }
 
 Word checkStepLength(Word length) {

@@ -32,6 +32,9 @@ Word scaleDuration(Word duration, double factor, double divisor);
 Word addToDate(Word date, Word duration);
 
 Word dayOfYear(Word date);
+Word dateOf(Word year, Word month, Word day);
+/// Whole ones, and the same but for the sign when the dates change places.
+Word monthsBetween(Word from, Word to);
 
 // A clock is its `start` and the duration of a step, which is 0 when it only counts steps.
 

@@ -226,6 +226,12 @@ std::pair<double, double> sineAndCosine(double degrees) {
   return {both.x + 0.0, both.y + 0.0};
 }
 
+double roundedTo(double x, double decimals) {
+  const double scale = power(10, std::fmin(std::fabs(decimals), 308)), scaled = decimals < 0 ? x / scale : x * scale;
+  if (!(std::fabs(scaled) < 0x1p52)) return x;
+  return (decimals < 0 ? std::round(scaled) * scale : std::round(scaled) / scale) + 0.0;
+}
+
 double realModulo(double dividend, double divisor) {
   const double rest = std::fmod(dividend, divisor) + 0.0;
   if (rest == 0 || (rest < 0) == (divisor < 0)) return rest;

@@ -52,6 +52,8 @@
   X(ConstantDecision, "constant-decision", Warning, "A decision, a guard or an `if` cannot go both ways.") \
   X(HiddenAttribute, "hidden-attribute", Warning, "A local has the name of an attribute, and so hides it.") \
   X(ExactComparison, "exact-comparison", Warning, "Calculated `real` numbers are compared with `==` or `!=`.") \
+  X(IgnoredElement, "ignored-element", Warning, "A query gives every element the same value, as it never looks at one.") \
+  X(DateAsArithmetic, "date-as-arithmetic", Warning, "What looks like a date is worked out as a number.") \
   X(UnknownColumn, "unknown-column", Error, "A data file has no column of the declared name.") \
   X(InvalidData, "invalid-data", Error, "A data file holds something that cannot be read as it is declared.") \
   X(DoubtfulLayer, "doubtful-layer", Warning, "A layer declares no coordinate system, or has features with no place.") \

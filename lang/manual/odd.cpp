@@ -143,7 +143,7 @@ class Odd {
 
   /// One row for each kind of which there is something to say.
   template <class... Members>
-  void effectsTable(const std::vector<std::string_view>& headings, Members... members) {
+  void effectsTable(std::string_view otherwise, const std::vector<std::string_view>& headings, Members... members) {
     std::vector<Row> rows;
     for (const auto& [kind, all] : kindEffects_) {
       const auto gather = [&](auto member) {
@@ -156,7 +156,7 @@ class Odd {
       if (std::any_of(row.begin() + 1, row.end(), [](const Markup& cell) { return !cell.text.empty(); }))
         rows.push_back(std::move(row));
     }
-    if (rows.empty()) say("The model has none.");
+    if (rows.empty()) say(otherwise);
     page_.table(headings, rows);
   }
 
@@ -225,10 +225,12 @@ class Odd {
     topic("Learning", "Do agents change how they decide as they gain experience?");
     topic("Prediction", "What do agents assume about the future when they decide?");
     page_.section(3, "Sensing");
-    effectsTable({"Entity", "May read of others", "May use the position of"}, &Effects::readsOthers, &Effects::locates);
+    effectsTable("No agent reads anything of another.", {"Entity", "May read of others", "May use the position of"},
+                 &Effects::readsOthers, &Effects::locates);
     ask("Is it reasonable that they know these things exactly?");
     page_.section(3, "Interaction");
-    effectsTable({"Entity", "May change in others", "Adds to", "May create", "May remove"}, &Effects::writesOthers,
+    effectsTable("No agent changes, creates or removes another. Any influence passes through what they sense.",
+                 {"Entity", "May change in others", "Adds to", "May create", "May remove"}, &Effects::writesOthers,
                  &Effects::adds, &Effects::creates, &Effects::removes);
     ask("What real interactions do these stand for?");
     page_.section(3, "Stochasticity");

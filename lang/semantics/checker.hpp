@@ -412,6 +412,8 @@ class Checker {
   Diagnostic& warn(Code code, SourceRange range, std::string message);
   void noteUse(const Symbol* symbol, bool writes);
   void lintLocal(const Local* local, const Expr* initial);
+  void lintElement(const Local* element, std::string_view name, const Expr* each, const Expr* query);
+  void lintDate(const Syntax& arithmetic);
   void lintEquality(const Expr* comparison);
   std::pair<long double, long double> extentOf(const Expr* value);
   std::optional<bool> verdictOf(const Expr* test, int calls);

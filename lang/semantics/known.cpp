@@ -63,6 +63,8 @@ std::optional<long double> calculate(const Expr& value, Number a, Number b) {
 }
 
 Known calculate(const Expr& value, const Known& a, const Known& b) {
+  if (is(value.type, TypeKind::Duration) && is(value.operands[0]->type, TypeKind::Date))
+    return {.scale = Scale::Seconds};
   const bool mixed = a.scale != b.scale && a.scale != Scale::Plain && b.scale != Scale::Plain;
   const Scale scale = is(value.type, TypeKind::Duration) && !mixed ? std::max(a.scale, b.scale) : Scale::Plain;
   if (a.state != Is::Number || b.state != Is::Number || mixed || is(value.type, TypeKind::Date))

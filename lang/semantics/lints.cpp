@@ -1,6 +1,9 @@
 // Warnings about sound code that is probably not what its writer meant. Each keeps quiet where there is doubt.
+#include <algorithm>
 #include <cmath>
+#include <cstdio>
 
+#include "lang/library/library.hpp"
 #include "lang/semantics/checker.hpp"
 
 namespace muster::semantics {
@@ -60,6 +63,52 @@ void Checker::lintLocal(const Local* local, const Expr* initial) {
           "this `{0}` hides the attribute `{0}`, which stays as it is; rename it, or write `{1}.{0}` for the attribute",
           local->name, owner))
       .notes.push_back({hidden->nameRange, "the attribute is declared here"});
+}
+
+/// In `count(Sheep where hungry)`, `hungry` is that of the agent who asks, and `max(xs, 0)` is the greatest of zeros.
+void Checker::lintElement(const Local* element, std::string_view name, const Expr* each, const Expr* query) {
+  if (!input_.wantsLints || failed(each)) return;
+  if (unconverted(each)->op == Op::Literal && (query->text() == "min" || query->text() == "max")) {
+    warn(Code::IgnoredElement, each->range,
+         fmt::format("this gives each element the value {1}, so that is the answer; to compare it with the elements, "
+                     "write `{0}({0}(...) ?? {1}, {1})`",
+                     query->text(), textOf(each->range)));
+    return;
+  }
+  const auto mayDiffer = [&](const Expr& part) {
+    return part.symbol() == element || part.local() || (part.op == Op::Builtin && library::drawsAtRandom(part.text()));
+  };
+  if (!is(element->type, TypeKind::Agent) || findPart(each, mayDiffer)) return;
+  const Expr* bare = findPart(each, [&](const Expr& part) {
+    if (part.operands.empty() || !part.operands[0] || part.operands[0]->op != Op::Self ||
+        textOf(part.operands[0]->range) == "self")
+      return false;
+    if (part.op == Op::Builtin) return part.operands.size() == 1;
+    return (part.op == Op::Attribute || part.op == Op::Call) && findMember(element->type->agent, part.symbol()->name);
+  });
+  if (!bare) return;
+  const SourceRange start{bare->range.file, bare->range.begin, bare->range.begin};
+  warn(Code::IgnoredElement, bare->range,
+       fmt::format("`{0}` is this agent's own, and so the same for every element; for each element's, write `{1}.{0}`",
+                   textOf(bare->range), name))
+      .fixes = {{fmt::format("Take each element's, with `{}.`", name), {{start, fmt::format("{}.", name)}}},
+                {"Keep the agent's own, with `self.`", {{start, "self."}}}};
+}
+
+void Checker::lintDate(const Syntax& arithmetic) {
+  constexpr std::size_t kLongestDate = 10;
+  const std::string_view text = textOf(at(arithmetic));
+  if (!input_.wantsLints || text.size() > kLongestDate || text.find_first_not_of("0123456789-/") != text.npos) return;
+  std::array<int, 3> parts{};
+  std::array<char, 2> signs{};
+  if (std::sscanf(std::string(text).c_str(), "%4d%c%2d%c%4d", &parts[0], &signs[0], &parts[1], &signs[1], &parts[2]) !=
+      5)
+    return;
+  std::ranges::sort(parts);
+  if (signs[0] != signs[1] || parts[0] < 1 || parts[0] > 12 || parts[1] > 31 || parts[2] < 1600 || parts[2] > 2400)
+    return;
+  warn(Code::DateAsArithmetic, at(arithmetic),
+       fmt::format("`{}` is worked out as a number; a date is written as in `{}-01-31`", text, parts[2]));
 }
 
 void Checker::lintEquality(const Expr* comparison) {

@@ -494,6 +494,9 @@ const Expr* Checker::unknownMember(const Site& site, const Receiver& receiver, s
     message += "; for the number of its elements, write `count(...)`";
   } else if (findBuiltin(Group::Function, node.text()) && !kind) {
     message += fmt::format("; `{0}` is a function, written `{0}(...)`", node.text());
+  } else if (receiver.type && is(receiver.type, TypeKind::List) && site.whole->kind == NodeKind::Call &&
+             (node.text() == "append" || node.text() == "add" || node.text() == "push")) {
+    message += "; to add an element, write `+= [...]`";
   } else if (receiver.type && is(receiver.type, TypeKind::List)) {
     message += fmt::format("; for each element's, write `map(..., it.{})`", node.text());
   } else if (kind && suggests()) {

@@ -38,6 +38,7 @@ const Expr* Checker::binary(const Syntax& node, const Type* hint) {
     default: break;
   }
   if (op >= Op::Equal) return comparison(op, node);
+  if (op == Op::Subtract || op == Op::Divide) lintDate(node);
   const Expr* left = value(node.child(0), hint && is(hint, TypeKind::List) ? hint : nullptr);
   return arithmetic(op, left, value(node.child(1), is(left->type, TypeKind::List) ? left->type : nullptr), node);
 }
@@ -82,6 +83,9 @@ const Expr* Checker::cannotCombine(const Expr* left, const Expr* right, const Sy
     advice = "; give the number a unit, as in `5 days`";
   } else if (is(a, TypeKind::Duration) && is(b, TypeKind::Date)) {
     advice = "; put the date first";
+  } else if (either(TypeKind::Date) && (isNumber(a) || isNumber(b))) {
+    advice = operatorOf(node.text()) >= Op::Equal ? "; a date is written as in `2019-02-01`"
+                                                  : "; give the number a unit, as in `5 days`";
   } else if (either(TypeKind::List) && (isNumber(a) || isNumber(b))) {
     advice = "; for the number of its elements, use `count(...)`";
   }
@@ -92,12 +96,16 @@ const Expr* Checker::cannotCombine(const Expr* left, const Expr* right, const Sy
 
 bool Checker::sameScale(const Expr* left, const Expr* right, SourceRange range) {
   if (left->type != types_.duration) return true;
+  const auto isTimeBetween = [&](const Expr* side) {
+    return side->op == Op::Subtract && side->operands[0]->type == types_.date;
+  };
   const Known::Scale a = known(left).scale, b = known(right).scale;
   if (a == b || a == Known::Scale::Plain || b == Known::Scale::Plain) return true;
   constexpr std::string_view kNames[] = {"", "steps", "a fixed time", "calendar months"};
   error(Code::TypeMismatch, range,
-        "one side is in {} and the other in {}, which have no fixed ratio; use one sort of unit for both",
-        kNames[std::size_t(a)], kNames[std::size_t(b)]);
+        "one side is in {} and the other in {}, which have no fixed ratio; use one sort of unit for both{}",
+        kNames[std::size_t(a)], kNames[std::size_t(b)],
+        isTimeBetween(left) || isTimeBetween(right) ? ", or count with `years_between` or `months_between`" : "");
   return false;
 }
 

@@ -59,7 +59,10 @@ const Expr* Checker::perElement(const Source& source, const Syntax* node, Expr* 
   if (loopVariable) bind(loopVariable->name, element, source.list->range.end, loopVariable);
   bind(element->name, element, source.list->range.end, source.shown);
   // With no set, names meant for its elements would each be reported.
-  return failed(source.list) ? abandon({node, nullptr, SyntaxList(&node, 1)}) : value(node);
+  if (failed(source.list)) return abandon({node, nullptr, SyntaxList(&node, 1)});
+  const Expr* each = value(node);
+  lintElement(element, loopVariable ? loopVariable->name : element->name, each, query);
+  return each;
 }
 
 const Expr* Checker::filter(const Source& source, const Syntax* test, SourceRange range, const Local* loopVariable) {

@@ -210,6 +210,11 @@ Actor Checker::actor(const Syntax& node) {
             "`{0}` is built in; to schedule it, put it in an action, as in `action roam {{ {0} }}`", node.text());
       return refused;
     }
+    if (!symbol && node.text() == "step") {
+      error(Code::UnknownName, nameAt(node),
+            "a `step` block is part of a turn, which is scheduled by the kind's name alone: `{}`", kind->name);
+      return refused;
+    }
     if (!symbol) {
       unknownMember({&node, &node}, {.type = kind->type}, kind->name);
       return refused;

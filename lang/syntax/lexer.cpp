@@ -280,6 +280,7 @@ class Lexer {
     for (const auto& [theirs, ours] : kForeignSigns) {
       if (!rest.starts_with(theirs)) continue;
       add(Invalid, theirs.size());
+      if (theirs == "=>") return fault("Muster writes `>=` for at least, and `->` for an arrow, rather than `=>`");
       return fault(fmt::format("Muster writes `{}` rather than `{}`", ours, theirs), std::string(ours));
     }
     if (rest.starts_with("/*")) {
