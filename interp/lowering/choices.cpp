@@ -5,6 +5,7 @@
 #include "interp/lowering/features.hpp"
 #include "interp/lowering/inspect.hpp"
 #include "interp/lowering/nearby.hpp"
+#include "interp/lowering/numbered.hpp"
 #include "interp/lowering/rewording.hpp"
 #include "interp/lowering/sets.hpp"
 
@@ -89,20 +90,23 @@ void drawOfKind(Frame& frame, const Expr& set, const Visit& visit) {
 }
 
 /// Whether a member can be drawn without visiting the others.
-bool canBeDrawnFrom(const Expr& set) { return isSearchable(set) || set.op == Op::Rows || !isStreamed(set); }
+bool canBeDrawnFrom(const Expr& set) { return isSearchable(set) || isNumbered(set) || !isStreamed(set); }
 
 void drawFrom(Frame& frame, const Expr& set, const Visit& visit) {
   Context& context = frame.context;
   if (set.op == Op::All) return drawOfKind(frame, set, visit);
   if (isBuiltin(set, "vacant"))
     return pickVacantCell(frame, [&](const Instance& cell) { visit(agentValue(context, cell)); });
-  if (set.op == Op::Rows) {
-    const Scalar rows = rowCount(context, *static_cast<const model::Table*>(set.symbol()));
-    return when(rows > 0, [&] { visit({set.type->element, {drawBelow(context, rows)}}); });
-  }
-  const Value list = lower(frame, set);
-  const Scalar size = sizeOf(context, list);
-  when(size > 0, [&] { visit(elementAt(context, list, drawBelow(context, size))); });
+  const auto drawFromList = [&] {
+    const Value list = lower(frame, set);
+    const Scalar size = sizeOf(context, list);
+    when(size > 0, [&] { visit(elementAt(context, list, drawBelow(context, size))); });
+  };
+  if (!isNumbered(set)) return drawFromList();
+  const Numbered members = numbered(frame, set);
+  branch(
+      members.holds, [&] { when(members.size > 0, [&] { visit(members.at(drawBelow(context, members.size))); }); },
+      drawFromList);
 }
 
 /// Tries members at random before it visits them all, which is as fair where the tests draw nothing themselves.
@@ -149,6 +153,7 @@ void pick(Frame& frame, const Expr& query, const Choice& choice) {
 
 /// Searches an index over twice the radius each time, until it finds one or has covered the space.
 void nearest(Frame& frame, const Expr& query, const Choice& choice) {
+  constexpr Word kFewestWorthAnIndex = 32;
   Context& context = frame.context;
   const Place centre = placeOf(frame, lower(frame, *query.operands[1]));
   const model::Type* real = context.typeOf(TypeKind::Real);
@@ -158,20 +163,24 @@ void nearest(Frame& frame, const Expr& query, const Choice& choice) {
     choice.offer(member, {&distance, 1}, {&best, 1}, Op::Less);
   };
   const Filtered set = withoutFilters(*query.operands[0]);
-  if (!isSearchable(*set.base))
-    return forEach(frame, *query.operands[0],
-                   [&](const Value& member) { when(!isCentre(centre, member), [&] { consider(member); }); });
+  const auto visitAll = [&] {
+    forEach(frame, *query.operands[0],
+            [&](const Value& member) { when(!isCentre(centre, member), [&] { consider(member); }); });
+  };
+  if (!isSearchable(*set.base)) return visitAll();
 
   const runtime::Geometry& space = context.layout.geometry;
   const Scalar members = maximum(knownSize(frame, *set.base).value_or(space.cells()), 1);
-  const Variable radius(squareRoot(space.width() * space.height() / toReal(members)));
-  const ir::Label again = newLabel();
-  placeLabel(again);
-  const Scalar last = radius.get() > space.width() + space.height();
-  const Scalar reach = select(last, std::numeric_limits<double>::max(), radius.get());
-  search(frame, set, centre, reach, consider);
-  radius.set(reach * 2);
-  jumpUnless(choice.found() | last, again);
+  branch(set.base->op == Op::All ? members < kFewestWorthAnIndex : false, visitAll, [&] {
+    const Variable radius(squareRoot(space.width() * space.height() / toReal(members)));
+    const ir::Label again = newLabel();
+    placeLabel(again);
+    const Scalar last = radius.get() > space.width() + space.height();
+    const Scalar reach = select(last, std::numeric_limits<double>::max(), radius.get());
+    search(frame, set, centre, reach, consider);
+    radius.set(reach * 2);
+    jumpUnless(choice.found() | last, again);
+  });
 }
 
 /// A key that is written as a list is never built.

@@ -5,6 +5,7 @@
 
 #include "interp/lowering/code.hpp"
 #include "interp/lowering/inspect.hpp"
+#include "interp/lowering/numbered.hpp"
 #include "interp/lowering/sets.hpp"
 #include "interp/lowering/storage.hpp"
 #include "interp/runtime/containers.hpp"
@@ -68,13 +69,24 @@ Value filled(Context& context, const Value& list, const Filling& fill) {
 }
 
 /// Its place from 0.
-Scalar checkedPlace(Context& context, const Value& list, Scalar index) {
-  const Scalar size = sizeOf(context, list);
+Scalar checkedPlace(Scalar size, Scalar index) {
   rarely(!isBelow(index - 1, size), [&] {
     failIf(size == 0, "there is no element {int}, because the list is empty", {index});
     fail("there is no element {int}: this list runs from 1 to {int}", {index, size});
   });
   return index - 1;
+}
+
+Value memberAt(Frame& frame, const model::Expr& expression) {
+  Context& context = frame.context;
+  const Numbered members = numbered(frame, *expression.operands[0]);
+  const Scalar index = lower(frame, *expression.operands[1]).scalar();
+  return choose(
+      context, expression.type, members.holds, [&] { return members.at(checkedPlace(members.size, index)); },
+      [&] {
+        const Value list = lower(frame, *expression.operands[0]);
+        return elementAt(context, list, checkedPlace(sizeOf(context, list), index));
+      });
 }
 
 std::vector<Value> lowerItems(Frame& frame, const model::Expr& literal) {
@@ -123,9 +135,11 @@ Value lowerDictionary(Frame& frame, const model::Expr& literal) {
 
 Value lowerIndex(Frame& frame, const model::Expr& expression) {
   Context& context = frame.context;
+  if (isNumbered(*expression.operands[0]) && !mayChangeState(*expression.operands[1]))
+    return memberAt(frame, expression);
   const Value container = lower(frame, *expression.operands[0]), index = lower(frame, *expression.operands[1]);
   if (container.type->kind == TypeKind::List)
-    return elementAt(context, container, checkedPlace(context, container, index.scalar()));
+    return elementAt(context, container, checkedPlace(sizeOf(context, container), index.scalar()));
   const Scalar address = findInDictionary(context, container, index);
   return choose(
       context, expression.type, address != 0,
@@ -416,7 +430,7 @@ void assignElement(Frame& frame, const model::Expr& target, const Change& change
   assign(frame, *target.operands[0], [&](const auto& old) {
     const Value container = unshared(context, old());
     if (container.type->kind == TypeKind::List) {
-      const Scalar place = checkedPlace(context, container, index.scalar());
+      const Scalar place = checkedPlace(sizeOf(context, container), index.scalar());
       const Value changed = change([&] { return elementAt(context, container, place); });
       noteAddition(context, container, changed);
       storeItem(context, changed, load(fieldOf(context, container, Words)), place);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "interp/lowering/inspect.hpp"
+#include "interp/lowering/sets.hpp"
 #include "lang/semantics/hierarchy.hpp"
 
 namespace muster::lowering {
@@ -55,28 +56,51 @@ struct Nearness {
   bool leavesSelfOut = false;
 };
 
+Nearness nearnessOf(Frame& frame, const Filtered& set) {
+  const model::Kind* members = set.base->op == Op::All ? set.base->kind() : frame.context.model.cell;
+  Nearness nearness{.leavesSelfOut = !model::isA(frame.self.population->kind, members)};
+  for (const Expr* filter : set.filters) nearness.learn(*filter->operands[1], filter->local());
+  return nearness;
+}
+
+const Expr* selfOf(Frame& frame) {
+  return frame.context.keep(Expr{.op = Op::Self, .type = frame.context.agentType(frame.self.population->kind)});
+}
+
 /// `Fox where it != self and distance(it) < 3` is among `Fox within 3`, which an index finds, but in another order.
 const Expr& asSearch(Frame& frame, const Expr& query) {
   constexpr std::string_view kInAnyOrder[] = {"count", "any", "sum", "mean", "min", "max", "pick", "min_by", "max_by"};
   const Filtered set = withoutFilters(*query.operands[0]);
   if (set.base->op != Op::All || !std::ranges::contains(kInAnyOrder, query.text())) return query;
-  Nearness nearness{.leavesSelfOut = !model::isA(frame.self.population->kind, set.base->kind())};
-  for (const Expr* filter : set.filters) nearness.learn(*filter->operands[1], filter->local());
+  const Nearness nearness = nearnessOf(frame, set);
   if (!nearness.radius || !nearness.leavesSelfOut || !onlyLooks(frame, *query.operands[0])) return query;
   Context& context = frame.context;
-  const Expr* self = context.keep(Expr{.op = Op::Self, .type = context.agentType(frame.self.population->kind)});
   const Expr* near = &withOperands(context, {.op = Op::Within, .range = query.range, .type = set.base->type},
-                                   {set.base, nearness.radius, self});
+                                   {set.base, nearness.radius, selfOf(frame)});
   for (const Expr* filter : set.filters) near = &withOperands(context, *filter, {near, filter->operands[1]});
   std::vector operands(query.operands.begin(), query.operands.end());
   operands[0] = near;
   return withOperands(context, query, operands);
 }
 
+/// `min_by(Shop, distance(it))` is `nearest(Shop)`, which looks no further than it must.
+const Expr& asNearest(Frame& frame, const Expr& query) {
+  if (query.text() != "min_by" || !isBuiltin(*query.operands[1], "distance") ||
+      !Nearness::pairsSelfWith(*query.operands[1], query.local()))
+    return query;
+  const Filtered set = withoutFilters(*query.operands[0]);
+  if (!isSearchable(*set.base) || !nearnessOf(frame, set).leavesSelfOut || !onlyLooks(frame, *query.operands[0]))
+    return query;
+  Expr nearest{.op = Op::Query, .range = query.range, .type = query.type};
+  nearest.hold(frame.context.keep(model::Details{.text = "nearest"}));
+  return withOperands(frame.context, nearest, {query.operands[0], selfOf(frame)});
+}
+
 }  // namespace
 
 const Expr& reworded(Frame& frame, const Expr& query) {
-  return frame.context.uses("reword-queries") ? asSearch(frame, asCount(frame.context, query)) : query;
+  return frame.context.uses("reword-queries") ? asNearest(frame, asSearch(frame, asCount(frame.context, query)))
+                                              : query;
 }
 
 const Expr& withOperands(Context& context, Expr expression, std::vector<const Expr*> operands) {

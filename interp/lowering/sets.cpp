@@ -156,7 +156,7 @@ std::optional<Scalar> knownSize(Frame& frame, const Expr& set) {
   if (!isStreamed(plain)) return sizeOf(context, lower(frame, plain));
   if (plain.op == Op::Rows) return rowCount(context, *static_cast<const model::Table*>(plain.symbol()));
   if (isBuiltin(plain, "vacant") && context.layout.geometry.exclusive) return vacantCount(context);
-  if (plain.op != Op::All) return std::nullopt;
+  if (plain.op != Op::All && plain.op != Op::Column) return std::nullopt;
   Scalar size = 0;
   for (const Population* population : context.populationsOf(plain.kind()))
     size = size + livingCount(context, *population);

@@ -4,8 +4,8 @@
 #include "interp/lowering/containers.hpp"
 #include "interp/lowering/inspect.hpp"
 #include "interp/lowering/nearby.hpp"
+#include "interp/lowering/numbered.hpp"
 #include "interp/lowering/sets.hpp"
-#include "interp/lowering/storage.hpp"
 #include "interp/lowering/terms.hpp"
 #include "interp/runtime/statistics.hpp"
 
@@ -60,31 +60,18 @@ Value shuffled(Frame& frame, const model::Expr& set) {
   return list;
 }
 
-/// While a kind has no gaps, a place in it is a slot, so a small sample costs little however many agents there are.
-Value sampleOfKind(Frame& frame, const model::Expr& query) {
+/// A small sample costs little however large the set is.
+Value sampleOfNumbered(Frame& frame, const model::Expr& query) {
   Context& context = frame.context;
   const model::Expr& set = *query.operands[0];
+  const Numbered members = numbered(frame, set);
   const Scalar wanted = lower(frame, *query.operands[1]).scalar();
-  const auto& populations = context.populationsOf(set.kind());
-  Scalar slots = 0, living = 0;
-  for (const Population* population : populations) {
-    slots = slots + slotCount(context, *population);
-    if (holdsRemovable(context, set.type)) living = living + livingCount(context, *population);
-  }
-  const auto agentAt = [&](Scalar place) {
-    Scalar number = 0, slot = 0;
-    for (const Population* population : populations) {
-      number = select(place >= 0, population->number, number);
-      slot = select(place >= 0, place, slot);
-      place = place - slotCount(context, *population);
-    }
-    return fromRegisters(context, set.type->element, {number, slot});
-  };
   return choose(
-      context, query.type, holdsRemovable(context, set.type) ? slots == living : true,
+      context, query.type, members.holds,
       [&] {
-        const Scalar places = context.readOnlyHost<runtime::drawPlaces>({slots, wanted})[0];
-        return replacingInts(context, places, query.type, agentAt);
+        const Scalar places = context.readOnlyHost<runtime::drawPlaces>({members.size, wanted})[0];
+        if (set.op == model::Op::Column) return gather(context, query.type, places, members.at);
+        return replacingInts(context, places, query.type, members.at);
       },
       [&] { return sampleOfList(context, lower(frame, set), wanted); });
 }
@@ -133,7 +120,7 @@ Value lowerWholeQuery(Frame& frame, const model::Expr& query) {
   if (query.text() == "sorted") return lowerSorted(frame, query);
   if (query.text() == "shuffled") return shuffled(frame, *query.operands[0]);
   if (query.text() == "median" || query.text() == "sd") return lowerStatistic(frame, query);
-  if (query.text() == "sample" && query.operands[0]->op == model::Op::All) return sampleOfKind(frame, query);
+  if (query.text() == "sample" && isNumbered(*query.operands[0])) return sampleOfNumbered(frame, query);
   if (query.text() == "sample" && isBuiltin(*query.operands[0], "vacant")) return sampleOfVacant(frame, query);
   const Value list = lower(frame, *query.operands[0]);
   if (query.text() == "reversed") return reversed(frame.context, list);

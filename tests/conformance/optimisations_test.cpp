@@ -123,6 +123,33 @@ TEST(Optimisations, ALoopThatCountsGoesInLanesAndAgreesWithItsQuery) {
   }
 }
 
+TEST(Optimisations, TheLeastDistantIsFoundByASearch) {
+  const TemporaryFolder folder;
+  for (const std::string space :
+       {"grid { width = 12, height = 9, exclusive = true }", "plane { width = 12, height = 9, wrap = true }"}) {
+    for (const std::string set : {"Shop", "Shop where it.open", "Buyer where it != self", "vacant", "Buyer"}) {
+      const std::string path = folder.write("trial.muster", kHeading + space +
+                                                                fmt::format(R"(
+        agent Shop {{ attribute open: bool = chance(0.2) }}
+        agent Buyer {{
+          attribute way: real = 0
+          step {{ if let best = min_by({}, distance(it)) {{ way += distance(best) }} }}
+        }}
+        start {{ create 40 Shop; create 40 Buyer }}
+        probe ways = sum(Buyer, it.way))",
+                                                                            set));
+      SCOPED_TRACE(space + set);
+      const std::string without = "--disable-pass=reword-queries";
+      const Outcome outcome = runOnEveryEngine({path});
+      ASSERT_EQ(outcome.status, 0) << outcome.err;
+      EXPECT_EQ(outcome.out, runMuster({"run", path, without}).out);
+      // A buyer is its own least distant, which `nearest` would pass over.
+      EXPECT_EQ(runMuster({"run", path, "--print-ir"}).out == runMuster({"run", path, "--print-ir", without}).out,
+                set == "Buyer");
+    }
+  }
+}
+
 TEST(Optimisations, AFaultInLanesIsThatOfTheFirstCell) {
   const TemporaryFolder folder;
   const std::string path = folder.write("trial.muster", kHeading + R"(
