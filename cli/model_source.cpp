@@ -11,6 +11,7 @@
 #include "lang/base/encoding.hpp"
 #include "lang/base/files.hpp"
 #include "lang/base/terminal.hpp"
+#include "lang/primitives/library.hpp"
 
 namespace muster::cli {
 namespace fs = std::filesystem;
@@ -175,6 +176,9 @@ run::Origin ModelSource::originOf(const project::Project& project, const data::I
   }
   for (const auto& [path, text] : origin.texts) origin.checksums[path] = run::checksumOfText(text);
   for (const std::string& path : inputs.files) origin.checksums[path] = run::checksumOf(path);
+  if (!project.model().cppFiles.empty())
+    for (const std::string& path : primitives::filesBuiltFrom(*project.model().catalogue))
+      if (!origin.texts.contains(path)) origin.checksums[path] = run::checksumOf(path);
   if (!options.restore.empty()) origin.checksums[options.restore] = run::checksumOf(options.restore);
   return origin;
 }

@@ -41,7 +41,15 @@ function(_muster_describe target description)
   get_property(links TARGET ${target} PROPERTY LINK_LIBRARIES)
   set(seen "1:${target}")
   _muster_add_links(1 "${links}")
-  file(GENERATE OUTPUT "${description}" CONTENT "${text}" TARGET ${target})
+  # Of several configurations, it describes the one that is built by default.
+  set(condition 1)
+  get_property(several GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  if(several)
+    set(configurations ${CMAKE_DEFAULT_BUILD_TYPE} ${CMAKE_CONFIGURATION_TYPES})
+    list(GET configurations 0 first)
+    set(condition "$<CONFIG:${first}>")
+  endif()
+  file(GENERATE OUTPUT "${description}" CONTENT "${text}" CONDITION "${condition}" TARGET ${target})
 endfunction()
 
 # Adds lines to `text` for these items and all that they link, which count where the expression `condition` gives 1.

@@ -8,6 +8,7 @@
 #include "interp/data/gis.hpp"
 #include "interp/run/checksums.hpp"
 #include "interp/run/manifest.hpp"
+#include "lang/primitives/library.hpp"
 
 namespace muster::experiments {
 namespace {
@@ -41,6 +42,14 @@ class DataChecksums {
   std::set<std::string> seen_;
 };
 
+/// A model names only some of the files that its C++ is made of.
+std::string cppChecksums(const model::Model& model) {
+  std::string text;
+  if (model.cppFiles.empty()) return text;
+  for (const std::string& path : primitives::filesBuiltFrom(*model.catalogue)) text += run::checksumOf(path);
+  return text;
+}
+
 /// Each scenario and each varied path is tried once, with the other factors at their first values.
 std::string dataChecksums(const Setup& setup, const Design& design) {
   project::Loader loader;
@@ -67,6 +76,7 @@ std::string dataChecksums(const Setup& setup, const Design& design) {
 std::string identityOf(const Setup& setup, const Design& design) {
   std::string sources, settings;
   for (const SourceFile* file : setup.project.model().files) sources += file->text + '\0';
+  sources += cppChecksums(setup.project.model());
   const semantics::Overrides& overrides = setup.request.overrides;
   for (const semantics::Setting& setting : overrides.settings)
     settings += (settings.empty() ? "" : ", ") + quotedForJson(setting.name + "=" + setting.value);

@@ -1,8 +1,11 @@
 #include "lang/primitives/cache.hpp"
 
 #include <fmt/core.h>
+#include <strings.h>
 #include <sys/stat.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "lang/base/files.hpp"
@@ -25,6 +28,12 @@ std::optional<std::string> contentOf(const std::string& path) {
 }
 
 std::string absolutePath(const std::string& path) { return fs::absolute(path).lexically_normal(); }
+
+bool isSource(const std::string& file) {
+  return std::ranges::any_of(std::array{".cpp", ".cc", ".cxx", ".c++", ".c"}, [&](const char* ending) {
+    return strcasecmp(fs::path(file).extension().c_str(), ending) == 0;
+  });
+}
 
 std::string stampOf(const Input& input, const std::vector<SourceFile>& overlays) {
   for (const SourceFile& overlay : overlays) {

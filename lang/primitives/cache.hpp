@@ -17,6 +17,9 @@ std::optional<std::string> contentOf(const std::string& path);
 
 std::string absolutePath(const std::string& path);
 
+/// As opposed to a header.
+bool isSource(const std::string& file);
+
 /// The stamp that an input has now: the digest of a user's file, the size and time of a system file, `folder`, or
 /// nothing when it is absent.
 std::string stampOf(const Input& input, const std::vector<SourceFile>& overlays = {});

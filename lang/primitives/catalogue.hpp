@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace muster::primitives {
@@ -86,7 +87,10 @@ struct Unit {
   std::vector<std::string> compileFlags;
   std::vector<std::string> linkFlags;
   std::vector<std::string> provides;  ///< The qualified names of the classes and functions whose thunks it holds.
+  std::vector<std::uint32_t> inputs;  ///< Its own, as places in the catalogue's.
 };
+
+inline bool isC(std::string_view file) { return file.ends_with(".c"); }
 
 /// A file that was read or looked for. A result is reused only while each of these is as it was.
 struct Input {

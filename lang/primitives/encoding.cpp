@@ -19,7 +19,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Class, name, doc, ancestors, members, unbinda
                                    layout)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Enum, name, doc, values, place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fault, code, message, place, omitted)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unit, files, compileFlags, linkFlags, provides)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unit, files, compileFlags, linkFlags, provides, inputs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, request, unit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Input, path, system, stamp)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Catalogue, classes, enums, functions, faults, dependencies, units, inputs)
 
@@ -43,9 +44,9 @@ std::optional<T> decode(std::string_view bytes) {
 
 }  // namespace
 
-std::string encode(const Request& request) { return bytesOf(request); }
+std::string encode(const Job& job) { return bytesOf(job); }
 std::string encode(const Catalogue& catalogue) { return bytesOf(catalogue); }
-std::optional<Request> decodeRequest(std::string_view bytes) { return decode<Request>(bytes); }
+std::optional<Job> decodeJob(std::string_view bytes) { return decode<Job>(bytes); }
 std::optional<Catalogue> decodeCatalogue(std::string_view bytes) { return decode<Catalogue>(bytes); }
 
 }  // namespace muster::primitives

@@ -1,4 +1,4 @@
-// Requests and catalogues as bytes, for the helper process and the cache.
+// Jobs and catalogues as bytes, for the helper process and the cache.
 #pragma once
 
 #include <optional>
@@ -9,11 +9,17 @@
 
 namespace muster::primitives {
 
-std::string encode(const Request& request);
+/// What the helper is asked: to read one unit, or with none to list the request's units.
+struct Job {
+  Request request;
+  std::vector<Unit> unit;
+};
+
+std::string encode(const Job& job);
 std::string encode(const Catalogue& catalogue);
 
 /// Nothing when the bytes are damaged.
-std::optional<Request> decodeRequest(std::string_view bytes);
+std::optional<Job> decodeJob(std::string_view bytes);
 std::optional<Catalogue> decodeCatalogue(std::string_view bytes);
 
 }  // namespace muster::primitives

@@ -4,12 +4,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
-#include <future>
-#include <set>
 #include <sstream>
 #include <stdexcept>
-#include <thread>
 
 #include "lang/base/encoding.hpp"
 #include "lang/base/files.hpp"
@@ -103,13 +99,18 @@ std::string explainLinkFailure(const std::string& errors, const Catalogue& catal
     message += fmt::format(
         "{}{}`{}` {}", message.empty() ? "" : "\n", whereDeclared(symbol, catalogue), symbol,
         twice ? "is defined in more than one C++ file; if it is in a header, mark it `inline`"
-              : "is declared but never defined; write its body, `use` the C++ file that has it, or link its library");
+              : "is declared but never defined; write its body, `use` the C++ file that has it, or link its library. "
+                "A CMake project must be configured in its folder `build`");
   }
   return message.empty() ? "the C++ cannot be linked:\n" + errors : message;
 }
 
+std::string sourceOf(const Catalogue& catalogue, const Unit& unit) {
+  return thunkSource(catalogue, unit).append(isC(unit.files.front()) ? "" : kExitStandIn);
+}
+
 void compileUnit(const Catalogue& catalogue, const Unit& unit, const std::string& object) {
-  writeFileAtomically(object + ".cpp", thunkSource(catalogue, unit).append(kExitStandIn));
+  writeFileAtomically(object + ".cpp", sourceOf(catalogue, unit));
   std::vector<std::string> command = {MUSTER_COMPILER};
   command.insert(command.end(), unit.compileFlags.begin(), unit.compileFlags.end());
   command.insert(command.end(), {"-O2", "-ffp-contract=off", "-fPIC", "-fvisibility=hidden", "-fstack-clash-protection",
@@ -122,21 +123,6 @@ void compileUnit(const Catalogue& catalogue, const Unit& unit, const std::string
   if (outcome.end != Outcome::End::Succeeded) {
     throw std::runtime_error(fmt::format("{} cannot be compiled:\n{}", unit.files.front(), outcome.errors));
   }
-}
-
-std::vector<std::string> compileUnits(const Catalogue& catalogue, const Scratch& scratch) {
-  std::vector<std::string> objects;
-  for (std::size_t i = 0; i < catalogue.units.size(); ++i) objects.push_back(scratch.file(fmt::format("{}.o", i)));
-  std::atomic<std::size_t> next = 0;
-  std::vector<std::future<void>> workers(std::max(1U, std::thread::hardware_concurrency()));
-  for (std::future<void>& worker : workers) {
-    worker = std::async(std::launch::async, [&] {
-      for (std::size_t i = next++; i < objects.size(); i = next++)
-        compileUnit(catalogue, catalogue.units[i], objects[i]);
-    });
-  }
-  for (std::future<void>& worker : workers) worker.get();
-  return objects;
 }
 
 /// The libraries and objects that are named by their paths.
@@ -194,34 +180,71 @@ Catalogue withOverlays(Catalogue catalogue, std::vector<SourceFile> overlays, co
 }
 
 /// Describes the files as they are now, which is what the compiler will see.
-std::string keyOf(Catalogue catalogue, const std::vector<SourceFile>& overlays) {
-  for (const char* header : {"abi.hpp", "thunks.hpp", "saving.hpp"}) {
-    catalogue.inputs.push_back({.path = installationRoot() / "include" / "muster" / header});
-  }
-  catalogue.inputs.push_back({.path = MUSTER_COMPILER, .system = true});
+Catalogue stamped(Catalogue catalogue, const std::vector<SourceFile>& overlays) {
+  const auto addToEachUnit = [&](const Input& input) {
+    for (Unit& unit : catalogue.units) unit.inputs.push_back(std::uint32_t(catalogue.inputs.size()));
+    catalogue.inputs.push_back(input);
+  };
+  for (const char* header : {"abi.hpp", "thunks.hpp", "saving.hpp"})
+    addToEachUnit({.path = installationRoot() / "include" / "muster" / header});
+  addToEachUnit({.path = MUSTER_COMPILER, .system = true});
   for (const std::string& library : linkedFiles(catalogue))
     catalogue.inputs.push_back({.path = library, .system = true});
   for (Input& input : catalogue.inputs) input.stamp = stampOf(input, overlays);
-  return encode(catalogue);
+  return catalogue;
+}
+
+CacheEntry entryOfObject(const Catalogue& stamped, const Unit& unit) {
+  std::string key = sourceOf(stamped, unit);
+  for (const std::string& flag : unit.compileFlags) key += flag + '\0';
+  for (const std::uint32_t place : unit.inputs)
+    key += stamped.inputs[place].path + '\0' + stamped.inputs[place].stamp + '\0';
+  return entryFor("objects", key);
+}
+
+/// Compiles only the units that have changed, and gives the path of each one's object.
+std::vector<std::string> makeObjects(const Catalogue& catalogue, const Catalogue& before,
+                                     const std::vector<SourceFile>& overlays, const Scratch& scratch) {
+  const Catalogue remapped = withOverlays(catalogue, overlays, scratch);
+  std::vector<std::string> objects;
+  std::vector<std::size_t> changed;
+  for (std::size_t place = 0; place < before.units.size(); ++place) {
+    objects.push_back(scratch.file(fmt::format("{}.o", place)));
+    const std::optional<std::string> known = entryOfObject(before, before.units[place]).read();
+    if (known) writeFileAtomically(objects[place], *known);
+    if (!known) changed.push_back(place);
+  }
+  onAllProcessors(changed.size(), [&](std::size_t each) {
+    compileUnit(remapped, remapped.units[changed[each]], objects[changed[each]]);
+  });
+  if (encode(stamped(catalogue, overlays)) != encode(before))
+    throw std::runtime_error("a C++ file changed while it was compiled; run again");
+  for (const std::size_t place : changed) entryOfObject(before, before.units[place]).fill(readFile(objects[place]));
+  return objects;
 }
 
 }  // namespace
+
+std::set<std::string> filesBuiltFrom(const Catalogue& catalogue) {
+  std::set<std::string> files = linkedFiles(catalogue);
+  for (const std::string& path : catalogue.dependencies)
+    if (!path.ends_with("compile_commands.json") && !path.ends_with(".muster.txt")) files.insert(path);
+  return files;
+}
 
 std::unique_ptr<Library> loadLibrary(const Catalogue& catalogue, std::vector<SourceFile> overlays) {
   if (!catalogue.faults.empty()) {
     throw std::runtime_error(lineAndColumnOf(catalogue.faults[0].place) + catalogue.faults[0].message);
   }
   for (SourceFile& overlay : overlays) overlay.path = absolutePath(overlay.path);
-  const std::string key = keyOf(catalogue, overlays);
-  const CacheEntry entry = entryFor(kCache, key);
+  const Catalogue before = stamped(catalogue, overlays);
+  const CacheEntry entry = entryFor(kCache, encode(before));
   void* handle = entry.read() ? dlopen(entry.path().c_str(), RTLD_NOW | RTLD_LOCAL) : nullptr;
   if (!handle) {
     const Scratch scratch(kCache);
     const std::string library = scratch.file("primitives.so");
-    link(catalogue, compileUnits(withOverlays(catalogue, overlays, scratch), scratch), library);
+    link(catalogue, makeObjects(catalogue, before, overlays, scratch), library);
     tryLoading(library);
-    if (keyOf(catalogue, overlays) != key)
-      throw std::runtime_error("a C++ file changed while it was compiled; run again");
     handle = dlopen((entry.fill(readFile(library)) ? entry.path() : library).c_str(), RTLD_NOW | RTLD_LOCAL);
   }
   if (!handle) throw std::runtime_error(fmt::format("the compiled C++ cannot be loaded: {}", dlerror()));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,9 @@ class Library {
   /// (object, value): writes an attribute.
   virtual abi::Function write(std::string_view className, std::string_view attribute) const = 0;
 };
+
+/// The user's sources and headers and the libraries that they link, but not what CMake writes anew at each turn.
+std::set<std::string> filesBuiltFrom(const Catalogue& catalogue);
 
 /// Compiles the catalogue's files with their thunks, or takes them from the cache. Throws `std::runtime_error` if it
 /// cannot. The code stays loaded until the process ends, so objects may outlive the library that made them.

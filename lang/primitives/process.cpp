@@ -9,10 +9,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <future>
 #include <system_error>
+#include <thread>
 #include <utility>
 
 namespace muster::primitives {
@@ -115,6 +118,18 @@ Outcome runProgram(const std::vector<std::string>& command, std::string_view inp
   using enum Outcome::End;
   outcome.end = stopped ? Stopped : WIFSIGNALED(status) ? Crashed : WEXITSTATUS(status) == 0 ? Succeeded : Failed;
   return outcome;
+}
+
+void onAllProcessors(std::size_t count, const std::function<void(std::size_t)>& work) {
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::future<void>> workers(
+      std::min<std::size_t>(count, std::max(1U, std::thread::hardware_concurrency())));
+  for (std::future<void>& worker : workers) {
+    worker = std::async(std::launch::async, [&] {
+      for (std::size_t number = next++; number < count; number = next++) work(number);
+    });
+  }
+  for (std::future<void>& worker : workers) worker.get();
 }
 
 Outcome Resident::ask(std::string_view question, std::chrono::seconds limit, const std::function<bool()>& cancelled) {

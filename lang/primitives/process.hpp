@@ -20,6 +20,9 @@ struct Outcome {
 Outcome runProgram(const std::vector<std::string>& command, std::string_view input, std::chrono::seconds limit,
                    const std::function<bool()>& cancelled = {});
 
+/// Does the work for each number below `count`, as many at once as there are processors. Passes on what it throws.
+void onAllProcessors(std::size_t count, const std::function<void(std::size_t)>& work);
+
 /// A program that answers one question after another. It is started when first asked, and again after it has ended.
 class Resident {
  public:

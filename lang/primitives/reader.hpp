@@ -1,7 +1,7 @@
 // Turns a model's C++ files into a catalogue. The C++ is parsed, never run.
 //
-// Clang works in a child process with limits on time and memory, so no file can crash or stall the caller. Results
-// are cached by the content of all that was read. Any thread may call this, and several at once.
+// Clang reads each unit in a child process with limits on time and memory, so no file can crash or stall the caller.
+// Each result is cached by the content of all that was read. Any thread may call this, and several at once.
 #pragma once
 
 #include <functional>

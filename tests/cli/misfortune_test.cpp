@@ -134,7 +134,7 @@ TEST_F(Misfortune, TheCacheIsSharedByProcessesPrivateAndMendedWhenDamaged) {
   EXPECT_EQ(
       succeed(cache + "for n in 1 2; do muster run asking.muster --engine native > $n 2>&1 & done; wait; cat 1 2"),
       "step,given\n0,42\nstep,given\n0,42\n");
-  EXPECT_EQ(succeed("stat -c %a cache/muster; find cache/muster -mindepth 2 | wc -l"), "700\n3\n");
+  EXPECT_EQ(succeed("stat -c %a cache/muster; find cache/muster -mindepth 2 | wc -l"), "700\n6\n");
   expectAnswer(cache + "find cache -type f -exec sed -i 's/answer/answex/; s/\\x2a/\\x2b/' {} +;");
   expectAnswer(cache + "for f in cache/muster/*/*; do truncate -s $(($(stat -c %s $f) / 3)) $f; done;");
 }

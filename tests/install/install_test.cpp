@@ -110,8 +110,14 @@ TEST_F(Installed, ServesAUsersCMakeProject) {
   // The target's own sources need no build, and a library that it links is taken afresh after one.
   EXPECT_EQ(succeed(here + "sed -i 's/Price = 10/Price = 20/' src/planning.hpp && " + run),
             "step,pumped\n0,0\n1,400\n");
+  succeed(here + run + " --out before");
   succeed(here + "sed -i 's/fertility = 2/fertility = 1/' soil/soil.cpp && cmake --build build --target soil");
   EXPECT_EQ(succeed(here + run), "step,pumped\n0,0\n1,100\n");
+  EXPECT_THAT(shell(here + "muster run --repeat before/run.json").err, HasSubstr("libsoil.a"));
+
+  EXPECT_THAT(shell("cp -a 'my wells' copy && cd copy && " + run).err,
+              HasSubstr("configured for a project in another place"));
+  succeed("cd copy && rm -r build && cmake -B build -G 'Ninja Multi-Config' && muster check .");
 }
 
 TEST_F(Installed, ComesAsADebianPackageThatDeclaresWhatItNeeds) {

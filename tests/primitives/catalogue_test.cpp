@@ -121,11 +121,22 @@ TEST(Catalogue, IsReadAgainOnlyWhenSomethingItDependsOnChanges) {
   EXPECT_FALSE(startsClang(request));
 }
 
+TEST(Catalogue, HasEachNameOnceHoweverManyUnitsSeeIt) {
+  const test::TemporaryFolder folder;
+  folder.write("shared.hpp", kMarks + "ACTION void one();");
+  const std::string includes = "#include \"shared.hpp\"\n";
+  const Catalogue catalogue = readCatalogue(
+      {.files = {folder.write("a.cpp", includes + "#include \"b.cpp\""), folder.write("b.cpp", "ACTION void two();"),
+                 folder.write("c.cpp", includes + "namespace other { ACTION void two(); }")}});
+  EXPECT_THAT(namesOf(catalogue.functions), ElementsAre("one", "two"));
+  EXPECT_THAT(messagesOf(catalogue), ElementsAre(HasSubstr("`two` is taken already, in " + folder / "b.cpp")));
+}
+
 TEST(Catalogue, SurvivesADamagedCache) {
   const test::TemporaryFolder folder;
   const Request request{.files = {folder.write("a.hpp", kMarks + "ACTION void one();")}};
   readCatalogue(request);
-  ASSERT_EQ(test::runShell("truncate -s 20 \"${XDG_CACHE_HOME:?}\"/muster/catalogues/*").status, 0);
+  ASSERT_EQ(test::runShell("truncate -s 20 \"${XDG_CACHE_HOME:?}\"/muster/[cu]*s/*").status, 0);
   EXPECT_THAT(namesOf(readCatalogue(request).functions), ElementsAre("one"));
 }
 

@@ -28,8 +28,8 @@ class Members {
   MUSTER_ACTION void fixed(std::span<int, 3> xs);         // invalid-primitive at xs: cannot pass
   MUSTER_ACTION void unbound(Plain& plain);               // invalid-primitive at unbound: no marked member
   MUSTER_ACTION void draw(muster::Context context);       // invalid-primitive at context: `muster::Context&`
-  MUSTER_ACTION void many(int, ...);                      // invalid-primitive at many: fixed parameters
-  template <class T> MUSTER_ACTION void any(T);           // invalid-primitive at any: not a template
+  MUSTER_ACTION void many(int, ...);                      // invalid-primitive at many: are not fixed
+  template <class T> MUSTER_ACTION void any(T);           // invalid-primitive at any: is a template
   MUSTER_ACTION int field;                                // invalid-primitive at field: is not a function
   MUSTER_ATTRIBUTE int method();                          // invalid-primitive at method: must be a field
   MUSTER_ATTRIBUTE static int shared;                     // invalid-primitive at shared: neither static

@@ -3,8 +3,10 @@
 
 #include <gmock/gmock.h>
 
+#include <filesystem>
 #include <future>
 
+#include "lang/base/cache.hpp"
 #include "lang/primitives/reader.hpp"
 #include "tests/support/support.hpp"
 
@@ -59,6 +61,40 @@ TEST(Library, JoinsSeveralUnitsAndFollowsTheirChanges) {
   EXPECT_EQ(resultOf(load(files)->call("", "sizeOf"), {object, heir.index}), -5);
   resultOf(heir.destroy, {object});
   resultOf(heir.destroy, {copy});
+}
+
+TEST(Library, CompilesOnlyTheUnitsThatAnEditTouches) {
+  const test::TemporaryFolder folder;
+  const auto sourceGiving = [](const std::string& name, int number) {
+    return "#include \"shared.h\"\n[[clang::annotate(\"muster.function\")]] int " + name + "() { return SHARED + " +
+           std::to_string(number) + "; }";
+  };
+  folder.write("shared.h", "#define SHARED 10");
+  const std::vector<std::string> files = {folder.write("a.cpp", sourceGiving("a", 1)),
+                                          folder.write("b.cpp", sourceGiving("b", 2))};
+  const auto entries = [](const char* cache) {
+    return std::ranges::distance(std::filesystem::directory_iterator(cacheFolder(cache)));
+  };
+  EXPECT_EQ(resultOf(load(files)->call("", "a")), 11);
+  const auto objects = entries("objects");
+
+  folder.write("a.cpp", sourceGiving("a", 3));
+  EXPECT_EQ(resultOf(load(files)->call("", "a")), 13);
+  EXPECT_EQ(entries("objects"), objects + 1);
+
+  folder.write("shared.h", "#define SHARED 20");
+  EXPECT_EQ(resultOf(load(files)->call("", "a")), 23);
+  EXPECT_EQ(resultOf(load(files)->call("", "b")), 22);
+}
+
+TEST(Library, CompilesCAsC) {
+  const test::TemporaryFolder folder;
+  const std::vector<std::string> files = {
+      folder.write("plain.c", "int size(void) { int new = sizeof('a'); return new; }"),
+      folder.write(
+          "a.cpp",
+          "extern \"C\" int size();\n[[clang::annotate(\"muster.function\")]] int letter() { return size(); }")};
+  EXPECT_EQ(resultOf(load(files)->call("", "letter")), 4);
 }
 
 std::string savedBytes;

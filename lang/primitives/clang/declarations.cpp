@@ -48,16 +48,26 @@ void addLineage(const CXXRecordDecl* record, llvm::SetVector<const CXXRecordDecl
   }
 }
 
+/// Null for an ordinary function.
+const char* whyUncallable(const FunctionDecl& function) {
+  const auto* method = dyn_cast<CXXMethodDecl>(&function);
+  if (!function.getIdentifier()) return "it has no plain name";
+  if (function.isTemplated()) return "it is a template";
+  if (function.isVariadic()) return "its parameters are not fixed";
+  if (function.isDeleted()) return "it is deleted";
+  if (function.isConsteval()) return "it is `consteval`";
+  if (function.hasCXXExplicitFunctionObjectParameter()) return "it has an explicit `this` parameter";
+  if (method && (method->getRefQualifier() == RQ_RValue || method->isVolatile())) return "it is `&&` or `volatile`";
+  return nullptr;
+}
+
 /// Where a value stands, which decides whether it may be a view of something else.
 enum class Use { Field, Whole, Element };
 
 class Collector {
  public:
-  Collector(Sema& sema, Unit& unit, Catalogue& catalogue)
-      : sema_(sema), context_(sema.getASTContext()), unit_(unit), catalogue_(catalogue) {
-    for (const Class& each : catalogue.classes) classPlaces_[each.name] = each.place;
-    for (const Member& each : catalogue.functions) functionPlaces_[each.name] = each.place;
-  }
+  Collector(Sema& sema, const Unit& unit, Catalogue& catalogue)
+      : sema_(sema), context_(sema.getASTContext()), unit_(unit), catalogue_(catalogue) {}
 
   void visit(const DeclContext& scope) {
     for (Decl* declaration : scope.decls()) {
@@ -229,14 +239,8 @@ class Collector {
       return omit(declaration, declaration,
                   fmt::format("`{}` is not a function; a field is marked with MUSTER_ATTRIBUTE", member.name));
     }
-    if (!function->getIdentifier() || function->isTemplated() || function->isVariadic() || function->isDeleted() ||
-        function->isConsteval() || function->hasCXXExplicitFunctionObjectParameter() ||
-        (method && (method->getRefQualifier() == RQ_RValue || method->isVolatile()))) {
-      return omit(declaration, declaration,
-                  fmt::format("`{}` cannot be a primitive: that must be an ordinary named function with fixed "
-                              "parameters, and not a template",
-                              member.name));
-    }
+    if (const char* cause = whyUncallable(*function))
+      return omit(declaration, declaration, fmt::format("`{}` cannot be a primitive, because {}", member.name, cause));
     for (const ParmVarDecl* parameter : function->parameters()) {
       if (!addParameter(*function, *parameter, member)) return std::nullopt;
     }
@@ -334,7 +338,6 @@ class Collector {
     if (members.empty()) return;
     if (!isNameable(record)) return report(record, "a class with primitives needs a name, and must be public");
     Class bound{.name = qualifiedNameOf(record), .doc = docOf(record), .place = placeOf(record)};
-    if (!isNew(record, bound, classPlaces_)) return;
     for (const CXXRecordDecl* base : llvm::drop_begin(lineage)) bound.ancestors.push_back(qualifiedNameOf(*base));
     for (const auto& [name, entry] : members) {
       std::optional<Member> member = describe(*entry.first, *roleOf(*entry.first));
@@ -345,7 +348,6 @@ class Collector {
     }
     describeSaving(record, bound);
     added_.emplace_back(&record, catalogue_.classes.size());
-    unit_.provides.push_back(bound.name);
     catalogue_.classes.push_back(bound);
   }
 
@@ -359,18 +361,7 @@ class Collector {
       else
         return;
     }
-    if (!isNew(declaration, *function, functionPlaces_)) return;
-    unit_.provides.push_back(function->qualifiedName);
     catalogue_.functions.push_back(*function);
-  }
-
-  /// A header is seen by each unit that includes it. Anything else of the same name is a clash.
-  bool isNew(const NamedDecl& declaration, const auto& entry, llvm::StringMap<Place>& places) {
-    const auto [known, added] = places.try_emplace(entry.name, entry.place);
-    const Place& first = known->second;
-    if (first.file != entry.place.file || first.begin != entry.place.begin)
-      report(declaration, fmt::format("the name `{}` is taken already, in {}; rename one", entry.name, first.file));
-    return added;
   }
 
   /// Whether a call would compile. A class that holds a `vector<unique_ptr>` only seems copyable until this is tried.
@@ -393,11 +384,10 @@ class Collector {
 
   Sema& sema_;
   ASTContext& context_;
-  Unit& unit_;
+  const Unit& unit_;
   Catalogue& catalogue_;
   std::vector<std::pair<CXXRecordDecl*, std::size_t>> added_;  ///< With their places in the catalogue.
   llvm::DenseSet<DeclarationName> overloaded_;
-  llvm::StringMap<Place> classPlaces_, functionPlaces_;
 };
 
 }  // namespace
@@ -432,7 +422,7 @@ std::optional<Place> placeAt(SourceLocation location, const SourceManager& sourc
   return Place{absolutePath(entry->getName().str()), offset, offset + length};
 }
 
-void collectDeclarations(Sema& sema, Unit& unit, Catalogue& catalogue) {
+void collectDeclarations(Sema& sema, const Unit& unit, Catalogue& catalogue) {
   Collector collector(sema, unit, catalogue);
   collector.visit(*sema.getASTContext().getTranslationUnitDecl());
   collector.tryCopies();

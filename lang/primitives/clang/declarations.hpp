@@ -16,7 +16,7 @@ class Sema;
 namespace muster::primitives {
 
 /// Adds to the catalogue what earlier units have not, and lists that in `unit.provides`.
-void collectDeclarations(clang::Sema& sema, Unit& unit, Catalogue& catalogue);
+void collectDeclarations(clang::Sema& sema, const Unit& unit, Catalogue& catalogue);
 
 std::string qualifiedNameOf(const clang::NamedDecl& declaration);
 /// Whether code outside every class can write its name.

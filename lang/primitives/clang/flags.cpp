@@ -48,7 +48,10 @@ void addAllowed(Unit& unit, const llvm::opt::Arg& flag, const fs::path& folder) 
     case OPT_U:
       if (!value.empty() && !value.starts_with('@')) unit.compileFlags.push_back(name + value);
       break;
-    case OPT_std_EQ: unit.compileFlags.push_back(standardFor(value)); break;
+    case OPT_std_EQ:
+      if (!isC(unit.files.front())) unit.compileFlags.push_back(standardFor(value));
+      if (isC(unit.files.front()) && !value.contains('+')) unit.compileFlags.push_back(name + value);
+      break;
     case OPT_fsigned_char:
     case OPT_funsigned_char:
     case OPT_fwrapv:
@@ -99,12 +102,27 @@ void addLink(Unit& unit, llvm::StringRef item) {
   }
 }
 
+/// The `build` folder of a copied project still names the original's sources.
+bool isCopiedBuild(const fs::path& database, const fs::path& description) {
+  return database.parent_path().filename() == "build" &&
+         !fs::weakly_canonical(description)
+              .native()
+              .starts_with((fs::weakly_canonical(database).parent_path() / "").native());
+}
+
 /// Follows the flag by which `muster_primitives` (cmake/MusterConfig.cmake) describes a target. Gives its sources.
-std::vector<std::string> addTarget(Unit& unit, RecordedFiles& files, Catalogue& catalogue) {
+std::vector<std::string> addTarget(Unit& unit, const fs::path& database, RecordedFiles& files, Catalogue& catalogue) {
   std::vector<std::string> sources;
   for (llvm::StringRef path : unit.compileFlags) {
     if (!path.consume_front("-DMUSTER_TARGET=")) continue;
     catalogue.dependencies.push_back(path.str());
+    if (isCopiedBuild(database, path.str())) {
+      catalogue.faults.push_back({"cpp-error",
+                                  "`" + database.parent_path().string() +
+                                      "` was configured for a project in another place; delete it, and run CMake again",
+                                  {unit.files.front()}});
+      continue;
+    }
     const std::string text = files.read(path.str()).value_or("");
     if (!text.starts_with("version 1\n")) {
       catalogue.faults.push_back(
@@ -132,7 +150,9 @@ Unit plainUnit(const std::string& file) {
   // This program is in lib/muster, a folder deeper than the one that `installationRoot` expects.
   const fs::path headers = installationRoot().parent_path() / "include";
   static const std::string library = standardLibraryFlag();
-  Unit unit{.files = {file}, .compileFlags = {"-xc++", "-std=c++23", "-w", library}, .linkFlags = {library}};
+  Unit unit{.files = {file},
+            .compileFlags = {isC(file) ? "-xc" : "-xc++", isC(file) ? "-std=gnu23" : "-std=c++23", "-w", library},
+            .linkFlags = {library}};
   // Naming /usr/include would put it before the C++ library, whose headers must come first.
   if (headers != "/usr/include") unit.compileFlags.push_back("-isystem" + headers.string());
   return unit;
@@ -153,7 +173,7 @@ std::vector<std::string> addProjectFlags(Unit& unit, RecordedFiles& files, Catal
       } else if (const auto commands = database->getCompileCommands(unit.files.front()); !commands.empty()) {
         addCommand(unit, commands.front());
       }
-      return addTarget(unit, files, catalogue);
+      return addTarget(unit, path, files, catalogue);
     }
   }
   return {};
