@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "cli/files.hpp"
 #include "cli/messages.hpp"
@@ -12,7 +13,9 @@ namespace muster::cli {
 namespace {
 
 int formatFile(const std::string& path, bool checkOnly) {
-  if (!path.ends_with(".muster")) throw FileError("format", path, "it is not a .muster file");
+  if (!path.ends_with(".muster"))
+    throw FileError("format", path,
+                    std::filesystem::exists(path) ? "it is not a .muster file" : "there is no such file or folder");
   const auto tree = project::Loader().parse(path);
   if (hasErrors(tree->diagnostics)) {
     showDiagnostics(std::array{&tree->source}, tree->diagnostics);

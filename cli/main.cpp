@@ -177,7 +177,7 @@ class Commands {
     option(command, "--junit", test_.junit, "FILE", "Also write JUnit XML");
     oneOf(option(command, "--format", test_.format, "NAME", "text (default) or json"), {"text", "json"});
     command.add_flag("--coverage", test_.coverage, "List the nodes, states and arrows that no test reached");
-    command.add_flag("--list", test_.list, "List the tests without running them");
+    command.add_flag("--list", test_.list, "List the tests without running them")->excludes("--junit");
   }
 
   void addRun() {

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "cli/coverage.hpp"
 #include "cli/files.hpp"
@@ -68,6 +69,9 @@ void runVerification(project::Loader& loader, const TestOptions& options, const 
     simulation::RunError placed(error.what());
     placed.stack.push_back({"data", error.range});
     fail(placed);
+  } catch (const std::runtime_error& error) {
+    fail(simulation::RunError(
+        error.what()));  // Its C++ cannot be built, which need not keep other models from their tests.
   }
 }
 
@@ -137,6 +141,15 @@ std::vector<Result> testModel(project::Loader& loader, const TestOptions& option
   return results;
 }
 
+/// A module's tests run with each model that uses it, which may be none.
+void noteUntested(project::Loader& loader, const std::vector<std::string>& paths, const std::set<std::string>& used) {
+  for (const std::string& path : paths) {
+    if (project::isCppPath(path) || used.contains(project::identityOf(path))) continue;
+    if (std::ranges::contains(loader.parse(path)->root->children(), syntax::NodeKind::Verify, &syntax::Node::kind))
+      say(fmt::format("{}: its tests are left out, as it is a module that none of these models uses", path));
+  }
+}
+
 }  // namespace
 
 int testModels(const TestOptions& options) {
@@ -148,15 +161,19 @@ int testModels(const TestOptions& options) {
   if (!options.junit.empty()) guardOutput(options.junit, paths, isOurs);
   int status = kSuccess;
   std::vector<Json> answers;
+  std::set<std::string> used;
   std::size_t failed = 0;
   for (const std::string& path : paths) {
     if (project::isCppPath(path) || !project::isModel(*loader.parse(path))) continue;
     const project::Project project = loader.load({.path = path});
+    for (const auto& source : project.sources) used.insert(project::identityOf(source->source.path));
     if (hasErrors(project.checked.diagnostics) && !options.list) {
       status = showFaults(project);
-      suites.push_back({path,
-                        {{"the model has no errors", placeOf(project.model(), {FileId(project.sources.size() - 1)}),
-                          "the model has errors"}}});
+      const Diagnostic& first = *std::ranges::find(project.checked.diagnostics, Severity::Error, &Diagnostic::severity);
+      suites.push_back(
+          {path,
+           {{"the model has no errors", placeOf(project.model(), {FileId(project.sources.size() - 1)}),
+             "the model has errors, of which the first is: " + first.message, placeOf(project.model(), first.range)}}});
     } else {
       suites.emplace_back(path, testModel(loader, options, path, project.model()));
     }
@@ -165,6 +182,7 @@ int testModels(const TestOptions& options) {
       failed += result.failure ? 1 : 0;
     }
   }
+  noteUntested(loader, paths, used);
   if (options.format == "json") print(Json::array(answers).line());
   if (!options.junit.empty()) writeOutput(options.junit, junitOf(suites), paths, isOurs);
   if (options.list) return status;

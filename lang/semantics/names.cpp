@@ -175,6 +175,8 @@ const Expr* Checker::unknownName(const Site& site, const Type* hint) {
   if (node.text() == "it")
     message = "`it` stands for an element only after `where`, or in a function over a set such as `sum`";
   if (syntax::isTimeUnit(node.text())) message += fmt::format("; for a length of time, write `1 {}`", node.text());
+  if (context_.kind && context_.kind->binds)
+    message += fmt::format(" (a member of `{}` needs a mark, such as MUSTER_ACTION)", context_.kind->binds->name);
   if (node.text() == "clock") message = "`clock` is followed by `.step`, `.now` or `.length`";
   if (suggests()) {
     if (const Enum* wanted = hint ? unwrapped(hint)->enumeration : nullptr) {

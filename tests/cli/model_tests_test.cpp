@@ -50,6 +50,20 @@ verify "fine" { expect count(Sheep) == 5 })");
   EXPECT_EQ(folder.muster({"test", "flock.muster", "--only", "none"}).status, 1);
 }
 
+TEST(ModelTests, CppThatCannotBeLinkedFailsOnlyItsOwnAndAnUnusedModuleIsNamed) {
+  const TemporaryFolder folder;
+  folder.write("a.hpp", "[[clang::annotate(\"muster.action\")]] void absent();");
+  folder.write("a.muster", "model A\nuse \"a.hpp\"\nverify \"calls\" { absent }");
+  folder.write("b.muster", "model B\nverify \"holds\" { expect clock.step == 0 }");
+  folder.write("module.muster", "verify \"waits\" { expect false }");
+  const Outcome outcome = runMuster({"test", folder.path(), "--junit", folder / "report.xml"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.out, HasSubstr("1 of 2 tests passed"));
+  EXPECT_THAT(outcome.err, HasSubstr("module.muster: its tests are left out"));
+  EXPECT_THAT(folder.read("report.xml"), HasSubstr("`absent()` is declared but never defined"));
+  EXPECT_EQ(runMuster({"test", folder.path(), "--list", "--junit", folder / "report.xml"}).status, 2);
+}
+
 TEST(ModelTests, EveryExampleHasSomeAndPassesThem) {
   const Outcome outcome = runMuster({"test", "examples"});
   EXPECT_EQ(outcome.status, 0) << outcome.err;

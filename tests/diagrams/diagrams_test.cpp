@@ -127,6 +127,18 @@ TEST(Diagrams, KeepTheirLayoutWhenLinesAreAddedThatChangeNoEdge) {
   EXPECT_EQ(after.svg, before.svg);
 }
 
+TEST(Diagrams, GiveAnEdgeToOrFromAnEnclosingStateOneArrowhead) {
+  for (const std::string rule : {"inner -[chance(0.5)]-> outer", "outer -[chance(0.5)]-> inner"}) {
+    const Picture picture("states s { state outer { state inner; start -> inner }; start -> outer; " + rule + " }",
+                          "s");
+    std::size_t arrowheads = 0;
+    for (std::size_t at = 0; (at = picture.svg.find("class=\"edge", at + 1)) != std::string::npos;)
+      arrowheads += picture.svg.find("<polygon", at) < picture.svg.find("</g>", at);
+    EXPECT_EQ(arrowheads, 3) << picture.svg;
+    EXPECT_EQ(picture.textOf(rule.starts_with("inner") ? "edge-inner-outer" : "edge-outer-inner"), rule);
+  }
+}
+
 TEST(Diagrams, KeepTextAsText) {
   const Picture picture(R"(activity graph { node node = log "<b>&amp; ]]> \\N \" é"; start -> node -> end })", "graph");
   EXPECT_NE(picture.group("node-node").find(R"(log &quot;&lt;b&gt;&amp;amp; ]]&gt; \\N \&quot; é&quot;)"),
