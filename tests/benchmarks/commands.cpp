@@ -67,6 +67,26 @@ Contest listingPrimitives(int classes) {
           timer({{MUSTER_CXX, "-fsyntax-only", "-std=c++23", "-I", "lang/primitives/include", header}})};
 }
 
+/// A run after an edit to one of a model's C++ sources, beside compiling that one.
+Contest editingPrimitives(int sources) {
+  const auto write = [](int number, int value) {
+    return scratch().write(
+        fmt::format("source{}.cpp", number),
+        fmt::format("#include <muster/primitives.hpp>\nMUSTER_FUNCTION int give{}() {{ return {}; }}\n", number,
+                    value));
+  };
+  std::string model = "model Edited\nprobe given = give0\n", path;
+  for (int number = sources - 1; number >= 0; --number) model += fmt::format("use \"{}\"\n", path = write(number, 0));
+  const Command command = printing(muster({"run", scratch().write("edited.muster", model), "--steps", "0"}), "0,0");
+  const auto edited = [write, command] {
+    static int edits = 0;
+    write(0, ++edits);
+    return wallMilliseconds(command);
+  };
+  return {edited, timer({{MUSTER_CXX, "-O2", "-std=c++23", "-I", "lang/primitives/include", "-c", path, "-o",
+                          output("source.o")}})};
+}
+
 Contest importing(int animats) {
   const std::string uml = scratch().write(
       "animats.uml",
@@ -177,6 +197,7 @@ void addCommandBenchmarks(std::vector<Benchmark>& benchmarks) {
        {"command-check", "g++ -fsyntax-only", 300, checking},
        {"command-fmt", "clang-format", 100, formatting},
        {"command-primitives", "g++ -fsyntax-only", 100, listingPrimitives},
+       {"command-edit-cpp", "g++ -c", 2, editingPrimitives},
        {"command-import", "xmllint", 500, importing},
        {"command-test", "muster bench", 10, testing},
        {"diagram-classes", "dot", 20, [](int kinds) { return drawing(modelOfKinds(kinds), "classes", "svg"); }},

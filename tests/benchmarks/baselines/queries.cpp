@@ -358,6 +358,7 @@ constexpr SizedCase kCases[] = {
     {"query-shuffled", ofHerd<shuffled>},
     {"query-sample", ofHerd<sampled>},
     {"query-pick", ofHerd<picked>},
+    {"query-by-place", ofHerd<picked>},
     {"query-weighted-pick", ofHerd<pickedByWeight>},
     {"query-find", found},
     {"space-within", within},
