@@ -131,7 +131,7 @@ Probes life(Random random) {
       for (int x = 1; x <= kSize; ++x) {
         const std::uint8_t around =
             below[x - 1] + below[x] + below[x + 1] + row[x - 1] + row[x + 1] + above[x - 1] + above[x] + above[x + 1];
-        out[x] = around == 3 || (row[x] && around == 2);
+        out[x] = (around | row[x]) == 3;
       }
     }
     cells.swap(next);
