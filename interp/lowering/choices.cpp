@@ -114,8 +114,9 @@ void pickFiltered(Frame& frame, const Expr& set, const Choice& choice) {
   constexpr int kMembersForEachTry = 8;
   const Filtered parts = withoutFilters(set);
   const ir::Label end = newLabel();
-  if (canBeDrawnFrom(*parts.base) && (isStreamed(*parts.base) || parts.base->op == Op::Local) &&
-      onlyLooks(frame, set)) {
+  // While its kind has gaps, each draw from a column builds the whole of it.
+  const bool cheap = (isStreamed(*parts.base) && parts.base->op != Op::Column) || parts.base->op == Op::Local;
+  if (canBeDrawnFrom(*parts.base) && cheap && onlyLooks(frame, set)) {
     forRange(0, knownSize(frame, *parts.base).value_or(0) / kMembersForEachTry, [&](Scalar /*tried*/) {
       drawFrom(frame, *parts.base, [&](const Value& drawn) {
         visitIfPasses(frame, parts.filters, drawn, [&](const Value& member) {
