@@ -21,14 +21,16 @@ namespace {
   }
 }
 
-/// For each set of survivors among the rows that fill a register, where each of its eight ints comes from.
+/// For each set of survivors among the rows that fill a register, where each of its eight ints comes from. The
+/// others follow in order, so that the rows past the end stay zero.
 template <int kRows>
 alignas(32) constexpr auto kSources = [] {
   constexpr int kIntsInRow = 8 / kRows;
   std::array<std::array<std::int32_t, 8>, 1 << kRows> sources{};
   for (int survivors = 0; survivors < 1 << kRows; ++survivors)
-    for (int from = 0, to = 0; from < 8; ++from)
-      if (survivors >> (from / kIntsInRow) & 1) sources[survivors][to++] = from;
+    for (int to = 0; const int wanted : {1, 0})
+      for (int from = 0; from < 8; ++from)
+        if ((survivors >> (from / kIntsInRow) & 1) == wanted) sources[survivors][to++] = from;
   return sources;
 }();
 

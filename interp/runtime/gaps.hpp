@@ -9,7 +9,7 @@ namespace muster::runtime {
 
 /// Sets a bit for each Life that is not Gone. Gives whether any of those is not Alive.
 bool findSurvivors(const std::uint8_t* lives, std::size_t count, std::uint8_t* bits);
-/// Moves the survivors' rows to the front, in order.
+/// Moves the survivors' rows to the front, in order. Those past `count` stay zero.
 void closeGaps(char* rows, std::size_t rowBytes, std::size_t count, const std::uint8_t* bits);
 
 }  // namespace muster::runtime

@@ -212,7 +212,13 @@ const fixes: [name: string, members: string, code: string, title: RegExp, result
   ],
   ["an attribute that is changed", "  step { thirst += 1 }", "unknown-name", /Create/, /attribute thirst: real = 0/],
   ["an attribute that is set", "  step { tame = true }", "unknown-name", /Create/, /attribute tame: bool = false/],
-  ["an attribute that holds an agent", "  step { mate = pick(Sheep) }", "unknown-name", /Create/, /mate: Sheep\? = none/],
+  [
+    "an attribute that holds an agent",
+    "  step { mate = pick(Sheep) }",
+    "unknown-name",
+    /Create/,
+    /mate: Sheep\? = none/,
+  ],
   [
     "an attribute of another kind",
     "  step { remove Goat where it.rank > 2 }\n}\nagent Goat {\n  attribute horns: int = 2",
@@ -221,7 +227,13 @@ const fixes: [name: string, members: string, code: string, title: RegExp, result
     /horns: int = 2\n {2}attribute rank: (real|int) = 0\n\}/,
   ],
   ["a param", "  step { energy += gain * 2 }", "unknown-name", /Create the param/, /\}\n\nparam gain: real = 0/],
-  ["a param for a count", "}\nstart { create flock Sheep }\nagent Goat {", "unknown-name", /Create/, /param flock: int = 0/],
+  [
+    "a param for a count",
+    "}\nstart { create flock Sheep }\nagent Goat {",
+    "unknown-name",
+    /Create/,
+    /param flock: int = 0/,
+  ],
   ["an action of the world", "}\nstep { rain }\nagent Goat {", "unknown-name", /Create/, /\}\n\naction rain \{ \}/],
   [
     "the test of a decision",

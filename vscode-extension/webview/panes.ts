@@ -186,7 +186,13 @@ export class ConsolePane {
 
 export class ProfilePane {
   private readonly table = element("div", { className: "profile" });
-  private readonly steps = element("input", { type: "number", min: "1", required: true, value: "10", ariaLabel: "Steps to time" });
+  private readonly steps = element("input", {
+    type: "number",
+    min: "1",
+    required: true,
+    value: "10",
+    ariaLabel: "Steps to time",
+  });
   readonly root = element(
     "div",
     {},
