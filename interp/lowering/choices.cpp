@@ -172,7 +172,8 @@ void nearest(Frame& frame, const Expr& query, const Choice& choice) {
 
   const runtime::Geometry& space = context.layout.geometry;
   const Scalar members = maximum(knownSize(frame, *set.base).value_or(space.cells()), 1);
-  branch(set.base->op == Op::All ? members < kFewestWorthAnIndex : false, visitAll, [&] {
+  const bool canVisitAll = set.base->op == Op::All && !hasUnplacedKind(context, *set.base);
+  branch(canVisitAll ? members < kFewestWorthAnIndex : false, visitAll, [&] {
     const Variable radius(squareRoot(space.width() * space.height() / toReal(members)));
     const ir::Label again = newLabel();
     placeLabel(again);

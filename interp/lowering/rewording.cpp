@@ -89,7 +89,8 @@ const Expr& asNearest(Frame& frame, const Expr& query) {
       !Nearness::pairsSelfWith(*query.operands[1], query.local()))
     return query;
   const Filtered set = withoutFilters(*query.operands[0]);
-  if (!isSearchable(*set.base) || !nearnessOf(frame, set).leavesSelfOut || !onlyLooks(frame, *query.operands[0]))
+  if (!isSearchable(*set.base) || hasUnplacedKind(frame.context, *set.base) || !nearnessOf(frame, set).leavesSelfOut ||
+      !onlyLooks(frame, *query.operands[0]))
     return query;
   Expr nearest{.op = Op::Query, .range = query.range, .type = query.type};
   nearest.hold(frame.context.keep(model::Details{.text = "nearest"}));

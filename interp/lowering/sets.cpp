@@ -1,5 +1,7 @@
 #include "interp/lowering/sets.hpp"
 
+#include <algorithm>
+
 #include "interp/lowering/code.hpp"
 #include "interp/lowering/containers.hpp"
 #include "interp/lowering/inspect.hpp"
@@ -65,6 +67,11 @@ void forEachAround(Frame& frame, const Expr& set, const Visit& visit) {
 }  // namespace
 
 bool isSearchable(const Expr& set) { return set.op == Op::All || isBuiltin(set, "vacant"); }
+
+bool hasUnplacedKind(Context& context, const Expr& set) {
+  return set.op == Op::All && std::ranges::any_of(context.populationsOf(set.kind()),
+                                                  [](const Population* each) { return each->kind->unplaced; });
+}
 
 void search(Frame& frame, const Filtered& set, const Place& centre, std::optional<Scalar> radius, const Visit& visit) {
   Context& context = frame.context;

@@ -29,6 +29,8 @@ Value findOrFail(Frame& frame, const model::Expr& find);
 
 /// Whether those of its members that are near a place can be found without visiting the rest.
 bool isSearchable(const model::Expr& set);
+/// Whether such a set has a kind with no place, which a search passes over but a visit to each member does not.
+bool hasUnplacedKind(Context& context, const model::Expr& set);
 /// Visits the members of such a set within the radius of the centre, or with no radius those in its cell.
 void search(Frame& frame, const Filtered& set, const Place& centre, std::optional<Scalar> radius, const Visit& visit);
 

@@ -150,6 +150,24 @@ TEST(Optimisations, TheLeastDistantIsFoundByASearch) {
   }
 }
 
+TEST(Optimisations, NearestPassesOverTheUnplacedButMinByDoesNot) {
+  const TemporaryFolder folder;
+  const auto runWith = [&](const std::string& query, int shops) {
+    return runOnEveryEngine({folder.write("trial.muster", kHeading + fmt::format(R"(
+      plane {{ width = 9, height = 9 }}
+      abstract agent Seller
+      agent Shop extends Seller
+      unplaced agent Website extends Seller
+      agent Buyer {{ step {{ expect {}! is Shop }} }}
+      start {{ create {} Shop; create Website; create Buyer }})",
+                                                                                 query, shops))});
+  };
+  for (const int shops : {2, 50}) {
+    EXPECT_EQ(runWith("nearest(Seller)", shops).status, 0);
+    EXPECT_THAT(runWith("min_by(Seller, distance(it))", shops).err, HasSubstr("is unplaced"));
+  }
+}
+
 TEST(Optimisations, AFaultInLanesIsThatOfTheFirstCell) {
   const TemporaryFolder folder;
   const std::string path = folder.write("trial.muster", kHeading + R"(
