@@ -70,8 +70,8 @@ void runVerification(project::Loader& loader, const TestOptions& options, const 
     placed.stack.push_back({"data", error.range});
     fail(placed);
   } catch (const std::runtime_error& error) {
-    fail(simulation::RunError(
-        error.what()));  // Its C++ cannot be built, which need not keep other models from their tests.
+    // Its C++ cannot be built, which need not keep other models from their tests.
+    fail(simulation::RunError(error.what()));
   }
 }
 

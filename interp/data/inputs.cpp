@@ -107,7 +107,7 @@ class TableLoader {
       labels[table_.lines.size() % labels.size()] = labelOf(row);
       table_.lines.push_back(line);
       if (table_.lines.size() == file.firstRow + kRowsSampled)
-        for (TextColumn& column : cells) column.expect(source.expectedRows());
+        for (const std::size_t rows = source.expectedRows(); TextColumn& column : cells) column.expect(rows);
       return true;
     });
     std::ranges::rotate(labels, labels.begin() + table_.lines.size() % labels.size());

@@ -119,7 +119,7 @@ Scalar wholeToInt(Scalar whole) {
   return fits.is(0) ? 0 : toInt(whole);
 }
 
-Scalars rounded(const Call& call) {
+Scalars nearestWhole(const Call& call) {
   const Scalar size = absolute(call.words[0]), below = floorOf(size);
   const Scalar nearest = select(size - below >= 0.5, below + 1.0, below);
   return {wholeToInt(select(call.words[0] < 0.0, -nearest, nearest))};
@@ -188,7 +188,7 @@ const std::unordered_map<std::string_view, Function> kFunctions = {
     {"clamp", clamped},
     {"floor", [](const Call& call) { return Scalars{wholeToInt(floorOf(call.words[0]))}; }},
     {"ceil", [](const Call& call) { return Scalars{wholeToInt(-floorOf(-call.words[0]))}; }},
-    {"round", rounded},
+    {"round", nearestWhole},
     {"rounded",
      [](const Call& call) {
        return Scalars{call.context.apply(runtime::roundedTo, call.words[0], toReal(call.words[1]))};

@@ -34,7 +34,7 @@ alignas(32) constexpr auto kSources = [] {
   return sources;
 }();
 
-/// Highway's portable Compress takes three times as long with AVX2.
+/// Highway's portable Compress is slower with AVX2.
 template <int kRowBytes>
 [[gnu::target("avx2,popcnt")]] void compressRegisters(char* rows, std::size_t count, const std::uint8_t* bits) {
   constexpr int kRows = sizeof(__m256i) / kRowBytes;

@@ -15,9 +15,9 @@ double tangent(double radians);
 double arcTangent(double y, double x);
 /// Exact at every quarter turn.
 std::pair<double, double> sineAndCosine(double degrees);
-/// With the sign of the divisor.
 /// Halves go away from zero.
 double roundedTo(double x, double decimals);
+/// With the sign of the divisor.
 double realModulo(double dividend, double divisor);
 double power(double base, double exponent);
 

@@ -15,7 +15,7 @@ class Sema;
 
 namespace muster::primitives {
 
-/// Adds to the catalogue what earlier units have not, and lists that in `unit.provides`.
+/// Adds all that the unit declares. Repeats and clashes of names are left to Joining.
 void collectDeclarations(clang::Sema& sema, const Unit& unit, Catalogue& catalogue);
 
 std::string qualifiedNameOf(const clang::NamedDecl& declaration);
